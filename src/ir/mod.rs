@@ -1,0 +1,204 @@
+//! The typed intermediate representation: what a spec means once its names are resolved, its defs
+//! and rules are inlined and its sugar is gone.
+//!
+//! The checker is its only producer. Later stages trust every invariant that is stated here.
+
+mod expr;
+mod legend;
+mod stmt;
+mod walk;
+
+pub use expr::{Binary, Expr, ExprKind, Fold, Scalar, Selection, Text, Type, Unary};
+pub use legend::{DrawnPiece, Field, Glyph, PieceKind, Symbol, TileKind};
+pub use stmt::{Block, Order, Push, Stmt, StmtKind};
+pub use walk::Node;
+
+use crate::diagnostic::Span;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub usize);
+    )*};
+}
+
+ids! {
+    /// An index into [`Rules::tiles`].
+    TileId,
+    /// An index into [`Rules::kinds`].
+    KindId,
+    /// An index into [`Rules::enums`].
+    EnumId,
+    /// An index into [`Rules::params`].
+    ParamId,
+    /// An index into [`Rules::vars`].
+    VarId,
+    /// A field's name. Fields of different kinds that are named alike share one id.
+    FieldId,
+    /// A slot in the frame of one move, reaction, block or free-standing expression. A binder
+    /// never takes the slot of a name that is still in scope; otherwise slots are reused.
+    Local,
+}
+
+/// Tile kinds, sorted and without repeats.
+pub type Tiles = Vec<TileId>;
+/// Piece kinds, sorted and without repeats.
+pub type Kinds = Vec<KindId>;
+
+/// A whole spec.
+///
+/// A *set-up expression* is worked out once for each level. It may read params and the board as
+/// drawn, but no var and no field, and it holds no `was`.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pub title: Option<String>,
+    pub thin_walls: bool,
+    pub tiles: Vec<TileKind>,
+    pub kinds: Vec<PieceKind>,
+    /// Fewer than `u16::MAX`, each with a symbol of its own.
+    pub glyphs: Vec<Glyph>,
+    pub enums: Vec<Enum>,
+    /// Ordered so that a default reads only the params before it.
+    pub params: Vec<Param>,
+    pub vars: Vec<Var>,
+    pub moves: Vec<Move>,
+    pub reactions: Vec<Reaction>,
+    /// Every `start` block, joined in file order.
+    pub start: Block,
+    /// Every `each turn` block, joined in file order.
+    pub each_turn: Block,
+    pub wins: Vec<Expr>,
+    pub losses: Vec<Expr>,
+    /// A set-up expression.
+    pub limit: Option<Expr>,
+    /// Whether the spec has any `cost` or `charge`.
+    pub has_costs: bool,
+    pub input: Option<Input>,
+    pub output: Option<Output>,
+    pub levels: Vec<LevelDecl>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Enum {
+    pub values: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    /// A set-up expression.
+    pub default: Expr,
+}
+
+/// A stored value, or a table of them. All its expressions are set-up expressions.
+#[derive(Clone, Debug)]
+pub struct Var {
+    pub name: String,
+    pub span: Span,
+    /// One list for each index.
+    pub indexes: Vec<Expr>,
+    /// The values that it may hold: `[false, true]` where the spec leaves the list out.
+    pub list: Expr,
+    pub first: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub name: String,
+    /// The move's name in the spec.
+    pub span: Span,
+    pub selections: Vec<Selection>,
+    pub label: Option<Text>,
+    pub cost: Option<Expr>,
+    pub body: Block,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    Leaves,
+    Enters,
+}
+
+/// A `when` declaration. Its frame starts with the three locals named below.
+#[derive(Clone, Debug)]
+pub struct Reaction {
+    /// From `when` to the end of the list.
+    pub span: Span,
+    pub kinds: Kinds,
+    pub trigger: Trigger,
+    /// What the cell must be on, typed like a side of [`Binary::On`]. It may read [`Self::PIECE`],
+    /// but not the other two.
+    pub place: Expr,
+    pub body: Block,
+}
+
+impl Reaction {
+    /// The piece that stepped.
+    pub const PIECE: Local = Local(0);
+    /// The cell that it entered or left.
+    pub const HERE: Local = Local(1);
+    /// The step's vector.
+    pub const HEADING: Local = Local(2);
+}
+
+/// What one case of a judge's input holds.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub span: Span,
+    /// `cases`: the number of cases opens the input.
+    pub counted: bool,
+    pub items: Vec<InputItem>,
+    pub until_zeros: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum InputItem {
+    Rows,
+    Cols,
+    Size,
+    Param(ParamId),
+    Skip,
+    /// The sizes are numbers that read nothing but params, `rows` and `cols`.
+    Grid(Option<Box<(Expr, Expr)>>),
+}
+
+/// A judge's output lines. They read only params, `rows`, `cols` and the locals named below.
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub solved: Text,
+    pub unsolved: Text,
+    pub between: String,
+}
+
+impl Output {
+    /// The case's number, from 1.
+    pub const CASE: Local = Local(0);
+    /// The solution's length. Only in the line for a solved case.
+    pub const MOVES: Local = Local(1);
+    /// The solution's cost. Only in the line for a solved case.
+    pub const COST: Local = Local(2);
+}
+
+/// The answer that a level's author expects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expect {
+    /// The least cost of a solution.
+    Cost(u64),
+    /// There is no solution.
+    Unsolvable,
+}
+
+/// A `level` declaration, with its picture still unread.
+#[derive(Clone, Debug)]
+pub struct LevelDecl {
+    /// From `level` to just before the picture.
+    pub span: Span,
+    pub name: Option<String>,
+    pub rows: Option<i64>,
+    pub cols: Option<i64>,
+    pub params: Vec<(ParamId, i64)>,
+    pub expect: Option<Expect>,
+    /// All the text between the opening and the closing `"""`.
+    pub picture: Option<Span>,
+}

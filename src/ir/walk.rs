@@ -1,0 +1,82 @@
+//! Visits every part of a statement or an expression.
+
+use super::{Expr, ExprKind, Order, Selection, Stmt, StmtKind};
+
+/// A statement or an expression.
+#[derive(Clone, Copy)]
+pub enum Node<'a> {
+    Stmt(&'a Stmt),
+    Expr(&'a Expr),
+}
+
+impl<'a> Node<'a> {
+    /// Visits this node and then everything inside it.
+    pub fn walk(self, visit: &mut impl FnMut(Node<'a>)) {
+        visit(self);
+        for child in self.children() {
+            child.walk(visit);
+        }
+    }
+
+    /// How many nodes there are, this one included.
+    pub fn size(self) -> usize {
+        let mut size = 0;
+        self.walk(&mut |_| size += 1);
+        size
+    }
+
+    /// The nodes directly inside this one, in the order in which they run.
+    pub fn children(self) -> Vec<Node<'a>> {
+        let (exprs, blocks) = match self {
+            Self::Expr(expr) => (operands(expr), Vec::new()),
+            Self::Stmt(stmt) => parts(stmt),
+        };
+        let stmts = blocks.into_iter().flatten().map(Node::Stmt);
+        exprs.into_iter().map(Node::Expr).chain(stmts).collect()
+    }
+}
+
+impl Selection {
+    /// The list, and the filter if there is one.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        std::iter::once(&self.list).chain(&self.filter)
+    }
+}
+
+fn operands(expr: &Expr) -> Vec<&Expr> {
+    use ExprKind::*;
+    match &expr.kind {
+        Const(_) | Local(_) | Param(_) | Rows | Cols | Single(_) | Cells | Tiles(_) | Pieces(_) => {
+            Vec::new()
+        }
+        Var(_, items) | List(items) => items.iter().collect(),
+        Field(a, _) | PiecesAt(_, a) | Unary(_, a) | Was(a) => vec![a],
+        Binary(_, a, b) | Let(_, a, b) => vec![a, b],
+        If(a, b, c) => vec![a, b, c],
+        Fold(_, selection, term) => selection.exprs().chain(term.as_deref()).collect(),
+    }
+}
+
+fn parts(stmt: &Stmt) -> (Vec<&Expr>, Vec<&[Stmt]>) {
+    use StmtKind::*;
+    let exprs = match &stmt.kind {
+        Stop | Lose => Vec::new(),
+        Step { piece, by, .. } => vec![piece, by],
+        Slide { pieces, by } => vec![pieces, by],
+        Put { piece, at } => vec![piece, at],
+        Add { fields, at, .. } => fields.iter().flatten().chain([at]).collect(),
+        Remove(a) | Let(_, a) | Require(a) | Charge(a) => vec![a],
+        SetTile { cell, value, .. } => [cell].into_iter().chain(value).collect(),
+        SetVar { indexes, value, .. } => indexes.iter().chain([value]).collect(),
+        SetField { piece, value, .. } => vec![piece, value],
+        Try(first, second) => return (Vec::new(), vec![first, second]),
+        If(test, then, otherwise) => return (vec![test], vec![then, otherwise]),
+        For { selection, order, body } => {
+            let key = order.iter().map(|(Order::By(key) | Order::Toward(key))| key);
+            return (selection.exprs().chain(key).collect(), vec![body]);
+        }
+        Repeat(test, body) | While(test, body) => return (vec![test], vec![body]),
+        Settle(body) => return (Vec::new(), vec![body]),
+    };
+    (exprs, Vec::new())
+}
