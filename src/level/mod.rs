@@ -1,12 +1,36 @@
 //! Turns pictures, level files and judge input into boards as drawn.
 
 mod board;
+mod declared;
+mod decode;
+mod file;
+mod judge;
+mod legend;
+mod lines;
+mod mistake;
+mod picture;
+mod singles;
+mod text;
+mod thin;
+mod titles;
 
 pub use board::Board;
+pub use declared::read_declared;
+pub use decode::decode;
+pub use file::LevelFile;
+pub use judge::{Cases, GridSize};
+pub use legend::Legend;
 
 use std::sync::Arc;
 
 use crate::ir::{Expect, ParamId};
+
+/// The most cells that a board may have.
+const MAX_AREA: usize = 1 << 24;
+/// The most rows, and the most columns, that a board may have.
+const MAX_SIDE: usize = 1 << 20;
+/// The most bytes that one level, with the text around it, may take in its file.
+const MAX_LEVEL_TEXT: usize = 1 << 27;
 
 /// One level of a puzzle: a board as drawn, and the params that it sets.
 #[derive(Clone, Debug)]
@@ -20,4 +44,31 @@ pub struct Level {
     pub(crate) params: Vec<(ParamId, i64)>,
     pub(crate) expect: Option<Expect>,
     pub(crate) board: Board,
+}
+
+impl Level {
+    /// Its name in the spec, or its title in a level file.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// Its place in its file, from 1.
+    pub fn number(&self) -> usize {
+        self.number
+    }
+
+    /// The answer that its author expects.
+    pub fn expect(&self) -> Option<Expect> {
+        self.expect
+    }
+
+    /// The height of its board: 0 in a puzzle with no board.
+    pub fn rows(&self) -> usize {
+        self.board.rows
+    }
+
+    /// The width of its board: 0 in a puzzle with no board.
+    pub fn cols(&self) -> usize {
+        self.board.cols
+    }
 }

@@ -1,0 +1,83 @@
+//! The levels that a spec declares.
+
+use std::sync::Arc;
+
+use super::legend::Legend;
+use super::lines::{Slice, trim_end};
+use super::mistake::Mistake;
+use super::picture::{self, Picture};
+use super::{Board, Level};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::LevelDecl;
+
+/// Reads each `level` of a spec, in order.
+pub fn read_declared(legend: &Legend) -> impl Iterator<Item = Result<Level, Diagnostic>> {
+    let spec = legend.spec;
+    let file: Arc<str> = spec.name.as_str().into();
+    let (mut line, mut counted) = (spec.first_line, 0);
+    legend.rules.levels.iter().zip(1..).map(move |(declared, number)| {
+        line += spec.text[counted..declared.span.start].matches('\n').count();
+        counted = declared.span.start;
+        Ok(Level {
+            name: declared.name.clone(),
+            number,
+            origin: (file.clone(), line),
+            params: declared.params.clone(),
+            expect: declared.expect,
+            board: board(legend, declared).map_err(|mistake| mistake.report(legend, spec))?,
+        })
+    })
+}
+
+fn board(legend: &Legend, declared: &LevelDecl) -> Result<Board, Mistake> {
+    let text = &legend.spec.text;
+    let header = trim_end(text, declared.span);
+    let side = |length: Option<i64>| length.map(|n| picture::side(n, header)).transpose();
+    let (rows, cols) = (side(declared.rows)?, side(declared.cols)?);
+    match (declared.picture, rows, cols) {
+        (None, None, None) if legend.rules.tiles.is_empty() => Ok(Board::default()),
+        _ if legend.rules.tiles.is_empty() => Err(Mistake::BoardWithoutTiles { header }),
+        (None, Some(rows), Some(cols)) => picture::blank(legend, rows, cols, header),
+        (None, ..) => Err(Mistake::NoPicture { header }),
+        (Some(picture), ..) => {
+            let lines = lines(legend, picture)?;
+            if lines.is_empty() {
+                return Err(Mistake::NoPicture { header });
+            }
+            Picture { legend, text, lines: &lines, rows, cols, header }.read()
+        }
+    }
+}
+
+/// The lines between those of the quotes, less the indent of the closing one.
+fn lines(legend: &Legend, picture: Span) -> Result<Vec<Span>, Mistake> {
+    let text = &legend.spec.text;
+    let mut start = picture.start;
+    let mut lines: Vec<Span> = (picture.of(text).split('\n'))
+        .map(|line| {
+            let span = Span { start, end: start + line.len() };
+            start = span.end + 1;
+            span
+        })
+        .collect();
+    let (opening, closing) = (lines[0], lines[lines.len() - 1]);
+    let after_opening = opening.of(text).trim();
+    if !after_opening.is_empty() && !after_opening.starts_with("//") {
+        return Err(Mistake::BesideQuotes { row: opening });
+    }
+    if !closing.of(text).trim().is_empty() {
+        return Err(Mistake::BesideQuotes { row: closing });
+    }
+    lines.pop();
+    let rows = lines.into_iter().skip(1).map(|line| trim_end(text, line));
+    if legend.space().is_none() {
+        // Here an indent means nothing, and a blank line cannot be a row.
+        return Ok(rows.filter(|row| !row.is_blank()).collect());
+    }
+    let margin = closing.of(text);
+    rows.map(|row| match row.is_blank() || row.of(text).starts_with(margin) {
+        true => Ok(row.after(margin.len())),
+        false => Err(Mistake::LeftOfQuotes { row, closing }),
+    })
+    .collect()
+}

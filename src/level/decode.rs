@@ -1,0 +1,196 @@
+//! The one decoder of specs, level files and judge input.
+//!
+//! It reads UTF-8, UTF-16 and Windows-1252, and gives UTF-8 with `\n` line ends, in which no-break
+//! spaces are spaces, and byte order marks and Ctrl-Z are gone.
+
+use std::io::{ErrorKind, Read};
+
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use super::MAX_LEVEL_TEXT;
+use super::mistake::Unreadable;
+use crate::diagnostic::Diagnostic;
+
+const CHUNK: usize = 1 << 16;
+const CTRL_Z: char = '\x1a';
+const BYTE_ORDER_MARK: char = '\u{feff}';
+const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
+
+/// Decodes a whole file.
+pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
+    let mut decoder = Decoder::new(bytes);
+    let mut text = String::with_capacity(bytes.len());
+    loop {
+        match decoder.read_lines(&mut text) {
+            Ok(true) => {}
+            Ok(false) => return Ok(text),
+            Err(problem) => return Err(problem.report(name, 1 + text.matches('\n').count())),
+        }
+    }
+}
+
+/// Decodes a stream, some whole lines at a time.
+pub struct Decoder<R> {
+    input: R,
+    chunk: Vec<u8>,
+    encoding: Encoding,
+    /// What has been read but not handed out. UTF-16 has already been turned into UTF-8.
+    pending: Vec<u8>,
+    ended: bool,
+}
+
+enum Encoding {
+    Unknown,
+    /// UTF-8, or Windows-1252 in each line that is not valid UTF-8.
+    Narrow,
+    Wide(encoding_rs::Decoder),
+}
+
+impl<R: Read> Decoder<R> {
+    pub fn new(input: R) -> Self {
+        // Chunks start small because most inputs are, and grow while the input keeps them full.
+        let chunk = vec![0; 1024];
+        Self { input, chunk, encoding: Encoding::Unknown, pending: Vec::new(), ended: false }
+    }
+
+    /// Appends one or more lines to `text`, or returns false at the end of the input. Only the
+    /// input's last line may lack its `\n`.
+    pub fn read_lines(&mut self, text: &mut String) -> Result<bool, Unreadable> {
+        while !self.ended {
+            let searched = match self.encoding {
+                Encoding::Unknown => 0,
+                _ => self.pending.len().saturating_sub(1),
+            };
+            self.read_chunk()?;
+            if matches!(self.encoding, Encoding::Unknown) {
+                continue;
+            }
+            let whole = match end_of_last_line(&self.pending[searched..]) {
+                _ if self.ended => self.pending.len(),
+                Some(end) => searched + end,
+                None if self.pending.len() > MAX_LEVEL_TEXT => return Err(Unreadable::TooLong),
+                None => continue,
+            };
+            tidy(&self.pending[..whole], text);
+            self.pending.drain(..whole);
+            return Ok(whole > 0);
+        }
+        Ok(false)
+    }
+
+    fn read_chunk(&mut self) -> Result<(), Unreadable> {
+        let count = match self.input.read(&mut self.chunk) {
+            Ok(count) => count,
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
+            Err(error) => return Err(Unreadable::Io(error)),
+        };
+        self.ended = count == 0;
+        self.encoding.append(&self.chunk[..count], self.ended, &mut self.pending);
+        if count == self.chunk.len() && count < CHUNK {
+            self.chunk.resize(2 * count, 0);
+        }
+        if matches!(self.encoding, Encoding::Unknown) && (self.pending.len() >= 4 || self.ended) {
+            let opening = std::mem::take(&mut self.pending);
+            self.encoding = Encoding::of(&opening)?;
+            self.encoding.append(&opening, self.ended, &mut self.pending);
+        }
+        Ok(())
+    }
+}
+
+impl Encoding {
+    fn of(opening: &[u8]) -> Result<Self, Unreadable> {
+        let wide = match opening {
+            [0xff, 0xfe, 0, 0, ..] => return Err(Unreadable::NotText),
+            [0xff, 0xfe, ..] | [1..=0xff, 0, 1..=0xff, 0, ..] => UTF_16LE,
+            [0xfe, 0xff, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] => UTF_16BE,
+            _ if opening.iter().take(16).any(|&byte| byte == 0) => return Err(Unreadable::NotText),
+            _ => return Ok(Self::Narrow),
+        };
+        Ok(Self::Wide(wide.new_decoder_with_bom_removal()))
+    }
+
+    fn append(&mut self, bytes: &[u8], last: bool, out: &mut Vec<u8>) {
+        let Self::Wide(decoder) = self else { return out.extend_from_slice(bytes) };
+        let room = decoder.max_utf8_buffer_length(bytes.len()).expect("a chunk is small");
+        let start = out.len();
+        out.resize(start + room, 0);
+        let (_, _, written, _) = decoder.decode_to_utf8(bytes, &mut out[start..], last);
+        out.truncate(start + written);
+    }
+}
+
+/// A run of `\r` at the very end does not count, because a `\n` may be about to follow it.
+fn end_of_last_line(bytes: &[u8]) -> Option<usize> {
+    let settled = bytes.iter().rposition(|&byte| byte != b'\r')?;
+    memchr::memrchr2(b'\n', b'\r', &bytes[..=settled]).map(|at| at + 1)
+}
+
+fn tidy(mut bytes: &[u8], text: &mut String) {
+    if bytes.is_ascii() && memchr::memchr2(b'\r', CTRL_Z as u8, bytes).is_none() {
+        return text.push_str(str::from_utf8(bytes).expect("ASCII is valid UTF-8"));
+    }
+    while let Some(end) = memchr::memchr2(b'\n', b'\r', bytes) {
+        tidy_line(&bytes[..end], text);
+        let returns = bytes[end..].iter().take_while(|&&byte| byte == b'\r').count();
+        bytes = &bytes[end + returns..];
+        // Converting a CRLF file a second time gives `\r\r\n`, which is still one line end.
+        if let Some(rest) = bytes.strip_prefix(b"\n") {
+            bytes = rest;
+            text.push('\n');
+        } else {
+            text.extend(std::iter::repeat_n('\n', returns));
+        }
+    }
+    tidy_line(bytes, text);
+}
+
+fn tidy_line(bytes: &[u8], text: &mut String) {
+    let line = match str::from_utf8(bytes) {
+        Ok(line) => line.into(),
+        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+    };
+    // Files that were joined end to end have these marks in the middle too.
+    let line = line.trim_matches([CTRL_Z, BYTE_ORDER_MARK]);
+    if line.is_ascii() {
+        text.push_str(line);
+    } else {
+        text.extend(line.chars().map(|c| if NO_BREAK_SPACES.contains(&c) { ' ' } else { c }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Hands over one byte at a time, as a slow pipe might.
+    struct Trickle<'a>(&'a [u8]);
+
+    impl Read for Trickle<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+            self.0.read(&mut buffer[..1])
+        }
+    }
+
+    #[test]
+    fn the_text_does_not_depend_on_how_the_bytes_arrive() {
+        let clean = "a é\n\nb c\n";
+        let wide = |text: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
+            text.encode_utf16().flat_map(bytes).collect()
+        };
+        for bytes in [
+            clean.into(),
+            "\u{feff}a é\r\n\r\nb\u{a0}c\r\n\x1a".into(),
+            "a é\r\rb c\r".into(),
+            "a é\r\r\n\r\r\nb c\r\r\n".into(),
+            b"a \xe9\n\nb\xa0c\n".into(),
+            wide("\u{feff}a é\r\n\r\nb c\r\n", u16::to_le_bytes),
+            wide(clean, u16::to_be_bytes),
+        ] {
+            assert_eq!(decode("file", &bytes).unwrap(), clean);
+            let (mut decoder, mut text) = (Decoder::new(Trickle(&bytes)), String::new());
+            while decoder.read_lines(&mut text).unwrap() {}
+            assert_eq!(text, clean);
+        }
+    }
+}

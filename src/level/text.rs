@@ -1,0 +1,93 @@
+//! Tells the rows of a level file from the text around them.
+
+use super::legend::Legend;
+
+/// Keys that are taken for keys even where each of their letters is a glyph.
+const KNOWN_KEYS: [&str; 9] =
+    ["title", "name", "level", "author", "date", "comment", "solution", "collection", "id"];
+
+/// What one line of a level file is.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Line<'a> {
+    Blank,
+    Row,
+    /// The text of a comment, without its mark.
+    Comment(&'a str),
+    /// The value of a key that names a level, such as `Title:`.
+    Title(&'a str),
+    /// `Comment:`, with or without text after it.
+    CommentKey {
+        alone: bool,
+    },
+    CommentEnd,
+    OtherKey,
+    /// Bare text: a title, unless it [`could_be_row`] of the picture that it touches.
+    Text(&'a str),
+}
+
+pub fn classify<'a>(legend: &Legend, line: &'a str) -> Line<'a> {
+    let line = line.trim();
+    if line.is_empty() {
+        return Line::Blank;
+    }
+    for (mark, character) in [(";", ';'), ("//", '/'), ("::", ':')] {
+        if line.starts_with(mark) && !legend.has(character) {
+            return Line::Comment(line.trim_start_matches(character).trim());
+        }
+    }
+    let (marks, glyphs) = marks(legend, line)
+        .fold((0, 0), |(all, glyphs), c| (all + 1, glyphs + usize::from(is_drawn(legend, c))));
+    if glyphs == marks || line.contains('\0') {
+        return Line::Row;
+    }
+    let mostly_glyphs = 2 * glyphs > marks;
+    match key_and_value(legend, line, mostly_glyphs) {
+        Some((key, value)) => match key.to_lowercase().as_str() {
+            "title" | "name" | "level" => Line::Title(value),
+            "comment" | "comments" => Line::CommentKey { alone: value.is_empty() },
+            "comment-end" | "comment_end" | "comment end" => Line::CommentEnd,
+            _ => Line::OtherKey,
+        },
+        None if mostly_glyphs => Line::Row,
+        None => Line::Text(line),
+    }
+}
+
+/// Whether bare text, which touches `row`, is more likely a row full of typos than a title.
+pub fn could_be_row(legend: &Legend, text: &str, row: &str, is_below: bool) -> bool {
+    let text = text.trim();
+    let is_solid = |end: Option<char>| end.is_some_and(|c| legend.is_solid(c));
+    let walled = is_solid(text.chars().next_back())
+        && (is_solid(text.chars().next()) || !text.contains(char::is_alphabetic));
+    let is_foreign = |c: char| c.is_alphanumeric() && !legend.has(c);
+    let has_word =
+        text.chars().zip(text.chars().skip(1)).any(|(a, b)| is_foreign(a) && is_foreign(b));
+    let as_wide = marks(legend, text).count() == marks(legend, row).count();
+    walled || (as_wide && (!has_word || (is_below && !text.contains(' '))))
+}
+
+fn key_and_value<'a>(
+    legend: &Legend,
+    line: &'a str,
+    mostly_glyphs: bool,
+) -> Option<(&'a str, &'a str)> {
+    let (key, value) = line.split_once(':')?;
+    let key = key.trim_end();
+    let is_name = key.chars().take_while(|c| c.is_alphabetic()).count() >= 2
+        && key.chars().all(|c| c.is_alphabetic() || " -_".contains(c));
+    let is_known = KNOWN_KEYS.iter().any(|known| key.eq_ignore_ascii_case(known));
+    let foreign = marks(legend, key).filter(|&c| !legend.has(c)).count();
+    let is_key = is_known || !mostly_glyphs || foreign >= 2;
+    (is_name && is_key).then_some((key, value.trim()))
+}
+
+/// The characters that say something about what a line is.
+fn marks(legend: &Legend, line: &str) -> impl Iterator<Item = char> {
+    line.chars().filter(|&c| !c.is_whitespace() && !legend.is_gap(c))
+}
+
+fn is_drawn(legend: &Legend, character: char) -> bool {
+    legend.has(character)
+        || (legend.has_numbers && character.is_ascii_digit())
+        || (legend.rules.thin_walls && "+-|".contains(character))
+}
