@@ -1,0 +1,210 @@
+//! Breadth-first search, for spaces in which every move costs 1.
+//!
+//! It keeps no parent links. It only notes which batch of parents found which states, and finds a
+//! state's parent by expanding that batch again.
+
+use std::ops::Range;
+
+use super::{
+    Buffers, Faulted, Halt, Outcome, Reason, Solution, Space, Successors, Task, Verdict, Visited,
+    pipeline,
+};
+
+/// The words of successors to aim for in one batch: few enough to stay in the first cache.
+const BATCH_WORDS: usize = 2048;
+/// The words of successors to aim for in a batch that goes to another thread.
+const SHARED_BATCH_WORDS: usize = if cfg!(test) { 16 } else { 16 * BATCH_WORDS };
+/// A layer of fewer batches than this is not worth starting threads for.
+const FEWEST_SHARED_BATCHES: usize = 3;
+/// Reading the clock after each batch would slow down searches of a few dozen states.
+const BATCHES_PER_REPORT: usize = 16;
+
+/// Where a batch's parents begin in the queue, and where the states that they found begin.
+#[derive(Clone, Copy)]
+pub struct Batch {
+    parents: usize,
+    found: usize,
+}
+
+/// Why the search ended within a layer.
+pub enum End<F> {
+    Won { parent: usize, state: Vec<u64> },
+    Halted { parent: usize, halt: Halt<F> },
+}
+
+/// The part of the search that takes expanded batches, strictly in order.
+pub struct Frontier<'a> {
+    task: &'a Task<'a>,
+    pub visited: &'a mut Visited,
+    batches: &'a mut Vec<Batch>,
+    depth: u64,
+    /// The words of successors for each parent, in the last batch.
+    branching: usize,
+    pub space_bytes: u64,
+}
+
+pub fn search<S: Space>(
+    task: &Task,
+    space: &mut S,
+    mut start: Vec<u64>,
+    buffers: &mut Buffers,
+) -> Result<Outcome, Faulted<S::Fault>> {
+    let Buffers { visited, successors, batches } = buffers;
+    visited.reset(start.len());
+    batches.clear();
+    let branching = 4 * start.len();
+    let mut frontier = Frontier { task, visited, batches, depth: 0, branching, space_bytes: 0 };
+    let end = match frontier.visited.insert(&mut start, task.watch, 0) {
+        Ok(()) => frontier.run(space, successors).err(),
+        Err(reason) => Some(End::Halted { parent: 0, halt: Halt::Stop(reason) }),
+    };
+
+    let cost = frontier.depth + 1;
+    let undecided = |reason| Verdict::Undecided { reason, at_least: cost };
+    let verdict = match end {
+        None => Verdict::Unsolvable,
+        Some(End::Won { .. }) if !task.wants_path => {
+            Verdict::Solved(Solution { cost, moves: cost, path: Vec::new() })
+        }
+        Some(End::Won { parent, state }) => match frontier.path_to(parent, space, successors) {
+            Ok(mut path) => {
+                path.push(state);
+                Verdict::Solved(Solution { cost, moves: cost, path })
+            }
+            Err(reason) => undecided(reason),
+        },
+        Some(End::Halted { halt: Halt::Stop(reason), .. }) => undecided(reason),
+        Some(End::Halted { parent, halt: Halt::Fault(fault) }) => {
+            match frontier.path_to(parent, space, successors) {
+                Ok(path) => return Err(Faulted { fault, path }),
+                Err(reason) => undecided(reason),
+            }
+        }
+    };
+    let states = (frontier.visited.len() as u64).min(task.max_states());
+    Ok(Outcome { verdict, states, bytes: frontier.bytes() })
+}
+
+impl Frontier<'_> {
+    /// Expands layer after layer. It returns `Ok` when no state is left.
+    fn run<S: Space>(
+        &mut self,
+        space: &mut S,
+        successors: &mut Successors,
+    ) -> Result<(), End<S::Fault>> {
+        let mut forks = Vec::new();
+        let mut layer = 0..1;
+        while !layer.is_empty() && self.task.allows_cost(self.depth + 1) {
+            if !self.task.allows_moves(self.depth + 1) {
+                return Err(End::Halted { parent: layer.start, halt: Halt::Stop(Reason::Moves) });
+            }
+            while !layer.is_empty() {
+                let helpers = self.helpers_for(&layer);
+                forks.extend((forks.len()..helpers).map_while(|_| space.fork()));
+                if helpers > 0 && !forks.is_empty() {
+                    let helpers = helpers.min(forks.len());
+                    pipeline::expand(self, space, &mut forks[..helpers], &mut layer, successors)?;
+                    continue;
+                }
+                let size = layer.len().min(self.batch_size(BATCH_WORDS));
+                let parents = self.visited.queue().run(layer.start..layer.start + size);
+                let (done, halt) = successors.fill(space, parents);
+                self.space_bytes = space.bytes();
+                self.accept(layer.start, done, successors, halt)?;
+                layer.start += done;
+            }
+            layer.end = self.visited.len();
+            self.depth += 1;
+        }
+        Ok(())
+    }
+
+    fn helpers_for(&self, layer: &Range<usize>) -> usize {
+        let batches = layer.len().saturating_mul(self.branching) / SHARED_BATCH_WORDS;
+        if batches < FEWEST_SHARED_BATCHES {
+            0
+        } else {
+            self.task.watch.crew.spare_threads().min(batches)
+        }
+    }
+
+    pub fn shared_batch_size(&self) -> usize {
+        self.batch_size(SHARED_BATCH_WORDS)
+    }
+
+    fn batch_size(&self, words: usize) -> usize {
+        (words >> self.branching.ilog2()).max(1)
+    }
+
+    /// Stores the successors of the `done` parents from `first` on, and of the one that halted.
+    pub fn accept<F>(
+        &mut self,
+        first: usize,
+        done: usize,
+        successors: &mut Successors,
+        halt: Option<Halt<F>>,
+    ) -> Result<(), End<F>> {
+        let parent = first + done;
+        let stop = |reason| End::Halted { parent, halt: Halt::Stop(reason) };
+        self.batches.push(Batch { parents: first, found: self.visited.len() });
+        if done > 0 {
+            self.branching = (successors.len.div_ceil(done)).max(1) * successors.words;
+        }
+        let others = self.bytes_beside_states();
+        self.visited.insert(successors.states_mut(), self.task.watch, others).map_err(stop)?;
+        if self.visited.len() as u64 > self.task.max_states() {
+            return Err(stop(Reason::States));
+        }
+        if let Some(win) = successors.get(successors.len) {
+            return Err(End::Won { parent, state: win.state.to_vec() });
+        }
+        if let Some(halt) = halt {
+            return Err(End::Halted { parent, halt });
+        }
+        if self.batches.len().is_multiple_of(BATCHES_PER_REPORT)
+            || successors.states_mut().len() > 4 * BATCH_WORDS
+        {
+            self.task
+                .watch
+                .report(self.depth, self.visited.len() as u64, self.bytes())
+                .map_err(stop)?;
+        }
+        Ok(())
+    }
+
+    fn bytes_beside_states(&self) -> u64 {
+        self.space_bytes + size_of_val(self.batches.as_slice()) as u64
+    }
+
+    fn bytes(&self) -> u64 {
+        self.visited.bytes() + self.bytes_beside_states()
+    }
+
+    /// The states from the start to the one at `index`.
+    fn path_to<S: Space>(
+        &self,
+        mut index: usize,
+        space: &mut S,
+        successors: &mut Successors,
+    ) -> Result<Vec<Vec<u64>>, Reason> {
+        let queue = self.visited.queue();
+        let mut path = vec![queue.get(index).to_vec()];
+        while index > 0 {
+            let child = queue.get(index);
+            index = self.batches[self.batches.partition_point(|batch| batch.found <= index) - 1]
+                .parents;
+            loop {
+                if let (_, Some(Halt::Stop(reason))) = successors.fill(space, queue.get(index)) {
+                    return Err(reason);
+                }
+                if successors.iter().any(|next| !next.wins && next.state == child) {
+                    break;
+                }
+                index += 1;
+            }
+            path.push(queue.get(index).to_vec());
+        }
+        path.reverse();
+        Ok(path)
+    }
+}

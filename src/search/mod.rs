@@ -1,0 +1,159 @@
+//! Exhaustive search of any state space. It knows nothing of boards or of the language.
+//!
+//! Implement [`Space`], and call [`search`]:
+//!
+//! ```
+//! use puzzle_run::search::{Halt, Settings, Space, Successors, Verdict, search};
+//!
+//! /// Reach 10 from 1, by doubling or by adding one.
+//! struct Doubling;
+//!
+//! impl Space for Doubling {
+//!     type Fault = std::convert::Infallible;
+//!
+//!     fn start(&self) -> Vec<u64> {
+//!         vec![1]
+//!     }
+//!
+//!     fn expand(&mut self, state: &[u64], out: &mut Successors) -> Result<(), Halt<Self::Fault>> {
+//!         for next in [state[0] * 2, state[0] + 1] {
+//!             if next == 10 { out.push_win(&[next], 1) } else { out.push(&[next], 1) }
+//!         }
+//!         Ok(())
+//!     }
+//! }
+//!
+//! let outcome = search(&mut Doubling, &Settings::default()).unwrap();
+//! let Verdict::Solved(solution) = outcome.verdict else { panic!() };
+//! assert_eq!(solution.path, [[1], [2], [4], [5], [10]]);
+//! ```
+
+mod breadth_first;
+mod depth_first;
+mod least_cost;
+mod pages;
+mod pipeline;
+mod queue;
+mod space;
+#[cfg(test)]
+mod tests;
+mod verdict;
+mod visited;
+mod watch;
+
+use std::time::Duration;
+
+pub use space::{Halt, Space, Successors};
+pub use verdict::{Faulted, Outcome, Reason, Solution, Verdict};
+pub(crate) use visited::Visited;
+pub use watch::Progress;
+pub(crate) use watch::{Crew, Observer, Watch};
+
+/// The order in which states are tried. All three find the least cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// By rising cost, each state once.
+    #[default]
+    Bfs,
+    /// Every sequence of moves that visits no state twice.
+    Backtrack,
+    /// Every sequence of moves.
+    Dfs,
+}
+
+/// When to give a search up as undecided. By default, never.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The most states to visit.
+    pub states: Option<u64>,
+    /// The longest sequence of moves to try.
+    pub moves: Option<u64>,
+    /// The longest time to spend.
+    pub time: Option<Duration>,
+    /// The most bytes to keep states in.
+    pub memory: Option<u64>,
+}
+
+/// How to run [`search`].
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The order in which states are tried.
+    pub algorithm: Algorithm,
+    /// When to give up.
+    pub limits: Limits,
+    /// A solution that costs more than this is none.
+    pub max_cost: Option<u64>,
+    /// The most threads to use, for a space that can [fork](Space::fork). 0 means 1.
+    pub threads: usize,
+}
+
+/// Finds a path of least cost from the start of `space` to a win, or proves that there is none.
+///
+/// The path lists its states from the start to the win. Among paths of one cost, it is the first
+/// that is found, and that does not depend on the number of threads.
+pub fn search<S: Space>(space: &mut S, settings: &Settings) -> Result<Outcome, Faulted<S::Fault>> {
+    let crew = Crew::new(settings.threads);
+    let _seat = crew.sit();
+    let watch = Watch::new(settings.limits, &crew, None);
+    let task = Task { max_cost: settings.max_cost, wants_path: true, watch: &watch };
+    task.run(settings.algorithm, space, &mut Buffers::default())
+}
+
+/// What one search is asked for.
+pub(crate) struct Task<'a> {
+    pub max_cost: Option<u64>,
+    /// Without it, a solution's path may be empty.
+    pub wants_path: bool,
+    pub watch: &'a Watch<'a>,
+}
+
+/// Memory that one search leaves for the next, so that a small one allocates nothing.
+#[derive(Default)]
+pub(crate) struct Buffers {
+    visited: Visited,
+    successors: Successors,
+    batches: Vec<breadth_first::Batch>,
+}
+
+impl Task<'_> {
+    pub fn run<S: Space>(
+        &self,
+        algorithm: Algorithm,
+        space: &mut S,
+        buffers: &mut Buffers,
+    ) -> Result<Outcome, Faulted<S::Fault>> {
+        let start = space.start();
+        assert!(!start.is_empty(), "a state has at least one word");
+        if space.starts_won() {
+            let solution = Solution { cost: 0, moves: 0, path: vec![start] };
+            return Ok(Outcome { verdict: Verdict::Solved(solution), states: 1, bytes: 0 });
+        }
+        buffers.successors.configure(start.len(), space.has_costs(), self.watch.limits.memory);
+        let outcome = match algorithm {
+            Algorithm::Bfs if space.has_costs() => least_cost::search(self, space, start, buffers),
+            Algorithm::Bfs => breadth_first::search(self, space, start, buffers),
+            Algorithm::Backtrack => {
+                depth_first::search(self, space, start, true, &buffers.successors)
+            }
+            Algorithm::Dfs => depth_first::search(self, space, start, false, &buffers.successors),
+        };
+        buffers.visited.clear();
+        outcome
+    }
+
+    fn allows_cost(&self, cost: u64) -> bool {
+        self.max_cost.is_none_or(|most| cost <= most)
+    }
+
+    fn allows_moves(&self, moves: u64) -> bool {
+        self.watch.limits.moves.is_none_or(|most| moves <= most)
+    }
+
+    /// The start always counts, so this is at least 1.
+    fn max_states(&self) -> u64 {
+        self.watch.limits.states.map_or(u64::MAX, |most| most.max(1))
+    }
+}

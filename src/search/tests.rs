@@ -1,0 +1,172 @@
+//! The search on toy graphs.
+
+use super::*;
+
+/// A graph given by a function from a state to its `(next, cost)` pairs.
+#[derive(Clone)]
+struct Toy<F> {
+    edges: F,
+    goal: u64,
+    faulty: u64,
+    has_costs: bool,
+    /// Turns a number into a state, so that each kind of visited table gets its turn.
+    spread: Spread,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Spread {
+    shift: u32,
+    words: usize,
+}
+
+const PLAIN: Spread = Spread { shift: 0, words: 1 };
+
+fn toy<F: Fn(u64) -> Vec<(u64, u64)>>(goal: u64, edges: F) -> Toy<F> {
+    Toy { edges, goal, faulty: u64::MAX, has_costs: false, spread: PLAIN }
+}
+
+impl<F> Toy<F> {
+    fn state(&self, number: u64) -> Vec<u64> {
+        // The low three bits stay low, and the rest move up.
+        vec![(number >> 3) << (3 + self.spread.shift) | (number & 7); self.spread.words]
+    }
+
+    fn number(&self, state: &[u64]) -> u64 {
+        (state[0] >> (3 + self.spread.shift)) << 3 | (state[0] & 7)
+    }
+}
+
+impl<F: Fn(u64) -> Vec<(u64, u64)> + Clone + Send> Space for Toy<F> {
+    type Fault = u64;
+
+    fn start(&self) -> Vec<u64> {
+        self.state(0)
+    }
+
+    fn expand(&mut self, state: &[u64], out: &mut Successors) -> Result<(), Halt<u64>> {
+        for (next, cost) in (self.edges)(self.number(state)) {
+            match next {
+                _ if next == self.faulty => return Err(Halt::Fault(next)),
+                _ if next == self.goal => out.push_win(&self.state(next), cost),
+                _ => out.push(&self.state(next), cost),
+            }
+        }
+        Ok(())
+    }
+
+    fn has_costs(&self) -> bool {
+        self.has_costs
+    }
+
+    fn fork(&self) -> Option<Self> {
+        Some(self.clone())
+    }
+}
+
+fn ring(size: u64) -> impl Fn(u64) -> Vec<(u64, u64)> + Clone + Send {
+    move |n| vec![((n + 1) % size, 1), (n * 3 % size, 1), (n * 7 % size, 1)]
+}
+
+fn solved(outcome: Outcome) -> (u64, Vec<u64>) {
+    let Verdict::Solved(solution) = outcome.verdict else { panic!("not solved: {outcome:?}") };
+    (solution.cost, solution.path.iter().map(|state| state[0]).collect())
+}
+
+fn limited(limits: Limits) -> Settings {
+    Settings { limits, ..Settings::default() }
+}
+
+#[test]
+fn every_algorithm_finds_the_first_shortest_path() {
+    let outcomes = [Algorithm::Bfs, Algorithm::Backtrack, Algorithm::Dfs].map(|algorithm| {
+        let settings = Settings { algorithm, max_cost: Some(6), ..Settings::default() };
+        search(&mut toy(22, ring(100)), &settings).unwrap()
+    });
+    assert!(outcomes.is_sorted_by(|less, more| less.states < more.states));
+    for outcome in outcomes {
+        assert_eq!(solved(outcome), (4, vec![0, 1, 3, 21, 22]));
+    }
+}
+
+#[test]
+fn every_table_counts_each_state_once() {
+    const SIZE: u64 = 200_003;
+    for (shift, words) in [(0, 1), (7, 1), (20, 1), (46, 1), (0, 3)] {
+        let mut space = Toy { spread: Spread { shift, words }, ..toy(SIZE, ring(SIZE)) };
+        let outcome = search(&mut space, &Settings::default()).unwrap();
+        assert_eq!(
+            (outcome.verdict, outcome.states),
+            (Verdict::Unsolvable, SIZE),
+            "{:?}",
+            space.spread
+        );
+    }
+}
+
+#[test]
+fn threads_give_the_serial_result() {
+    let run = |threads| {
+        search(&mut toy(4_321, ring(20_011)), &Settings { threads, ..Settings::default() }).unwrap()
+    };
+    let (serial, parallel) = (run(1), run(3));
+    assert_eq!(serial.states, parallel.states);
+    assert_eq!(solved(serial), solved(parallel));
+}
+
+#[test]
+fn a_cheaper_win_may_take_more_moves() {
+    let edges = |n| match n {
+        0 => vec![(9, 5), (1, 1)],
+        1 => vec![(2, 0)],
+        _ => vec![(1, 0), (9, 3)],
+    };
+    for algorithm in [Algorithm::Bfs, Algorithm::Backtrack, Algorithm::Dfs] {
+        let settings = Settings { algorithm, max_cost: Some(9), ..Settings::default() };
+        let outcome = search(&mut Toy { has_costs: true, ..toy(9, edges) }, &settings).unwrap();
+        assert_eq!(solved(outcome), (4, vec![0, 1, 2, 9]));
+    }
+}
+
+#[test]
+fn a_limit_gives_undecided_and_a_cost_bound_gives_unsolvable() {
+    let line = || toy(50, |n| vec![(n + 1, 1)]);
+    let verdict = |settings| search(&mut line(), &settings).unwrap().verdict;
+    assert_eq!(
+        verdict(Settings { max_cost: Some(49), ..Settings::default() }),
+        Verdict::Unsolvable
+    );
+    let moves = limited(Limits { moves: Some(49), ..Limits::default() });
+    assert_eq!(verdict(moves), Verdict::Undecided { reason: Reason::Moves, at_least: 50 });
+    let states = limited(Limits { states: Some(10), ..Limits::default() });
+    assert_eq!(verdict(states), Verdict::Undecided { reason: Reason::States, at_least: 10 });
+    assert!(matches!(
+        verdict(limited(Limits { states: Some(50), ..Limits::default() })),
+        Verdict::Solved(_)
+    ));
+}
+
+#[test]
+fn the_memory_limit_holds() {
+    let memory = 1 << 20;
+    let settings = limited(Limits { memory: Some(memory), ..Limits::default() });
+    let outcome = search(&mut toy(u64::MAX - 1, ring(1 << 40)), &settings).unwrap();
+    assert!(matches!(outcome.verdict, Verdict::Undecided { reason: Reason::Memory, .. }));
+    assert!(outcome.bytes < memory + memory / 2);
+}
+
+#[test]
+fn a_sum_of_costs_never_wraps() {
+    let mut space = Toy { has_costs: true, ..toy(3, |n| vec![(n + 1, i64::MAX as u64)]) };
+    let verdict = search(&mut space, &Settings::default()).unwrap().verdict;
+    assert!(matches!(verdict, Verdict::Undecided { reason: Reason::Cost, .. }));
+}
+
+#[test]
+fn a_fault_comes_with_its_path_unless_a_win_comes_first() {
+    let faulted =
+        search(&mut Toy { faulty: 21, ..toy(99, ring(100)) }, &Settings::default()).unwrap_err();
+    assert_eq!((faulted.fault, faulted.path), (21, vec![vec![0], vec![1], vec![3]]));
+    let outcome =
+        search(&mut Toy { faulty: 21, ..toy(9, ring(100)) }, &Settings::default()).unwrap();
+    assert_eq!(solved(outcome), (3, vec![0, 1, 3, 9]));
+}
