@@ -1,9 +1,22 @@
 //! Write a puzzle's rules in a few lines, and get its provably shortest solution.
 
+mod analysis;
 mod diagnostic;
+mod interpret;
 mod ir;
+mod layout;
 mod level;
+mod position;
+mod puzzle;
+pub mod search;
+mod solve;
 
+#[doc(hidden)]
+pub use analysis::Optimisations;
 pub use diagnostic::{Diagnostic, Severity};
 pub use ir::Expect;
 pub use level::Level;
+pub use position::{Argument, Error, Move, Piece, Played, Position, Status, Tile, join_path};
+pub use puzzle::Puzzle;
+pub use search::{Algorithm, Limits, Progress, Reason, Solution, Verdict};
+pub use solve::{Backend, Options, Report, Solver, Stats};

@@ -42,6 +42,34 @@ pub struct Scalar(pub i64, pub i64);
 impl Scalar {
     /// Up, down, left and right.
     pub const ORTHOGONAL: [Self; 4] = [Self(-1, 0), Self(1, 0), Self(0, -1), Self(0, 1)];
+    /// The same four, as the cells that they lead to come in reading order.
+    pub const READING_ORDER: [Self; 4] = [Self(-1, 0), Self(0, -1), Self(0, 1), Self(1, 0)];
+
+    /// A vector's place in [`Self::ORTHOGONAL`].
+    pub fn direction(self) -> Option<usize> {
+        Self::ORTHOGONAL.iter().position(|&direction| direction == self)
+    }
+
+    pub fn checked_add(self, other: Self) -> Option<Self> {
+        Some(Self(self.0.checked_add(other.0)?, self.1.checked_add(other.1)?))
+    }
+
+    pub fn dot(self, other: Self) -> i128 {
+        (i128::from(self.0) * i128::from(other.0))
+            .saturating_add(i128::from(self.1) * i128::from(other.1))
+    }
+}
+
+impl From<i64> for Scalar {
+    fn from(number: i64) -> Self {
+        Self(number, 0)
+    }
+}
+
+impl From<bool> for Scalar {
+    fn from(truth: bool) -> Self {
+        Self(truth.into(), 0)
+    }
 }
 
 #[derive(Clone, Debug)]

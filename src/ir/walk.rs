@@ -1,6 +1,6 @@
 //! Visits every part of a statement or an expression.
 
-use super::{Expr, ExprKind, Order, Selection, Stmt, StmtKind};
+use super::{Expr, ExprKind, Move, Order, Reaction, Rules, Selection, Stmt, StmtKind};
 
 /// A statement or an expression.
 #[derive(Clone, Copy)]
@@ -33,6 +33,47 @@ impl<'a> Node<'a> {
         };
         let stmts = blocks.into_iter().flatten().map(Node::Stmt);
         exprs.into_iter().map(Node::Expr).chain(stmts).collect()
+    }
+}
+
+impl Rules {
+    /// Everything that runs in a turn, labels aside.
+    pub fn turn_nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        let reactions = self.reactions.iter().flat_map(Reaction::nodes);
+        let conditions = self.wins.iter().chain(&self.losses).map(Node::Expr);
+        let moves = self.moves.iter().flat_map(Move::nodes);
+        moves.chain(reactions).chain(self.each_turn.iter().map(Node::Stmt)).chain(conditions)
+    }
+}
+
+impl Move {
+    /// Its selections, its cost and its body.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        let header = self.selections.iter().flat_map(Selection::exprs).chain(&self.cost);
+        header.map(Node::Expr).chain(self.body.iter().map(Node::Stmt))
+    }
+}
+
+impl Reaction {
+    /// Its list and its body.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        std::iter::once(Node::Expr(&self.place)).chain(self.body.iter().map(Node::Stmt))
+    }
+}
+
+impl Expr {
+    /// Its value, if it is written out.
+    pub fn constant(&self) -> Option<super::Scalar> {
+        if let ExprKind::Const(value) = self.kind { Some(value) } else { None }
+    }
+
+    /// Sets the flag of each param that this reads.
+    pub fn mark_params(&self, read: &mut [bool]) {
+        Node::Expr(self).walk(&mut |node| {
+            if let Node::Expr(Expr { kind: ExprKind::Param(param), .. }) = node {
+                read[param.0] = true;
+            }
+        });
     }
 }
 

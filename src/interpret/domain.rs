@@ -1,0 +1,64 @@
+//! The values that a var or a field may hold, or that index a table.
+
+use foldhash::HashMap;
+
+use super::list::List;
+use crate::ir::Scalar;
+
+/// A list without repeats. A value is stored as its place in it.
+#[derive(Clone, Debug)]
+pub enum Domain {
+    /// Consecutive numbers, truths or enum values.
+    Range {
+        low: i64,
+        high: i64,
+    },
+    Listed {
+        values: Vec<Scalar>,
+        places: HashMap<Scalar, u64>,
+    },
+}
+
+impl Domain {
+    pub(super) fn of(list: &List, holds_pairs: bool) -> Self {
+        if let (&List::Range(low, high), false) = (list, holds_pairs) {
+            return Self::Range { low, high };
+        }
+        let follows = |(a, b): (Scalar, Scalar)| a.0.checked_add(1) == Some(b.0);
+        if !holds_pairs && list.iter().zip(list.iter().skip(1)).all(follows) {
+            let low = list.get(0).map_or(1, |first| first.0);
+            return Self::Range { low, high: low + (list.len() as i64 - 1) };
+        }
+        let (mut values, mut places) = (Vec::new(), HashMap::default());
+        for value in list.iter() {
+            places.entry(value).or_insert_with(|| {
+                values.push(value);
+                values.len() as u64 - 1
+            });
+        }
+        Self::Listed { values, places }
+    }
+
+    pub fn len(&self) -> u128 {
+        match self {
+            Self::Range { low, high } => List::Range(*low, *high).len(),
+            Self::Listed { values, .. } => values.len() as u128,
+        }
+    }
+
+    pub fn place(&self, value: Scalar) -> Option<u64> {
+        match self {
+            Self::Range { low, high } => {
+                (*low..=*high).contains(&value.0).then(|| value.0.abs_diff(*low))
+            }
+            Self::Listed { places, .. } => places.get(&value).copied(),
+        }
+    }
+
+    pub fn value(&self, place: u64) -> Scalar {
+        match self {
+            Self::Range { low, .. } => Scalar(low.wrapping_add_unsigned(place), 0),
+            Self::Listed { values, .. } => values[place as usize],
+        }
+    }
+}

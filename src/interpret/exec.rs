@@ -1,0 +1,292 @@
+//! Runs statements.
+
+use super::fault::{FaultKind, MAX_NESTING};
+use super::{Abort, Domain, Ground, Machine, Piece, Value, World, with_stack};
+use crate::diagnostic::Span;
+use crate::ir::{Expr, KindId, Order, Reaction, Scalar, Selection, Stmt, StmtKind, Type};
+
+/// Blocks within nested reactions take stack too, so together they get a limit as well.
+const MAX_BLOCKS_DEEP: u64 = 10 * MAX_NESTING;
+
+impl Machine<'_> {
+    pub(super) fn block(&mut self, block: &[Stmt]) -> Result<(), Abort> {
+        if self.work.blocks_deep >= MAX_BLOCKS_DEEP
+            && let Some(first) = block.first()
+        {
+            return Err(FaultKind::NestedTooDeep.at(first.span));
+        }
+        self.work.blocks_deep += 1;
+        let result = with_stack(|| block.iter().try_for_each(|stmt| self.stmt(stmt)));
+        self.work.blocks_deep -= 1;
+        result
+    }
+
+    /// Runs `work`, and undoes it if it fails. Tells whether it succeeded.
+    pub(super) fn attempt(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<(), Abort>,
+    ) -> Result<bool, Abort> {
+        let mark = self.now.mark();
+        match work(self) {
+            Ok(()) => Ok(true),
+            Err(Abort::Fail(_)) => {
+                self.now.undo(mark);
+                Ok(false)
+            }
+            Err(abort) => Err(abort),
+        }
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) -> Result<(), Abort> {
+        let span = stmt.span;
+        match &stmt.kind {
+            StmtKind::Step { piece, by, push } => {
+                let (piece, by) = (self.piece(piece)?, self.scalar(by)?);
+                self.step(piece, by, push.as_ref().into(), span)
+            }
+            StmtKind::Slide { pieces, by } => {
+                let (pieces, by) = (self.list(pieces)?, self.scalar(by)?);
+                self.slide(&pieces, by, span)
+            }
+            StmtKind::Try(first, second) => {
+                if self.attempt(|machine| machine.block(first))? {
+                    Ok(())
+                } else {
+                    self.block(second)
+                }
+            }
+            StmtKind::If(test, then, otherwise) => {
+                let branch = if self.holds(test)? { then } else { otherwise };
+                self.block(branch)
+            }
+            StmtKind::For { selection, order, body } => {
+                self.for_loop(selection, order.as_ref(), body, span)
+            }
+            StmtKind::Repeat(times, body) => {
+                (0..self.number(times)?).try_for_each(|_| self.pass(body, span))
+            }
+            StmtKind::While(test, body) => {
+                while self.holds(test)? {
+                    self.pass(body, span)?;
+                }
+                Ok(())
+            }
+            StmtKind::Settle(body) => self.settle(body, span),
+            _ => self.simple_stmt(stmt),
+        }
+    }
+
+    /// The statements that run no others. They are apart to keep nested reactions' frames small.
+    #[inline(never)]
+    fn simple_stmt(&mut self, stmt: &Stmt) -> Result<(), Abort> {
+        let (rules, stage, span) = (self.game.rules, self.game.stage, stmt.span);
+        match &stmt.kind {
+            StmtKind::Stop => {
+                let Value::One(piece) = *self.local(Reaction::PIECE) else {
+                    unreachable!("a piece is no list")
+                };
+                self.now.stop(piece.0 as usize);
+            }
+            StmtKind::Put { piece, at } => {
+                let (piece, at) = (self.piece(piece)?, self.scalar(at)?);
+                self.put(piece, at, span)?;
+            }
+            StmtKind::Add { kind, fields, at } => {
+                let piece = self.new_piece(*kind, fields)?;
+                let at = self.scalar(at)?;
+                let piece = self.now.add(piece);
+                self.put(piece, at, span)?;
+            }
+            StmtKind::Remove(pieces) => {
+                self.list(pieces)?.iter().for_each(|piece| self.now.place(piece.0 as usize, None))
+            }
+            StmtKind::SetTile { cell, tile, value } => {
+                let (at, kind) = (self.scalar(cell)?, &rules.tiles[tile.0]);
+                let number =
+                    value.as_ref().map_or(Ok(kind.values[0]), |value| self.number(value))?;
+                let index = self.on_board(at, "`set`", cell.span)?;
+                let lacking =
+                    || FaultKind::NoSuchTileValue { tile: kind.name.clone(), value: number };
+                let ground = Ground::with_value(rules, *tile, number);
+                self.now.set_tile(
+                    index,
+                    ground.ok_or_else(|| {
+                        lacking().at(value.as_ref().map_or(span, |value| value.span))
+                    })?,
+                );
+            }
+            StmtKind::SetVar { var, indexes, value } => {
+                let (entry, declared) = (self.entry(*var, indexes)?, &rules.vars[var.0]);
+                let place = self.stored(
+                    value,
+                    &stage.vars[var.0].domain,
+                    &declared.name,
+                    &declared.list,
+                    span,
+                )?;
+                self.now.set_var(entry, place);
+            }
+            StmtKind::SetField { piece, field, value } => {
+                let piece = self.piece(piece)?;
+                let kind = self.now.world().pieces[piece].kind;
+                let field = rules.kinds[kind.0].field_index(*field);
+                let place = self.stored_field(value, kind, field, span)?;
+                self.now.set_field(piece, field, place);
+            }
+            StmtKind::Let(local, value) => {
+                let value = self.value(value)?;
+                self.bind(*local, value);
+            }
+            StmtKind::Require(test) if self.holds(test)? => {}
+            StmtKind::Require(_) => return Err(Abort::Fail(span)),
+            StmtKind::Charge(amount) => self.charge(amount, "charge")?,
+            StmtKind::Lose => return Err(Abort::Lose),
+            other => unreachable!("{other:?} runs other statements"),
+        }
+        Ok(())
+    }
+
+    pub(super) fn charge(&mut self, amount: &Expr, what: &'static str) -> Result<(), Abort> {
+        let value = self.number(amount)?;
+        if value < 0 {
+            return Err(FaultKind::Negative { what, value }.at(amount.span));
+        }
+        self.now.charged = self
+            .now
+            .charged
+            .checked_add(value)
+            .ok_or_else(|| FaultKind::Overflow.at(amount.span))?;
+        Ok(())
+    }
+
+    /// Works out a value that is to be stored under `name`, and gives its place in `domain`.
+    pub(super) fn stored(
+        &mut self,
+        value: &Expr,
+        domain: &Domain,
+        name: &str,
+        list: &Expr,
+        span: Span,
+    ) -> Result<u64, Abort> {
+        let scalar = self.scalar(value)?;
+        domain.place(scalar).ok_or_else(|| {
+            FaultKind::OutsideList {
+                name: name.into(),
+                value: self.describe(scalar, &value.ty),
+                list: list.span,
+            }
+            .at(span)
+        })
+    }
+
+    pub(super) fn stored_field(
+        &mut self,
+        value: &Expr,
+        kind: KindId,
+        field: usize,
+        span: Span,
+    ) -> Result<u64, Abort> {
+        let declared = &self.game.rules.kinds[kind.0].fields[field];
+        self.stored(
+            value,
+            &self.game.stage.kinds[kind.0].fields[field],
+            &declared.name,
+            &declared.list,
+            span,
+        )
+    }
+
+    fn new_piece(&mut self, kind: KindId, given: &[Option<Expr>]) -> Result<Piece, Abort> {
+        let defaults = &self.game.stage.kinds[kind.0].defaults;
+        let fields = given.iter().zip(defaults).enumerate().map(|(field, sources)| match sources {
+            (Some(value), _) => self.stored_field(value, kind, field, value.span),
+            (None, default) => default
+                .clone()
+                .expect("`add` gives every field with no default")
+                .map_err(Abort::Fault),
+        });
+        let fields = fields.collect::<Result<_, _>>()?;
+        let declared = &self.game.rules.kinds[kind.0];
+        Ok(Piece {
+            kind,
+            at: None,
+            shape: 0,
+            value: declared.values[0],
+            fields,
+            glyph: declared.first_glyph,
+            id: Piece::NEW,
+        })
+    }
+
+    fn pass(&mut self, body: &[Stmt], span: Span) -> Result<(), Abort> {
+        self.count_step(span)?;
+        self.block(body)
+    }
+
+    fn for_loop(
+        &mut self,
+        selection: &Selection,
+        order: Option<&Order>,
+        body: &[Stmt],
+        span: Span,
+    ) -> Result<(), Abort> {
+        let of_pieces = matches!(selection.list.ty.member(), Type::Piece(_));
+        for (_, member) in self.loop_members(selection, order, span)? {
+            if !of_pieces || self.now.world().pieces[member.0 as usize].at.is_some() {
+                self.bind(selection.local, Value::One(member));
+                self.pass(body, span)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The members of a `for`, in order, each after its key.
+    fn loop_members(
+        &mut self,
+        selection: &Selection,
+        order: Option<&Order>,
+        span: Span,
+    ) -> Result<Vec<(i128, Scalar)>, Abort> {
+        let list = self.list(&selection.list)?;
+        let toward =
+            if let Some(Order::Toward(by)) = order { self.scalar(by)? } else { Scalar::default() };
+        let mut members = Vec::new();
+        for member in list.iter() {
+            if !self.admits(selection, member)? {
+                continue;
+            }
+            let key = match (order, selection.list.ty.member()) {
+                (None, _) => 0,
+                (Some(Order::By(key)), _) => self.number(key)?.into(),
+                (Some(Order::Toward(_)), Type::Piece(_)) => -self.reach(member.0 as usize, toward),
+                (Some(Order::Toward(_)), _) => -member.dot(toward),
+            };
+            members.push((key, member));
+            if members.len() > super::MAX_LIST {
+                return Err(FaultKind::EndlessTurn.at(span));
+            }
+        }
+        members.sort_by_key(|&(key, _)| key);
+        Ok(members)
+    }
+
+    fn settle(&mut self, body: &[Stmt], span: Span) -> Result<(), Abort> {
+        let mut found = self.tidy_world();
+        loop {
+            self.pass(body, span)?;
+            let left = self.tidy_world();
+            self.spend(left.pieces.len() + left.vars.len() + left.tiles.len() / 16)?;
+            if left.same_state(&found, self.game.prepared) {
+                return Ok(());
+            }
+            found = left;
+        }
+    }
+
+    /// The position as it stands, as a move that ended now would leave it.
+    pub fn tidy_world(&self) -> World {
+        let mut world = self.now.world().clone();
+        world.tidy(self.game.prepared);
+        world
+    }
+}

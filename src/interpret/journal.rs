@@ -1,0 +1,165 @@
+//! The changes that a move has made so far, any tail of which can be undone.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::{Ground, Piece, Stage, World};
+use crate::ir::Scalar;
+
+/// With more pieces than this, those that block are found by their cell, not by a scan.
+const SCANNED_PIECES: usize = 48;
+
+enum Change {
+    Place { piece: usize, was: Option<Scalar> },
+    Field { piece: usize, field: usize, was: u64 },
+    Var { entry: usize, was: u64 },
+    Tile { cell: usize, was: Ground },
+    Added,
+    Stopped { slide: usize, piece: usize },
+}
+
+/// A point that a failure goes back to.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    changes: usize,
+    charged: i64,
+}
+
+/// The members of a slide that is under way, each with whether it was stopped.
+pub type Slide = HashMap<usize, bool>;
+
+pub struct Journal<'a> {
+    stage: &'a Stage,
+    world: Cow<'a, World>,
+    changes: Vec<Change>,
+    blockers: Option<HashMap<Scalar, usize>>,
+    pub charged: i64,
+    /// The innermost is last.
+    pub slides: Vec<Slide>,
+}
+
+impl<'a> Journal<'a> {
+    pub fn new(stage: &'a Stage, world: &'a World) -> Self {
+        let world = Cow::Borrowed(world);
+        let mut journal = Self {
+            stage,
+            world,
+            changes: Vec::new(),
+            blockers: None,
+            charged: 0,
+            slides: Vec::new(),
+        };
+        journal.index_blockers();
+        journal
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The piece other than a ghost that covers a cell.
+    pub fn blocker(&self, cell: Scalar) -> Option<usize> {
+        match &self.blockers {
+            Some(blockers) => blockers.get(&cell).copied(),
+            None => (self.world.pieces.iter()).position(|piece| {
+                piece.covers(cell, self.stage) && !self.stage.kinds[piece.kind.0].ghost
+            }),
+        }
+    }
+
+    pub fn place(&mut self, piece: usize, at: Option<Scalar>) {
+        let was = self.relocate(piece, at);
+        self.changes.push(Change::Place { piece, was });
+    }
+
+    /// Adds a piece that is not yet on the board, and gives its index.
+    pub fn add(&mut self, piece: Piece) -> usize {
+        self.world.to_mut().pieces.push(piece);
+        self.changes.push(Change::Added);
+        self.index_blockers();
+        self.world.pieces.len() - 1
+    }
+
+    pub fn set_field(&mut self, piece: usize, field: usize, place: u64) {
+        let was = std::mem::replace(&mut self.world.to_mut().pieces[piece].fields[field], place);
+        self.changes.push(Change::Field { piece, field, was });
+    }
+
+    pub fn set_var(&mut self, entry: usize, place: u64) {
+        let was = std::mem::replace(&mut self.world.to_mut().vars[entry], place);
+        self.changes.push(Change::Var { entry, was });
+    }
+
+    pub fn set_tile(&mut self, cell: usize, ground: Ground) {
+        let was =
+            std::mem::replace(&mut Arc::make_mut(&mut self.world.to_mut().tiles)[cell], ground);
+        self.changes.push(Change::Tile { cell, was });
+    }
+
+    /// Stops a piece in the innermost slide that it is in.
+    pub fn stop(&mut self, piece: usize) {
+        if let Some(slide) = self.slides.iter().rposition(|members| members.contains_key(&piece))
+            && self.slides[slide].insert(piece, true) == Some(false)
+        {
+            self.changes.push(Change::Stopped { slide, piece });
+        }
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark { changes: self.changes.len(), charged: self.charged }
+    }
+
+    pub fn undo(&mut self, mark: Mark) {
+        self.charged = mark.charged;
+        while self.changes.len() > mark.changes
+            && let Some(change) = self.changes.pop()
+        {
+            let world = self.world.to_mut();
+            match change {
+                Change::Place { piece, was } => _ = self.relocate(piece, was),
+                Change::Field { piece, field, was } => world.pieces[piece].fields[field] = was,
+                Change::Var { entry, was } => world.vars[entry] = was,
+                Change::Tile { cell, was } => Arc::make_mut(&mut world.tiles)[cell] = was,
+                Change::Added => _ = world.pieces.pop(),
+                // A slide that began after the mark is over by now.
+                Change::Stopped { slide, piece } => {
+                    _ = self.slides.get_mut(slide).map(|members| members.insert(piece, false))
+                }
+            }
+        }
+    }
+
+    fn relocate(&mut self, index: usize, at: Option<Scalar>) -> Option<Scalar> {
+        let piece = &mut self.world.to_mut().pieces[index];
+        let left = piece.cells(self.stage);
+        let was = std::mem::replace(&mut piece.at, at);
+        if let Some(blockers) =
+            self.blockers.as_mut().filter(|_| !self.stage.kinds[piece.kind.0].ghost)
+        {
+            // Pieces that move together are placed one by one, so another may have taken a cell.
+            for cell in left {
+                if blockers.get(&cell) == Some(&index) {
+                    blockers.remove(&cell);
+                }
+            }
+            blockers.extend(piece.cells(self.stage).map(|cell| (cell, index)));
+        }
+        was
+    }
+
+    fn index_blockers(&mut self) {
+        if self.blockers.is_none() && self.world.pieces.len() > SCANNED_PIECES {
+            let solid = self
+                .world
+                .pieces
+                .iter()
+                .enumerate()
+                .filter(|(_, piece)| !self.stage.kinds[piece.kind.0].ghost);
+            let covered = solid
+                .flat_map(|(index, piece)| piece.cells(self.stage).map(move |cell| (cell, index)));
+            self.blockers = Some(covered.collect());
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Runs the IR plainly. This is what a spec means: every faster path is tested against it.
+
+mod domain;
+mod eval;
+mod exec;
+mod fault;
+mod journal;
+mod list;
+mod motion;
+mod setup;
+mod stage;
+mod text;
+mod turn;
+mod world;
+
+pub use domain::Domain;
+pub use fault::{Abort, Fault, MAX_LIST, MAX_LOOKS, MAX_MOVES, MAX_NESTING, MAX_STEPS};
+pub use list::leaps;
+pub use setup::{grid_size, output_line, set_up};
+pub use stage::{Prepared, Shape, Stage};
+pub use text::OutputFacts;
+pub use turn::{Choice, Ending};
+pub use world::{Ground, Piece, World};
+
+use crate::diagnostic::Span;
+use crate::ir::{Local, Rules, Scalar};
+use crate::search::Watch;
+use fault::FaultKind;
+use journal::Journal;
+use list::List;
+
+/// A level that is ready to play: everything about it that no move changes.
+#[derive(Clone, Copy)]
+pub struct Game<'a> {
+    pub rules: &'a Rules,
+    pub prepared: &'a Prepared,
+    pub stage: &'a Stage,
+}
+
+/// What a local names. A piece is a scalar that holds its index in the world.
+#[derive(Clone)]
+enum Value {
+    One(Scalar),
+    Many(List),
+}
+
+/// Plays moves from one position.
+pub struct Machine<'a> {
+    game: Game<'a>,
+    before: &'a World,
+    /// The position as the move has left it so far.
+    now: Journal<'a>,
+    /// Whether expressions read `before`, as they do under `was` and in a move's cost.
+    in_past: bool,
+    locals: Vec<Value>,
+    /// Where the innermost reaction's locals begin.
+    frame: usize,
+    work: Work,
+    watch: Option<&'a Watch<'a>>,
+}
+
+/// What a turn has used so far, for the limits that keep it from running for ever.
+#[derive(Default)]
+struct Work {
+    steps: u64,
+    looks: u64,
+    reactions_deep: u64,
+    blocks_deep: u64,
+    /// Work of any kind since the watch was last asked.
+    unwatched: usize,
+}
+
+const WORK_PER_CHECK: usize = 1 << 13;
+
+impl<'a> Machine<'a> {
+    pub fn new(game: Game<'a>, before: &'a World, watch: Option<&'a Watch<'a>>) -> Self {
+        let now = Journal::new(game.stage, before);
+        Self {
+            game,
+            before,
+            now,
+            in_past: false,
+            locals: Vec::new(),
+            frame: 0,
+            work: Work::default(),
+            watch,
+        }
+    }
+
+    /// The position that expressions read.
+    fn world(&self) -> &World {
+        if self.in_past { self.before } else { self.now.world() }
+    }
+
+    fn local(&self, local: Local) -> &Value {
+        &self.locals[self.frame + local.0]
+    }
+
+    fn bind(&mut self, local: Local, value: Value) {
+        let slot = self.frame + local.0;
+        if self.locals.len() <= slot {
+            self.locals.resize(slot + 1, Value::One(Scalar::default()));
+        }
+        self.locals[slot] = value;
+    }
+
+    /// Counts a step or a pass of a loop.
+    fn count_step(&mut self, span: Span) -> Result<(), Abort> {
+        self.work.steps += 1;
+        if self.work.steps > MAX_STEPS {
+            return Err(FaultKind::EndlessTurn.at(span));
+        }
+        self.spend(1)
+    }
+
+    /// Counts a member of a list that a selection looks at.
+    fn count_look(&mut self, span: Span) -> Result<(), Abort> {
+        self.work.looks += 1;
+        if self.work.looks > MAX_LOOKS {
+            return Err(FaultKind::TooManyLooks.at(span));
+        }
+        self.spend(1)
+    }
+
+    /// Lets a time limit or an interrupt end a long turn.
+    fn spend(&mut self, work: usize) -> Result<(), Abort> {
+        self.work.unwatched += work;
+        if self.work.unwatched < WORK_PER_CHECK {
+            return Ok(());
+        }
+        self.work.unwatched = 0;
+        self.watch.map_or(Ok(()), |watch| watch.check().map_err(Abort::Stop))
+    }
+}
+
+/// Runs `work` on a new piece of stack if this one is running out: reactions may nest 100,000 deep.
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, work)
+}

@@ -1,0 +1,405 @@
+//! Makes a level ready to play: its params, its pieces, its vars, and then its `start`.
+
+use std::sync::Arc;
+
+use super::fault::{FaultKind, MAX_ENTRIES, MAX_PIECES};
+use super::stage::{KindSetup, VarSetup};
+use super::{
+    Abort, Domain, Ending, Game, Ground, Machine, OutputFacts, Piece, Prepared, Shape, Stage,
+    Value, World,
+};
+use crate::diagnostic::{Diagnostic, Source};
+use crate::ir::{DrawnPiece, Expr, Field, KindId, ParamId, Rules, Scalar, Text, Type};
+use crate::level::{Board, Level};
+use crate::search::Watch;
+
+/// A level's fixed part, its first position, and how the game stands there.
+pub fn set_up(
+    rules: &Rules,
+    prepared: &Prepared,
+    level: &Level,
+    watch: Option<&Watch>,
+) -> Result<(Stage, World, Ending), Abort> {
+    let board = &level.board;
+    let mut setup = Setup::new(rules, prepared, board.rows, board.cols, watch);
+    setup.draw(board);
+    setup.params(&level.params)?;
+    setup.place_singles()?;
+    setup.kinds()?;
+    setup.vars()?;
+    if let Some(limit) = &rules.limit {
+        setup.stage.limit = Some(setup.machine().number(limit)?);
+    }
+    setup.world.tidy(prepared);
+    let ending = setup.start()?;
+    Ok((setup.stage, setup.world, ending))
+}
+
+/// Works out a size in `grid(R, C)`, from what a case has given so far.
+pub fn grid_size(
+    rules: &Rules,
+    source: &Arc<Source>,
+    size: &Expr,
+    params: &[(ParamId, i64)],
+    rows: usize,
+    cols: usize,
+) -> Result<i64, Diagnostic> {
+    let prepared = Prepared::without_board(rules);
+    let mut setup = Setup::new(rules, &prepared, rows, cols, None);
+    let number =
+        setup.params_without_board(params, size).and_then(|()| setup.machine().number(size));
+    number.map_err(|abort| abort.presume_fault().diagnostic(source))
+}
+
+/// Adds a judge's line for a level to `out`.
+pub fn output_line(
+    rules: &Rules,
+    prepared: &Prepared,
+    level: &Level,
+    text: &Text,
+    facts: &OutputFacts,
+    out: &mut String,
+) -> Result<(), Abort> {
+    let Board { rows, cols, .. } = level.board;
+    if rules.params.is_empty() {
+        let stage = &Stage { rows, cols, ..Stage::default() };
+        return Machine::new(Game { rules, prepared, stage }, &World::default(), None)
+            .output_line(text, facts, out);
+    }
+    let mut setup = Setup::new(rules, prepared, rows, cols, None);
+    setup.draw(&level.board);
+    setup.params(&level.params)?;
+    setup.machine().output_line(text, facts, out)
+}
+
+struct Setup<'a> {
+    rules: &'a Rules,
+    prepared: &'a Prepared,
+    watch: Option<&'a Watch<'a>>,
+    stage: Stage,
+    world: World,
+}
+
+impl<'a> Setup<'a> {
+    fn new(
+        rules: &'a Rules,
+        prepared: &'a Prepared,
+        rows: usize,
+        cols: usize,
+        watch: Option<&'a Watch<'a>>,
+    ) -> Self {
+        let kinds = rules.kinds.iter().map(|kind| KindSetup {
+            ghost: kind.ghost,
+            most: 1,
+            ..KindSetup::default()
+        });
+        let stage = Stage { rows, cols, kinds: kinds.collect(), ..Stage::default() };
+        let mut world = World::default();
+        world.pieces.extend(prepared.singles.iter().map(|&kind| Piece {
+            kind,
+            at: None,
+            shape: 0,
+            value: rules.kinds[kind.0].values[0],
+            fields: Default::default(),
+            glyph: None,
+            id: prepared.single(kind),
+        }));
+        Self { rules, prepared, watch, stage, world }
+    }
+
+    fn machine(&self) -> Machine<'_> {
+        Machine::new(
+            Game { rules: self.rules, prepared: self.prepared, stage: &self.stage },
+            &self.world,
+            self.watch,
+        )
+    }
+
+    fn draw(&mut self, board: &Board) {
+        self.stage.walls.clone_from(&board.walls);
+        let look = |glyph: u16| {
+            self.prepared
+                .glyphs
+                .get(usize::from(glyph))
+                .copied()
+                .unwrap_or((Ground::default(), false))
+        };
+        self.world.tiles = Arc::new(board.glyphs.iter().map(|&glyph| look(glyph).0).collect());
+        let mut shapes = Vec::new();
+        let mut in_shape = Vec::new();
+        for (index, &glyph) in board.glyphs.iter().enumerate().filter(|(_, glyph)| look(**glyph).1)
+        {
+            let drawn = &self.rules.glyphs[usize::from(glyph)].pieces;
+            let is_shaped = |piece: &DrawnPiece| self.rules.kinds[piece.kind.0].shaped;
+            let shape = drawn
+                .iter()
+                .any(is_shaped)
+                .then(|| self.take_shape(board, index, &mut in_shape))
+                .flatten();
+            for piece in drawn.iter().filter(|piece| !is_shaped(piece) || shape.is_some()) {
+                let single = self.rules.kinds[piece.kind.0].single;
+                let id =
+                    if single { self.prepared.single(piece.kind) } else { self.world.pieces.len() };
+                let (at, glyph) = (Some(self.stage.cell(index)), Some(glyph.into()));
+                let new = Piece {
+                    kind: piece.kind,
+                    at,
+                    shape: 0,
+                    value: piece.value,
+                    fields: Default::default(),
+                    glyph,
+                    id,
+                };
+                if single {
+                    self.world.pieces[id] = new
+                } else {
+                    self.world.pieces.push(new)
+                }
+                shapes.extend(
+                    shape
+                        .clone()
+                        .filter(|shape| is_shaped(piece) && shape.len() > 1)
+                        .map(|shape| (shape, id)),
+                );
+            }
+        }
+        shapes.sort_unstable();
+        for (shape, piece) in shapes {
+            if self.stage.shapes.last() != Some(&shape) {
+                self.stage.shapes.push(shape);
+            }
+            self.world.pieces[piece].shape = self.stage.shapes.len();
+        }
+    }
+
+    /// The touching cells with one glyph that begin at `first`, unless an earlier shape took them.
+    fn take_shape(&self, board: &Board, first: usize, taken: &mut Vec<bool>) -> Option<Shape> {
+        taken.resize(board.glyphs.len(), false);
+        if std::mem::replace(&mut taken[first], true) {
+            return None;
+        }
+        let origin = self.stage.cell(first);
+        let (mut shape, mut next) = (vec![Scalar(0, 0)], 0);
+        while let Some(&Scalar(row, col)) = shape.get(next) {
+            for offset in Scalar::ORTHOGONAL.map(|by| Scalar(row + by.0, col + by.1)) {
+                if let Some(index) =
+                    self.stage.index(Scalar(origin.0 + offset.0, origin.1 + offset.1))
+                    && board.glyphs[index] == board.glyphs[first]
+                    && !std::mem::replace(&mut taken[index], true)
+                {
+                    shape.push(offset);
+                }
+            }
+            next += 1;
+        }
+        shape.sort_unstable();
+        Some(shape)
+    }
+
+    fn params(&mut self, given: &[(ParamId, i64)]) -> Result<(), Abort> {
+        for index in 0..self.rules.params.len() {
+            let value = match given.iter().rfind(|(param, _)| param.0 == index) {
+                Some(&(_, value)) => value,
+                None => self.machine().number(&self.rules.params[index].default)?,
+            };
+            self.stage.params.push(value);
+        }
+        Ok(())
+    }
+
+    /// Works out only the params that `size` needs: the grid is not yet read.
+    fn params_without_board(&mut self, given: &[(ParamId, i64)], size: &Expr) -> Result<(), Abort> {
+        let mut needed = vec![false; self.rules.params.len()];
+        size.mark_params(&mut needed);
+        for (index, param) in self.rules.params.iter().enumerate().rev() {
+            if needed[index] && given.iter().all(|(set, _)| set.0 != index) {
+                param.default.mark_params(&mut needed);
+            }
+        }
+        let unneeded =
+            (0..needed.len()).filter(|&index| !needed[index]).map(|index| (ParamId(index), 0));
+        let given: Vec<_> = unneeded.chain(given.iter().copied()).collect();
+        self.params(&given)
+    }
+
+    fn place_singles(&mut self) -> Result<(), Abort> {
+        for (index, kind) in
+            self.prepared.singles.iter().map(|kind| &self.rules.kinds[kind.0]).enumerate()
+        {
+            let Some(at) = kind.at.as_ref().filter(|_| self.world.pieces[index].at.is_none())
+            else {
+                continue;
+            };
+            let mut machine = self.machine();
+            let cell = machine.scalar(at)?;
+            if machine.put(index, cell, at.span).is_err() {
+                return Err(FaultKind::BlockedAt {
+                    kind: kind.name.clone(),
+                    row: cell.0,
+                    col: cell.1,
+                }
+                .at(at.span));
+            }
+            self.world.pieces[index].at = Some(cell);
+        }
+        Ok(())
+    }
+
+    fn domain(&self, list: &Expr) -> Result<Domain, Abort> {
+        Ok(Domain::of(
+            &self.machine().list(list)?,
+            matches!(list.ty.member(), Type::Vector | Type::Cell),
+        ))
+    }
+
+    fn kinds(&mut self) -> Result<(), Abort> {
+        for (index, kind) in self.rules.kinds.iter().enumerate() {
+            self.stage.kinds[index].most = self.most(KindId(index))?;
+            if kind.fields.is_empty() {
+                continue;
+            }
+            self.stage.kinds[index].fields = kind
+                .fields
+                .iter()
+                .map(|field| self.domain(&field.list))
+                .collect::<Result<_, _>>()?;
+            let default = |(place, field): (usize, &Field)| match field
+                .first
+                .as_ref()
+                .map(|first| self.first_value(KindId(index), place, first, kind.values[0]))
+            {
+                Some(Err(Abort::Fault(fault))) => Ok(Some(Err(fault))),
+                other => other.transpose().map(|place| place.map(Ok)),
+            };
+            self.stage.kinds[index].defaults =
+                kind.fields.iter().enumerate().map(default).collect::<Result<_, _>>()?;
+        }
+        self.fields()
+    }
+
+    fn most(&self, id: KindId) -> Result<usize, Abort> {
+        let kind = &self.rules.kinds[id.0];
+        let drawn = if kind.single {
+            1
+        } else {
+            self.world.pieces.iter().filter(|piece| piece.kind == id).count()
+        };
+        let Some(up_to) = &kind.up_to else { return Ok(drawn) };
+        match self.machine().number(up_to)? {
+            most if most < drawn as i64 => {
+                Err(FaultKind::BadUpTo { kind: kind.name.clone(), most, drawn }.at(up_to.span))
+            }
+            // No more of them than the board has cells can block each other.
+            most if !kind.ghost => Ok((most as usize).min(self.world.tiles.len())),
+            most if most as usize > MAX_PIECES => {
+                Err(FaultKind::TooManyPieces { kind: kind.name.clone() }.at(up_to.span))
+            }
+            most => Ok(most as usize),
+        }
+    }
+
+    fn first_value(
+        &self,
+        kind: KindId,
+        field: usize,
+        first: &Expr,
+        value: i64,
+    ) -> Result<u64, Abort> {
+        let mut machine = self.machine();
+        machine.bind(Field::VALUE, Value::One(value.into()));
+        machine.stored_field(first, kind, field, first.span)
+    }
+
+    /// Gives every piece its fields. Those of one glyph are worked out once.
+    fn fields(&mut self) -> Result<(), Abort> {
+        if self.rules.kinds.iter().all(|kind| kind.fields.is_empty()) {
+            return Ok(());
+        }
+        let mut known: smallvec::SmallVec<[_; 8]> = smallvec::SmallVec::new();
+        let mut all = Vec::with_capacity(self.world.pieces.len());
+        for (index, piece) in self.world.pieces.iter().enumerate() {
+            // One glyph may draw several pieces of a kind. They were added one after another.
+            let earlier =
+                self.world.pieces[..index].iter().rev().take_while(|other| other.at == piece.at);
+            let twins = earlier.filter(|other| other.kind == piece.kind).count();
+            let source = (piece.glyph, piece.kind, twins);
+            let place =
+                known.binary_search_by_key(&source, |(source, _)| *source).or_else(|place| {
+                    known.insert(place, (source, self.fields_of(piece, twins)?));
+                    Ok(place)
+                })?;
+            all.push(known[place].1.clone());
+        }
+        self.world.pieces.iter_mut().zip(all).for_each(|(piece, fields)| piece.fields = fields);
+        Ok(())
+    }
+
+    /// The fields of a piece, before which its glyph draws `twins` others of its kind.
+    fn fields_of(
+        &self,
+        piece: &Piece,
+        twins: usize,
+    ) -> Result<smallvec::SmallVec<[u64; 2]>, Abort> {
+        let drawn = piece.glyph.and_then(|glyph| {
+            self.rules.glyphs[glyph]
+                .pieces
+                .iter()
+                .filter(|drawn| drawn.kind == piece.kind)
+                .nth(twins)
+        });
+        let fields = self.rules.kinds[piece.kind.0].fields.iter().enumerate();
+        fields
+            .map(|(index, field)| {
+                let first =
+                    drawn.and_then(|drawn| drawn.fields[index].as_ref()).or(field.first.as_ref());
+                self.first_value(
+                    piece.kind,
+                    index,
+                    first.expect("a field with no default is always given"),
+                    piece.value,
+                )
+            })
+            .collect()
+    }
+
+    fn vars(&mut self) -> Result<(), Abort> {
+        for var in &self.rules.vars {
+            let indexes: Vec<_> =
+                var.indexes.iter().map(|list| self.domain(list)).collect::<Result<_, _>>()?;
+            let entries =
+                indexes.iter().fold(1, |entries: u128, index| entries.saturating_mul(index.len()));
+            let first_entry = self.world.vars.len();
+            if entries > u128::from(MAX_ENTRIES) - first_entry as u128 {
+                return Err(FaultKind::TableTooLarge { name: var.name.clone() }.at(var.span));
+            }
+            let domain = self.domain(&var.list)?;
+            let first =
+                self.machine().stored(&var.first, &domain, &var.name, &var.list, var.first.span)?;
+            self.world.vars.resize(first_entry + entries as usize, first);
+            self.stage.vars.push(VarSetup {
+                first_entry,
+                entries: entries as usize,
+                indexes,
+                domain,
+            });
+        }
+        Ok(())
+    }
+
+    fn start(&mut self) -> Result<Ending, Abort> {
+        if !self.rules.start.is_empty() {
+            let mut machine = self.machine();
+            let result = machine.block(&self.rules.start);
+            self.world = machine.tidy_world();
+            match result {
+                Err(Abort::Fail(span)) => return Err(FaultKind::FailedInStart.at(span)),
+                Err(Abort::Lose) => return Ok(Ending::Lost),
+                other => other?,
+            }
+        }
+        match self.machine().judge(false) {
+            Err(Abort::Lose) => Ok(Ending::Lost),
+            wins => Ok(Ending::Legal { cost: 0, wins: wins? }),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! What stays fixed while a level is played.
+
+use super::{Domain, Ground};
+use crate::ir::{Expr, ExprKind, KindId, Node, Rules, Scalar, Unary};
+
+/// What follows from a spec alone, worked out once for all its levels.
+#[derive(Debug)]
+pub struct Prepared {
+    /// Whether a turn reads the value of any tile.
+    pub tile_values_are_state: bool,
+    /// For each kind, whether a turn reads its pieces' values.
+    pub value_is_state: Vec<bool>,
+    /// The `piece` kinds. A world's pieces begin with theirs, in this order.
+    pub singles: Vec<KindId>,
+    /// For each glyph, the ground that it draws and whether it draws pieces.
+    pub(super) glyphs: Vec<(Ground, bool)>,
+}
+
+impl Prepared {
+    pub fn of(rules: &Rules) -> Self {
+        let mut tile_values_are_state = false;
+        let mut value_is_state = vec![false; rules.kinds.len()];
+        for root in rules.turn_nodes() {
+            root.walk(&mut |node| match node {
+                Node::Expr(Expr { kind: ExprKind::Unary(Unary::TileValue, _), .. }) => {
+                    tile_values_are_state = true
+                }
+                Node::Expr(Expr { kind: ExprKind::Unary(Unary::PieceValue, piece), .. }) => {
+                    piece.ty.kinds().iter().for_each(|kind| value_is_state[kind.0] = true);
+                }
+                _ => {}
+            });
+        }
+        let glyphs = rules.glyphs.iter().map(|glyph| {
+            let ground = Ground::with_value(rules, glyph.tile, glyph.tile_value);
+            (ground.expect("a glyph's value is one of its tile's"), !glyph.pieces.is_empty())
+        });
+        Self {
+            tile_values_are_state,
+            value_is_state,
+            glyphs: glyphs.collect(),
+            ..Self::without_board(rules)
+        }
+    }
+
+    /// Enough for expressions that are worked out before any board is read.
+    pub(super) fn without_board(rules: &Rules) -> Self {
+        let singles =
+            (0..rules.kinds.len()).filter(|&kind| rules.kinds[kind].single).map(KindId).collect();
+        Self {
+            tile_values_are_state: false,
+            value_is_state: vec![false; rules.kinds.len()],
+            singles,
+            glyphs: Vec::new(),
+        }
+    }
+
+    /// The index in every world of the piece of a `piece` kind.
+    pub fn single(&self, kind: KindId) -> usize {
+        self.singles.binary_search(&kind).expect("only a `piece` kind has one piece")
+    }
+}
+
+/// The cells of a piece as offsets from its first, in reading order.
+pub type Shape = Vec<Scalar>;
+
+/// What follows from a spec and one level.
+#[derive(Clone, Debug, Default)]
+pub struct Stage {
+    pub rows: usize,
+    pub cols: usize,
+    /// As in `Board::walls`.
+    pub walls: Vec<u8>,
+    pub params: Vec<i64>,
+    pub limit: Option<i64>,
+    /// The shapes of more than one cell, sorted. Shape 0 is a single cell, and these follow it.
+    pub(super) shapes: Vec<Shape>,
+    pub vars: Vec<VarSetup>,
+    pub kinds: Vec<KindSetup>,
+}
+
+#[derive(Clone, Debug)]
+pub struct VarSetup {
+    /// Where its entries begin in `World::vars`. The last index varies fastest.
+    pub first_entry: usize,
+    pub entries: usize,
+    pub indexes: Vec<Domain>,
+    pub domain: Domain,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct KindSetup {
+    pub ghost: bool,
+    /// The most that may be on the board at once.
+    pub most: usize,
+    pub fields: Vec<Domain>,
+    /// For each field, what `add` stores where it gives none, or the fault in working that out.
+    pub defaults: Vec<Option<Result<u64, super::Fault>>>,
+}
+
+impl Stage {
+    pub fn shape(&self, shape: usize) -> &[Scalar] {
+        shape.checked_sub(1).map_or(&[Scalar(0, 0)], |index| &self.shapes[index])
+    }
+
+    /// A shape's height and width.
+    pub fn extent(&self, shape: usize) -> Scalar {
+        let cells = self.shape(shape);
+        let span = |of: fn(&Scalar) -> i64| {
+            cells.iter().map(of).max().unwrap_or(0) - cells.iter().map(of).min().unwrap_or(0) + 1
+        };
+        Scalar(span(|cell| cell.0), span(|cell| cell.1))
+    }
+
+    /// A cell's place in reading order, if it is on the board.
+    pub fn index(&self, Scalar(row, col): Scalar) -> Option<usize> {
+        ((row as u64) < self.rows as u64 && (col as u64) < self.cols as u64)
+            .then(|| row as usize * self.cols + col as usize)
+    }
+
+    pub fn cell(&self, index: usize) -> Scalar {
+        Scalar((index / self.cols) as i64, (index % self.cols) as i64)
+    }
+
+    /// Whether a thin wall stops a step by `by` from `cell`.
+    pub fn has_wall(&self, cell: Scalar, by: Scalar) -> bool {
+        !self.walls.is_empty()
+            && (self.index(cell).zip(by.direction()))
+                .is_some_and(|(index, side)| self.walls[index] >> side & 1 == 1)
+    }
+}

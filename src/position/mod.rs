@@ -1,0 +1,255 @@
+//! Playing a level one move at a time.
+
+mod error;
+mod history;
+mod output;
+mod view;
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+pub use error::Error;
+pub use output::join_path;
+pub use view::{Piece, Tile};
+
+use crate::diagnostic::Diagnostic;
+use crate::interpret::{self, Abort, Choice, Ending, Game, Machine, Stage, World};
+use crate::ir::{Scalar, Type};
+use crate::level::Level;
+use crate::puzzle::Puzzle;
+use history::History;
+
+/// A moment in the play of a level, with the moves that led to it.
+///
+/// Two positions of one level are equal when the solver would store them as one state, whatever
+/// led to them.
+///
+/// ```
+/// use puzzle_run::{Played, Position, Puzzle, Status};
+///
+/// let puzzle = Puzzle::built_in("sokoban").unwrap();
+/// let start = Position::start(&puzzle, &puzzle.levels()[0])?;
+/// let push = start.moves()?.into_iter().find(|offer| offer.label() == "R").unwrap();
+/// let Played::Legal(next) = start.play(&push)? else { panic!() };
+/// assert_eq!((next.status(), next.cost()), (Status::Won, 1));
+/// # Ok::<(), puzzle_run::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Position {
+    puzzle: Puzzle,
+    stage: Arc<Stage>,
+    world: Arc<World>,
+    status: Status,
+    cost: u64,
+    history: History,
+}
+
+/// How the game stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Status {
+    /// Play goes on.
+    Playing,
+    /// The last move won, or the level was won at its start.
+    Won,
+    /// The last move lost, or the level was lost at its start.
+    Lost,
+}
+
+/// A move that a position offers. It may yet turn out to be illegal.
+#[derive(Clone, Debug)]
+pub struct Move {
+    name: String,
+    label: String,
+    arguments: Vec<Argument>,
+    choice: Choice,
+    /// The world that offered it, since its arguments mean nothing in another.
+    offered_in: Arc<World>,
+}
+
+/// The value chosen for one selection of a [`Move`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Argument {
+    /// A whole number.
+    Number(i64),
+    /// `true` or `false`.
+    Bool(bool),
+    /// A value of an enum.
+    Name(String),
+    /// Rows down and columns to the right.
+    Vector(i64, i64),
+    /// A row and a column.
+    Cell(i64, i64),
+    /// The [`Piece::id`] of a piece.
+    Piece(usize),
+}
+
+/// What came of [`Position::play`].
+#[derive(Clone, Debug)]
+pub enum Played {
+    /// The move leads here. It may have won or lost.
+    Legal(Position),
+    /// The move is illegal. This points at the statement that failed.
+    Refused(Diagnostic),
+}
+
+impl Position {
+    /// The first position of a level, after the puzzle's `start` has run.
+    ///
+    /// # Panics
+    ///
+    /// It may panic if the level was read for another puzzle.
+    pub fn start(puzzle: &Puzzle, level: &Level) -> Result<Self, Error> {
+        let set_up = interpret::set_up(puzzle.rules(), puzzle.prepared(), level, None);
+        let (stage, world, ending) = set_up.map_err(|abort| Error::in_set_up(puzzle, abort))?;
+        Ok(Self::first(puzzle, stage, world, Status::after(ending)))
+    }
+
+    pub(crate) fn first(puzzle: &Puzzle, stage: Stage, mut world: World, status: Status) -> Self {
+        world.name_new_pieces(&[]);
+        let (stage, world) = (Arc::new(stage), Arc::new(world));
+        Self { puzzle: puzzle.clone(), stage, world, status, cost: 0, history: History::default() }
+    }
+
+    /// How the game stands. It takes no account of the puzzle's `limit`.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// What the moves so far have cost. A move that loses costs nothing.
+    pub fn cost(&self) -> u64 {
+        self.cost
+    }
+
+    /// The labels of the moves so far.
+    pub fn path(&self) -> Vec<String> {
+        self.history.labels()
+    }
+
+    /// The most that a solution of this level may cost, if the puzzle has a `limit`.
+    pub fn limit(&self) -> Option<i64> {
+        self.stage.limit
+    }
+
+    /// Every move on offer, legal or not, in the order in which the solver tries them. The end of
+    /// the game does not end the offer.
+    pub fn moves(&self) -> Result<Vec<Move>, Error> {
+        let mut moves = Vec::new();
+        let offered = self.machine().each_choice::<()>(&mut |machine, choice| {
+            moves.push(self.offer(machine, choice)?);
+            Ok(ControlFlow::Continue(()))
+        });
+        offered.map(|_| moves).map_err(|abort| Error::in_play(self, abort, None))
+    }
+
+    /// Plays one of this position's [`moves`](Self::moves). Any other move is refused.
+    pub fn play(&self, offer: &Move) -> Result<Played, Error> {
+        if !Arc::ptr_eq(&offer.offered_in, &self.world) {
+            return Ok(Played::Refused(Diagnostic::error(format!("`{}` is a move of another position", offer.label))));
+        }
+        self.play_choice(&offer.choice, &offer.label)
+    }
+
+    /// Points at the `where` that keeps a move with this label from being offered, if one does.
+    pub fn why_not_offered(&self, label: &str) -> Option<Diagnostic> {
+        let filter = self.machine().filter_against(&|other| other == label)?;
+        let diagnostic = Diagnostic::error(format!("`{label}` is not on offer here"));
+        Some(diagnostic.with_label(self.puzzle.source(), filter, "this does not hold"))
+    }
+
+    pub(crate) fn play_choice(&self, choice: &Choice, label: &str) -> Result<Played, Error> {
+        let mut machine = self.machine();
+        let ending = machine.play(choice, false).map_err(|abort| Error::in_play(self, abort, Some(label.into())))?;
+        Ok(match ending {
+            Ending::Illegal(span) => {
+                let diagnostic = Diagnostic::error(format!("`{label}` is not legal here"));
+                Played::Refused(diagnostic.with_label(self.puzzle.source(), span, "this fails"))
+            }
+            _ => Played::Legal(self.after(machine.tidy_world(), ending, label)),
+        })
+    }
+
+    pub(crate) fn after(&self, mut world: World, ending: Ending, label: &str) -> Self {
+        world.name_new_pieces(&self.world.pieces);
+        let cost = if let Ending::Legal { cost, .. } = ending { self.cost.saturating_add(cost) } else { self.cost };
+        let (puzzle, stage, history) = (self.puzzle.clone(), self.stage.clone(), self.history.then(label));
+        Self { puzzle, stage, world: Arc::new(world), status: Status::after(ending), cost, history }
+    }
+
+    fn offer(&self, machine: &mut Machine, choice: &Choice) -> Result<Move, Abort> {
+        let rules = self.puzzle.rules();
+        let declared = &rules.moves[choice.index];
+        let types = declared.selections.iter().map(|selection| selection.list.ty.member());
+        let arguments = types.zip(&choice.arguments).map(|(ty, &Scalar(first, second))| match ty {
+            Type::Number | Type::List(_) => Argument::Number(first),
+            Type::Bool => Argument::Bool(first != 0),
+            Type::Enum(id) => Argument::Name(rules.enums[id.0].values[first as usize].clone()),
+            Type::Vector => Argument::Vector(first, second),
+            Type::Cell => Argument::Cell(first, second),
+            Type::Piece(_) => Argument::Piece(self.world.pieces[first as usize].id),
+        });
+        let (name, label) = (declared.name.clone(), machine.label(choice)?);
+        Ok(Move { name, label, arguments: arguments.collect(), choice: choice.clone(), offered_in: self.world.clone() })
+    }
+
+    pub(crate) fn game(&self) -> Game<'_> {
+        Game { rules: self.puzzle.rules(), prepared: self.puzzle.prepared(), stage: &self.stage }
+    }
+
+    pub(crate) fn world(&self) -> &World {
+        &self.world
+    }
+
+    fn machine(&self) -> Machine<'_> {
+        Machine::new(self.game(), &self.world, None)
+    }
+}
+
+impl Status {
+    pub(crate) fn after(ending: Ending) -> Self {
+        match ending {
+            Ending::Lost => Self::Lost,
+            Ending::Legal { wins: true, .. } => Self::Won,
+            _ => Self::Playing,
+        }
+    }
+}
+
+impl Move {
+    /// The name that the spec declares it under.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How it shows in a path.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// One value for each of its selections.
+    pub fn arguments(&self) -> &[Argument] {
+        &self.arguments
+    }
+}
+
+impl PartialEq for Position {
+    fn eq(&self, other: &Self) -> bool {
+        self.world.same_state(&other.world, self.puzzle.prepared())
+    }
+}
+
+impl Eq for Position {}
+
+impl Hash for Position {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.world.hash_state(self.puzzle.prepared(), hasher);
+    }
+}
+
+impl fmt::Debug for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Position").field("path", &self.path()).field("status", &self.status).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,99 @@
+//! Chooses a back end for a level, and explains the faults that are met on it.
+
+use super::interpreted::Interpreted;
+use super::replay::{Cut, Replay};
+use super::{LevelSpace, Options, Stats};
+use crate::interpret::{Game, World};
+use crate::position::{Error, Position, Status};
+use crate::puzzle::Puzzle;
+use crate::search::{Buffers, Faulted, Limits, Observer, Reason, Watch};
+
+/// What all the threads of a solver share.
+pub struct Engine {
+    pub puzzle: Puzzle,
+    pub options: Options,
+    pub observer: Option<Box<Observer>>,
+}
+
+/// What one thread keeps from level to level.
+#[derive(Default)]
+pub struct Worker {
+    buffers: Buffers,
+}
+
+/// What a state space is wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Its successors are configured with costs only if the puzzle has them.
+    Solve,
+    /// Its successors are always configured with costs, so every move is listed, wins too.
+    Explore { ignore_wins: bool },
+}
+
+/// Where a search begins.
+#[derive(Clone, Copy)]
+pub struct Origin<'a> {
+    pub game: Game<'a>,
+    pub world: &'a World,
+    /// The same as a position, if there is one already. Making one takes time that a batch feels.
+    pub position: Option<&'a Position>,
+}
+
+/// What a piece of work on a level's state space is given.
+pub struct Run<'r, 'a> {
+    pub space: &'r mut LevelSpace<'a>,
+    pub watch: &'a Watch<'a>,
+    pub buffers: &'r mut Buffers,
+}
+
+/// What came of that work. The error is why it was stopped while a fault was being explained.
+pub type Done<T> = Result<T, Reason>;
+
+impl Purpose {
+    pub fn ignores_wins(self) -> bool {
+        self == Self::Explore { ignore_wins: true }
+    }
+}
+
+impl<'a> Origin<'a> {
+    pub fn at(position: &'a Position) -> Self {
+        Self { game: position.game(), world: position.world(), position: Some(position) }
+    }
+
+    pub fn position(&self, puzzle: &Puzzle) -> Position {
+        let first = || Position::first(puzzle, self.game.stage.clone(), self.world.clone(), Status::Playing);
+        self.position.cloned().unwrap_or_else(first)
+    }
+}
+
+impl Engine {
+    /// Runs `work` on the state space that begins at `origin`, and notes in `stats` what ran it.
+    /// `work` may be cut short and begun again on the other back end.
+    pub fn run<T>(
+        &self,
+        worker: &mut Worker,
+        (origin, purpose): (Origin, Purpose),
+        watch: &Watch,
+        stats: &mut Stats,
+        mut work: impl FnMut(Run) -> Result<T, Faulted<()>>,
+    ) -> Result<Done<T>, Error> {
+        let mut space = LevelSpace::Interpreted(Interpreted::new(origin.game, origin.world, purpose.ignores_wins(), watch));
+        stats.backend = space.backend();
+        match work(Run { space: &mut space, watch, buffers: &mut worker.buffers }) {
+            Ok(done) => Ok(Ok(done)),
+            Err(faulted) => Ok(Err(self.explain(&space, (origin, purpose), &faulted, watch)?.expect("the interpreter meets a fault again"))),
+        }
+    }
+
+    /// Fails with the fault at the end of a path. Otherwise it gives why it was stopped, if it was.
+    fn explain(&self, space: &LevelSpace, (origin, purpose): (Origin, Purpose), faulted: &Faulted<()>, watch: &Watch) -> Result<Option<Reason>, Error> {
+        // Once there is an answer, no limit keeps it from being told.
+        let watch = &watch.with_limits(Limits::default());
+        let replay = Replay { space, ignore_wins: purpose.ignores_wins(), watch };
+        match replay.follow(origin.position(&self.puzzle), &faulted.path).and_then(|last| replay.try_all_moves(&last)) {
+            Ok(()) => Ok(None),
+            Err(Cut::Stop(reason)) => Ok(Some(reason)),
+            Err(Cut::Fault(error)) => Err(error),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! What a solver is asked for, and what it reports.
+
+use std::time::Duration;
+
+use crate::analysis::Optimisations;
+use crate::search::{Algorithm, Limits, Verdict};
+
+/// What runs a puzzle's rules. The result does not depend on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// The interpreter, until compiling pays.
+    #[default]
+    Auto,
+    /// The interpreter.
+    Interpreter,
+    /// Machine code. It needs the cargo feature `native` and a processor that Cranelift knows.
+    Native,
+}
+
+/// How a [`Solver`](super::Solver) works. Start from the default, and set what you need.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The order in which positions are tried. Any but the default needs the puzzle's `limit`, or
+    /// [`Limits::moves`].
+    pub algorithm: Algorithm,
+    /// What runs the rules.
+    pub backend: Backend,
+    /// The most threads to use: 1 by default. The result does not depend on it.
+    pub threads: usize,
+    /// When to give a level up. The memory limit holds for all threads together.
+    pub limits: Limits,
+    /// Whether solutions come with their labels, as they do by default. A batch is faster without.
+    pub paths: bool,
+    /// For this crate's own tests.
+    #[doc(hidden)]
+    pub optimisations: Optimisations,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            algorithm: Algorithm::default(),
+            backend: Backend::default(),
+            threads: 1,
+            limits: Limits::default(),
+            paths: true,
+            optimisations: Optimisations::ALL,
+        }
+    }
+}
+
+/// What solving one level found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The answer. A path is its moves' labels.
+    pub verdict: Verdict<Vec<String>>,
+    /// What it took.
+    pub stats: Stats,
+}
+
+/// What solving one level took.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Stats {
+    /// How many positions were visited.
+    pub states: u64,
+    /// The memory that they took.
+    pub bytes: u64,
+    /// The time spent on compiling: none where an earlier level's code served.
+    pub compile_time: Duration,
+    /// The time spent on everything else.
+    pub search_time: Duration,
+    /// What gave the answer: never [`Backend::Auto`].
+    pub backend: Backend,
+}

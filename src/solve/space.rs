@@ -1,0 +1,63 @@
+//! A level as a state space, on either back end.
+
+use super::Backend;
+use super::interpreted::Interpreted;
+use crate::interpret::World;
+use crate::search::{Halt, Space, Successors};
+
+/// Whether it lists every move with its cost, wins too, follows from the [`Successors`] that it is
+/// given, which must be configured as its [`Purpose`](super::Purpose) says.
+pub enum LevelSpace<'a> {
+    Interpreted(Interpreted<'a>),
+}
+
+macro_rules! either {
+    ($value:expr, $space:ident => $work:expr) => {
+        match $value {
+            LevelSpace::Interpreted($space) => $work,
+        }
+    };
+}
+
+impl LevelSpace<'_> {
+    /// Whether `world`, reached by as many moves as `state` was, is the position that it packs.
+    pub fn holds(&self, state: &[u64], world: &World) -> bool {
+        either!(self, space => space.holds(state, world))
+    }
+
+    pub fn backend(&self) -> Backend {
+        match self {
+            Self::Interpreted(_) => Backend::Interpreter,
+        }
+    }
+}
+
+impl Space for LevelSpace<'_> {
+    type Fault = ();
+
+    fn start(&self) -> Vec<u64> {
+        either!(self, space => space.start())
+    }
+
+    fn expand(&mut self, state: &[u64], out: &mut Successors) -> Result<(), Halt<()>> {
+        either!(self, space => space.expand(state, out))
+    }
+
+    fn expand_all(&mut self, states: &[u64], out: &mut Successors) -> (usize, Option<Halt<()>>) {
+        either!(self, space => space.expand_all(states, out))
+    }
+
+    fn has_costs(&self) -> bool {
+        either!(self, space => space.has_costs())
+    }
+
+    fn fork(&self) -> Option<Self> {
+        match self {
+            Self::Interpreted(space) => space.fork().map(Self::Interpreted),
+        }
+    }
+
+    fn bytes(&self) -> u64 {
+        either!(self, space => space.bytes())
+    }
+}
