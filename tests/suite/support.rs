@@ -65,7 +65,10 @@ impl Outcome {
 
     /// The objects that `--json` printed.
     pub fn records(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).expect("a line of JSON")).collect()
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).expect("a line of JSON"))
+            .collect()
     }
 
     /// Each record's cost, `-1` if it is unsolvable, or `?`.
