@@ -13,7 +13,7 @@ mod solve;
 
 #[doc(hidden)]
 pub use analysis::Optimisations;
-pub use diagnostic::{Diagnostic, Severity};
+pub use diagnostic::{Diagnostic, Place, Severity, printable};
 pub use ir::Expect;
 pub use level::Level;
 pub use position::{Argument, Error, Move, Piece, Played, Position, Status, Tile, join_path};

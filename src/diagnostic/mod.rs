@@ -1,13 +1,34 @@
 //! Problems as data: what is wrong, where, and how to mend it.
 
+mod excerpt;
+mod render;
+mod suggest;
+mod text;
+
 use std::fmt;
 use std::sync::Arc;
+
+pub(crate) use suggest::nearest;
+pub use text::printable;
+pub(crate) use text::quoted;
 
 /// A range of bytes in the text of a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     pub start: usize,
     pub end: usize,
+}
+
+impl Span {
+    /// From the start of this span to the end of a later one.
+    pub fn to(self, last: Self) -> Self {
+        Self { start: self.start, end: last.end }
+    }
+
+    /// The part of `text` that it covers.
+    pub fn of(self, text: &str) -> &str {
+        &text[self.start..self.end]
+    }
 }
 
 /// Decoded text with `\n` line ends: a whole file, or some whole lines of one.
@@ -17,6 +38,16 @@ pub struct Source {
     pub text: String,
     /// The number in the file, from 1, of the first line of `text`.
     pub first_line: usize,
+}
+
+impl Source {
+    /// The line and column of a byte, both from 1. Columns count characters.
+    fn locate(&self, offset: usize) -> (usize, usize) {
+        let before = &self.text[..self.text.floor_char_boundary(offset)];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        let newlines = memchr::memchr_iter(b'\n', before.as_bytes()).count();
+        (self.first_line + newlines, 1 + before[line_start..].chars().count())
+    }
 }
 
 /// Whether a [`Diagnostic`] stops the work.
@@ -36,7 +67,36 @@ struct Label {
     text: String,
 }
 
+impl Label {
+    fn place(&self) -> Place<'_> {
+        let (line, column) = self.source.locate(self.span.start);
+        let (end_line, end_column) = self.source.locate(self.span.end);
+        Place { file: &self.source.name, line, column, end_line, end_column, label: &self.text }
+    }
+}
+
+/// A stretch of a file that a [`Diagnostic`] points at. Lines and columns count from 1, and a
+/// column is one character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place<'a> {
+    /// The name under which the file was read.
+    pub file: &'a str,
+    /// The line of its first character.
+    pub line: usize,
+    /// The column of its first character.
+    pub column: usize,
+    /// The line on which it ends.
+    pub end_line: usize,
+    /// The column just past its last character.
+    pub end_column: usize,
+    /// What the diagnostic says of it; may be empty.
+    pub label: &'a str,
+}
+
 /// A mistake in a spec or a level, with its place.
+///
+/// Its message, labels and help hold no control characters, except that help may have several lines.
 #[derive(Clone, Debug)]
 pub struct Diagnostic(Box<Parts>);
 
@@ -53,7 +113,7 @@ impl Diagnostic {
     pub(crate) fn error(message: impl Into<String>) -> Self {
         Self(Box::new(Parts {
             severity: Severity::Error,
-            message: message.into(),
+            message: text::sentence(&message.into()),
             labels: Vec::new(),
             help: None,
         }))
@@ -71,12 +131,14 @@ impl Diagnostic {
         span: Span,
         text: impl Into<String>,
     ) -> Self {
-        self.0.labels.push(Label { source: source.clone(), span, text: text.into() });
+        let text = text::sentence(&text.into());
+        self.0.labels.push(Label { source: source.clone(), span, text });
         self
     }
 
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
-        self.0.help = Some(help.into());
+        let lines: Vec<_> = help.into().lines().map(text::sentence).collect();
+        self.0.help = Some(lines.join("\n"));
         self
     }
 
@@ -90,19 +152,27 @@ impl Diagnostic {
         &self.0.message
     }
 
+    /// How to mend it, where that is known.
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// The place of the mistake, and then any other places that matter. A problem with a file as
+    /// a whole may have none.
+    pub fn places(&self) -> impl Iterator<Item = Place<'_>> {
+        self.0.labels.iter().map(Label::place)
+    }
+
     /// The whole report, with the lines that it points at, ready for a terminal.
-    pub fn render(&self, _color: bool) -> String {
-        format!("{self}\n")
+    pub fn render(&self, color: bool) -> String {
+        render::render(self, color)
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(Label { source, span, .. }) = self.0.labels.first() {
-            let before = &source.text[..span.start];
-            let line = source.first_line + before.matches('\n').count();
-            let column = 1 + before.chars().rev().take_while(|&c| c != '\n').count();
-            write!(f, "{}:{line}:{column}: ", source.name)?;
+        if let Some(Place { file, line, column, .. }) = self.places().next() {
+            write!(f, "{}:{line}:{column}: ", printable(file))?;
         }
         f.write_str(&self.0.message)
     }
