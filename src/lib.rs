@@ -1,6 +1,7 @@
 //! Write a puzzle's rules in a few lines, and get its provably shortest solution.
 
 mod analysis;
+mod check;
 mod diagnostic;
 mod interpret;
 mod ir;
@@ -10,6 +11,7 @@ mod position;
 mod puzzle;
 pub mod search;
 mod solve;
+mod syntax;
 
 #[doc(hidden)]
 pub use analysis::Optimisations;

@@ -1,0 +1,145 @@
+//! The checker's state, and how it records problems and keeps within its limits.
+
+use foldhash::{HashMap, HashSet};
+
+use super::declare::{Global, Kinded};
+use super::problem::{Limit, Problem, ProblemKind};
+use super::scope::Frame;
+use super::{MAX_DEPTH, MAX_SIZE, Outcome, Reported};
+use crate::diagnostic::Span;
+use crate::ir::{FieldId, KindId, ParamId, Rules, Type};
+use crate::syntax::ast::{self, Decl, Name};
+
+#[derive(Default)]
+pub struct Checker<'a> {
+    pub decls: &'a [Decl<'a>],
+    /// Whether the spec is free of syntax errors, so that nothing in it went unread.
+    pub is_whole: bool,
+    pub rules: Rules,
+    pub problems: Vec<Problem<'a>>,
+    /// Where problems lie. A def is checked at each use, but its mistakes are reported once.
+    reported: HashSet<Span>,
+
+    pub globals: HashMap<&'a str, Global>,
+    /// The words of lines with syntax errors. None of them is reported as unknown.
+    pub doubtful: HashSet<&'a str>,
+    pub enum_names: Vec<&'a str>,
+    pub pieces: Vec<&'a ast::Piece<'a>>,
+    pub groups: Vec<(Name<'a>, &'a [Name<'a>], Progress<Kinded>)>,
+    pub params: Vec<(Name<'a>, &'a ast::Expr<'a>, Progress<ParamId>)>,
+    pub vars: Vec<&'a ast::Var<'a>>,
+    /// For each var, the types of its indexes and of its value.
+    pub var_types: Vec<Outcome<(Vec<Type>, Type)>>,
+    pub fields: HashMap<(KindId, &'a str), FieldInfo>,
+    pub defs: Vec<(&'a ast::Routine<'a, ast::Expr<'a>>, Progress<()>)>,
+    pub routines: Vec<(&'a ast::Routine<'a, ast::Block<'a>>, Progress<()>)>,
+    /// Rules have names of their own, apart from those of values.
+    pub routine_names: HashMap<&'a str, usize>,
+
+    pub frame: Frame<'a>,
+    depth: usize,
+    size: usize,
+    /// Set once a limit is passed. From then on every check fails at once, in silence.
+    gave_up: bool,
+}
+
+/// How far the checker is with a declaration that others may need first.
+#[derive(Clone)]
+pub enum Progress<T> {
+    Waiting,
+    /// To need it now is to need it within itself.
+    Busy,
+    Done(Outcome<T>),
+}
+
+pub struct FieldInfo {
+    pub id: FieldId,
+    /// Its place among its kind's fields.
+    pub index: usize,
+    pub ty: Outcome<Type>,
+    pub used: bool,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(decls: &'a [Decl<'a>], is_whole: bool) -> Self {
+        Self { decls, is_whole, ..Self::default() }
+    }
+
+    pub fn report(&mut self, span: Span, kind: ProblemKind<'a>) -> Reported {
+        if !self.gave_up && self.reported.insert(span) {
+            let call = self.frame.call.filter(|_| kind.depends_on_use());
+            self.problems.push(Problem { kind, span, call });
+        }
+        Reported
+    }
+
+    pub fn fail<T>(&mut self, span: Span, kind: ProblemKind<'a>) -> Outcome<T> {
+        Err(self.report(span, kind))
+    }
+
+    /// Checks something that lies this many levels further down in the IR.
+    pub fn deeper<T>(
+        &mut self,
+        levels: usize,
+        span: Span,
+        check: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        self.grow(1, span)?;
+        if self.depth + levels > MAX_DEPTH {
+            return self.give_up(span, Limit::Depth);
+        }
+        self.depth += levels;
+        let checked = check(self);
+        self.depth -= levels;
+        checked
+    }
+
+    /// Counts more nodes towards the size of the IR.
+    pub fn grow(&mut self, nodes: usize, span: Span) -> Outcome<()> {
+        self.size += nodes;
+        if self.gave_up || self.size > MAX_SIZE { self.give_up(span, Limit::Size) } else { Ok(()) }
+    }
+
+    /// Counts a copied list of kinds, or a copied text, which is far smaller than a node a member.
+    pub fn grow_by_copy(&mut self, length: usize, span: Span) -> Outcome<()> {
+        self.grow(length / 16, span)
+    }
+
+    pub fn give_up<T>(&mut self, span: Span, limit: Limit) -> Outcome<T> {
+        let span = self.frame.call.take().map_or(span, |call| call.span);
+        self.reported.remove(&span);
+        self.report(span, ProblemKind::TooMuch(limit));
+        self.gave_up = true;
+        Err(Reported)
+    }
+
+    /// Checks every item, also those after one that fails.
+    pub fn each<I, T>(
+        &mut self,
+        items: impl IntoIterator<Item = I>,
+        mut check: impl FnMut(&mut Self, I) -> Outcome<T>,
+    ) -> Outcome<Vec<T>> {
+        let checked: Vec<_> = items.into_iter().map(|item| check(self, item)).collect();
+        checked.into_iter().collect()
+    }
+
+    /// Checks an item if there is one.
+    pub fn maybe<I, T>(
+        &mut self,
+        item: Option<I>,
+        check: impl FnOnce(&mut Self, I) -> Outcome<T>,
+    ) -> Outcome<Option<T>> {
+        item.map(|item| check(self, item)).transpose()
+    }
+
+    /// Reports each name that repeats an earlier one.
+    pub fn distinct(&mut self, names: impl IntoIterator<Item = Name<'a>>) {
+        let mut seen = HashMap::default();
+        for name in names {
+            let first = *seen.entry(name.text).or_insert(name.span);
+            if first != name.span {
+                self.report(name.span, ProblemKind::Twice { name: name.text, first });
+            }
+        }
+    }
+}

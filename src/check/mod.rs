@@ -1,0 +1,109 @@
+//! Turns a spec's text into the IR: resolves names, infers types, and inlines defs and rules.
+//!
+//! Whatever has a mistake gives [`Reported`] in place of a result. That agrees with everything, so
+//! checking goes on and one mistake yields one message.
+
+mod action;
+mod builtin;
+mod checker;
+mod coerce;
+mod declare;
+mod expr;
+mod inline;
+mod judge;
+mod legend;
+mod name;
+mod operator;
+mod play;
+mod problem;
+mod property;
+mod scope;
+mod stmt;
+mod storage;
+mod value;
+mod warn;
+mod wording;
+
+use std::sync::Arc;
+use std::thread;
+
+use checker::Checker;
+
+use crate::diagnostic::{Diagnostic, Severity, Source, Span};
+use crate::ir::Rules;
+use crate::syntax;
+
+/// How deep the IR may be once defs and rules are inlined, not counting coercions. Later stages
+/// recurse over it.
+const MAX_DEPTH: usize = 1000;
+/// How many expressions and statements there may be once defs and rules are inlined.
+const MAX_SIZE: usize = 500_000;
+/// How many glyphs a spec may have. A board holds each as a `u16`.
+const MAX_GLYPHS: usize = 65_000;
+/// How many kinds of tile and piece a spec may have in all.
+const MAX_KINDS: usize = 10_000;
+/// How many problems are listed. The rest are only counted.
+const MAX_PROBLEMS: usize = 25;
+
+/// Parsing and checking recurse. The limits keep them within this much stack, even unoptimised.
+const STACK_BYTES: usize = 64 << 20;
+
+pub struct Checked {
+    /// Fit to run only if no problem is an error.
+    pub rules: Rules,
+    /// Errors and warnings, in file order.
+    pub problems: Vec<Diagnostic>,
+    /// Whether tiles, kinds and glyphs are sound, so that pictures can be read despite any errors.
+    pub pictures_readable: bool,
+}
+
+/// Stands for something that has a mistake which needs no further message.
+#[derive(Clone, Copy, Debug)]
+struct Reported;
+
+type Outcome<T> = Result<T, Reported>;
+
+/// Parses and checks a spec, on a stack of its own.
+pub fn load(source: &Arc<Source>) -> Checked {
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        match builder.spawn_scoped(scope, || check(source)) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            // Where no thread can be had, this stack will do for any spec that a person wrote.
+            Err(_) => check(source),
+        }
+    })
+}
+
+fn check(source: &Arc<Source>) -> Checked {
+    let (decls, mistakes) = syntax::parse(&source.text);
+    let mut checker = Checker::new(&decls, mistakes.is_empty());
+    checker.declare();
+    let composites = checker.legend();
+    let pictures_readable = checker.problems.is_empty() && checker.legend_is_whole();
+    checker.storage(&composites);
+    checker.play();
+    checker.judge();
+    checker.leftovers();
+    checker.warn();
+
+    let Checker { rules, mut problems, .. } = checker;
+    problems.sort_by_key(|problem| problem.span.start);
+    let count = mistakes.len() + problems.len();
+    let mistakes = mistakes.iter().map(|mistake| (mistake.span, mistake.diagnostic(source)));
+    let problems = problems.iter().map(|problem| (problem.span, problem.diagnostic(source)));
+    let first_few = mistakes.take(MAX_PROBLEMS).chain(problems.take(MAX_PROBLEMS)).collect();
+    Checked { rules, problems: listed(first_few, count), pictures_readable }
+}
+
+/// The first problems in file order, and a last word on those that are left out of `count`.
+fn listed(mut found: Vec<(Span, Diagnostic)>, count: usize) -> Vec<Diagnostic> {
+    found.sort_by_key(|(span, _)| span.start);
+    let mut listed: Vec<_> = found.into_iter().map(|(_, diagnostic)| diagnostic).collect();
+    if count > MAX_PROBLEMS {
+        let has_errors = listed.iter().any(|problem| problem.severity() == Severity::Error);
+        listed.truncate(MAX_PROBLEMS);
+        listed.push(wording::more_problems(count - MAX_PROBLEMS, has_errors));
+    }
+    listed
+}

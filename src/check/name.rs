@@ -1,0 +1,242 @@
+//! Resolves a name: first among the locals, then the declarations, then what is built in.
+
+use super::builtin::{FUNCTIONS, NAMES};
+use super::checker::Checker;
+use super::declare::{Kinded, Meaning};
+use super::problem::{Forbidden, ProblemKind, Role, Thing};
+use super::scope::Place;
+use super::value::{Operand, Value, constant, constants, list_of, node};
+use super::{MAX_PROBLEMS, Outcome, Reported};
+use crate::diagnostic::{Span, nearest};
+use crate::ir::{Expr, ExprKind, Scalar, Type, VarId};
+use crate::syntax::ast::{self, Argument, Name};
+
+impl<'a> Checker<'a> {
+    /// The value of a bare name.
+    pub fn named(&mut self, name: Name<'a>) -> Outcome<Value> {
+        let span = name.span;
+        if let Some(value) = self.frame.scope.get(name.text) {
+            return Ok(match value.clone()? {
+                Value::Operand(operand) => {
+                    Value::Operand(Operand { expr: Expr { span, ..operand.expr }, span, ..operand })
+                }
+                text => text,
+            });
+        }
+        let Some(meaning) = self.global(name.text) else {
+            return self.built_in(name).unwrap_or_else(|| self.unknown(name, Role::Value));
+        };
+        let expr = match meaning {
+            Meaning::Tile(_) | Meaning::Piece(_) | Meaning::Group(_) => self.members_now(name)?,
+            Meaning::Enum(id) => {
+                let count = self.rules.enums[id.0].values.len();
+                self.grow(count, span)?;
+                constants((0..).take(count).map(|place| Scalar(place, 0)), Type::Enum(id), span)
+            }
+            Meaning::Member(id, place) => constant(Scalar(place, 0), Type::Enum(id), span),
+            Meaning::Param(param) => {
+                node(ExprKind::Param(self.param(param, name)?), Type::Number, span)
+            }
+            Meaning::Var(var) => self.entry(var, name, &[], span)?,
+            Meaning::Def(def) => return self.inline_def(def, name, &[], span),
+            Meaning::Unclear => return Err(Reported),
+        };
+        Ok(expr.into())
+    }
+
+    pub fn call(
+        &mut self,
+        name: Name<'a>,
+        arguments: &'a [Argument<'a>],
+        span: Span,
+    ) -> Outcome<Value> {
+        if !self.is_declared(name.text) {
+            if let Some(result) = self.function(name, arguments, span) {
+                return result.map(Value::from);
+            }
+        } else if self.frame.scope.get(name.text).is_none()
+            && let Some(Meaning::Def(def)) = self.global(name.text)
+        {
+            return self.inline_def(def, name, arguments, span);
+        }
+        self.declared(name, Role::Function)?;
+        self.wrong_role(name, Role::Function)
+    }
+
+    /// What a kind or group gives as a value.
+    fn members_now(&mut self, name: Name<'a>) -> Outcome<Expr> {
+        self.allow(Forbidden::Board, name.span)?;
+        let single = match self.global(name.text) {
+            Some(Meaning::Piece(kind)) if self.rules.kinds[kind.0].single => Some(kind),
+            _ => None,
+        };
+        let (kind, ty) = match (self.kinded(name, Role::Value)?, single) {
+            (Kinded::Tiles(tiles), _) => (ExprKind::Tiles(tiles), list_of(Type::Cell)),
+            (Kinded::Pieces(kinds), Some(kind)) => (ExprKind::Single(kind), Type::Piece(kinds)),
+            (Kinded::Pieces(kinds), None) => {
+                (ExprKind::Pieces(kinds.clone()), list_of(Type::Piece(kinds)))
+            }
+        };
+        Ok(node(kind, ty, name.span))
+    }
+
+    /// Checks an expression as a var with its indexes, if that is what it is.
+    pub fn var_entry(&mut self, expr: &'a ast::Expr<'a>) -> Option<Outcome<Expr>> {
+        let (mut base, mut indexes) = (expr, Vec::new());
+        while let ast::ExprKind::Index(inner, index) = &base.kind {
+            indexes.push(&**index);
+            base = inner;
+        }
+        indexes.reverse();
+        let ast::ExprKind::Name(name) = base.kind else { return None };
+        match (self.frame.scope.get(name.text).is_some(), self.global(name.text)?) {
+            (false, Meaning::Var(var)) => Some(self.entry(var, name, &indexes, expr.span)),
+            (false, Meaning::Unclear) => Some(Err(Reported)),
+            _ => None,
+        }
+    }
+
+    fn entry(
+        &mut self,
+        var: VarId,
+        name: Name<'a>,
+        indexes: &[&'a ast::Expr<'a>],
+        span: Span,
+    ) -> Outcome<Expr> {
+        self.allow(Forbidden::Var, name.span)?;
+        let declared = self.vars[var.0];
+        if indexes.len() != declared.indexes.len() {
+            let (wanted, name) = (declared.indexes.len(), declared.name);
+            return self.fail(span, ProblemKind::IndexCount { name, wanted, found: indexes.len() });
+        }
+        let (index_types, ty) = self.var_types[var.0].clone()?;
+        let indexes = indexes.iter().zip(&index_types);
+        let indexes = self.each(indexes, |checker, (index, ty)| checker.typed(index, ty))?;
+        Ok(node(ExprKind::Var(var, indexes), ty, span))
+    }
+
+    /// Whether a local or a declaration has this name, and so hides anything built in.
+    pub fn is_declared(&self, name: &str) -> bool {
+        self.frame.scope.get(name).is_some() || self.globals.contains_key(name)
+    }
+
+    /// The meaning of a name that must be declared at the top of the spec.
+    pub fn declared(&mut self, name: Name<'a>, role: Role) -> Outcome<Meaning> {
+        if let Some(value) = self.frame.scope.get(name.text) {
+            if value.is_err() && self.doubtful.contains(name.text) {
+                return Err(Reported);
+            }
+            return self.wrong_role(name, role);
+        }
+        match self.global(name.text) {
+            Some(Meaning::Unclear) => Err(Reported),
+            Some(meaning) => Ok(meaning),
+            None => self.unknown(name, role),
+        }
+    }
+
+    /// Reports a name that stands for the wrong sort of thing.
+    pub fn wrong_role<T>(&mut self, name: Name<'a>, role: Role) -> Outcome<T> {
+        let Some((found, declared)) = self.thing(name.text) else { return Err(Reported) };
+        let hides = declared.is_some() && role == Role::Function && FUNCTIONS.contains(&name.text);
+        self.fail(name.span, ProblemKind::WrongRole { role, found, declared, hides })
+    }
+
+    /// Reports a name that has no meaning in its place.
+    pub fn unknown<T>(&mut self, name: Name<'a>, role: Role) -> Outcome<T> {
+        if self.doubtful.contains(name.text) {
+            return Err(Reported);
+        }
+        if self.thing(name.text).is_some() {
+            return self.wrong_role(name, role);
+        }
+        // Suggestions take time, and problems far past those that are listed need none.
+        let is_listed = self.problems.len() < 4 * MAX_PROBLEMS;
+        let nearest = is_listed.then(|| nearest(name.text, self.candidates(role))).flatten();
+        let mut owners = self.pieces.iter().take(if is_listed { usize::MAX } else { 0 });
+        let owner =
+            owners.find(|piece| piece.fields.iter().any(|field| field.name.text == name.text));
+        let owner = owner.map(|piece| piece.name.text);
+        self.fail(name.span, ProblemKind::Unknown { role, nearest, owner })
+    }
+
+    /// What a name stands for, in words, and where it is declared.
+    fn thing(&self, name: &str) -> Option<(Thing, Option<Span>)> {
+        if let Some(value) = self.frame.scope.get(name) {
+            return Some((
+                Thing::Local,
+                value.as_ref().ok().map(|value| match value {
+                    Value::Operand(Operand { span, .. }) | Value::Text(_, span) => *span,
+                }),
+            ));
+        }
+        if let Some(global) = self.globals.get(name) {
+            return Some((self.declared_thing(global.meaning)?, Some(global.span)));
+        }
+        if let Some(&rule) = self.routine_names.get(name) {
+            return Some((Thing::Rule, Some(self.routines[rule].0.name.span)));
+        }
+        let built_in = [(FUNCTIONS, Thing::Function), (NAMES, Thing::BuiltIn)];
+        built_in
+            .into_iter()
+            .find(|(names, _)| names.contains(&name))
+            .map(|(_, thing)| (thing, None))
+    }
+
+    pub fn declared_thing(&self, meaning: Meaning) -> Option<Thing> {
+        use super::checker::Progress::Done;
+        Some(match meaning {
+            Meaning::Tile(_) => Thing::Tile,
+            Meaning::Piece(kind) if self.rules.kinds[kind.0].single => Thing::Piece,
+            Meaning::Piece(_) => Thing::Pieces,
+            Meaning::Group(group) => match self.groups[group].2 {
+                Done(Ok(Kinded::Tiles(_))) => Thing::TileGroup,
+                _ => Thing::Group,
+            },
+            Meaning::Enum(_) => Thing::Enum,
+            Meaning::Member(..) => Thing::Member,
+            Meaning::Param(_) => Thing::Param,
+            Meaning::Var(_) => Thing::Var,
+            Meaning::Def(_) => Thing::Def,
+            Meaning::Unclear => return None,
+        })
+    }
+
+    /// The names that could stand in a role.
+    fn candidates(&self, role: Role) -> Vec<&'a str> {
+        use Meaning::{Def, Group, Param, Piece, Tile, Var};
+        let fits = |meaning| match role {
+            Role::Value => true,
+            Role::Function => matches!(meaning, Def(_)),
+            Role::Rule => false,
+            Role::Kinds => matches!(meaning, Tile(_) | Piece(_) | Group(_)),
+            Role::Kind => matches!(meaning, Tile(_) | Piece(_)),
+            Role::PieceKinds => matches!(meaning, Piece(_) | Group(_)),
+            Role::Addable => matches!(meaning, Piece(_)),
+            Role::Tile => matches!(meaning, Tile(_)),
+            Role::Setting | Role::InputItem => matches!(meaning, Param(_)),
+            Role::Target => matches!(meaning, Var(_)),
+        };
+        let globals = self.globals.iter().filter(|(_, global)| fits(global.meaning));
+        let mut names: Vec<_> = globals.map(|(name, _)| *name).collect();
+        match role {
+            Role::Value => {
+                names.extend(self.frame.scope.names().chain(NAMES.iter().copied()));
+                names.extend(["true", "false"]);
+                names.extend(match self.frame.scope.place {
+                    Place::Reaction => &["here", "heading"][..],
+                    Place::SolvedLine => &["case", "moves", "cost", "path"],
+                    Place::UnsolvedLine => &["case"],
+                    Place::FieldStart => &["value"],
+                    Place::Elsewhere | Place::Unknown => &[],
+                });
+            }
+            Role::Function => names.extend(FUNCTIONS),
+            Role::Rule => names.extend(self.routine_names.keys()),
+            Role::Setting => names.extend(["rows", "cols"]),
+            Role::InputItem => names.extend(["rows", "cols", "size", "grid", "cases"]),
+            _ => {}
+        }
+        names
+    }
+}

@@ -1,0 +1,131 @@
+//! Looks at the spec as a whole, for what is absent and what is legal but likely wrong.
+
+use foldhash::HashSet;
+
+use super::checker::{Checker, Progress};
+use super::declare::Meaning;
+use super::problem::{Problem, ProblemKind, Thing, Warning};
+use crate::diagnostic::Span;
+use crate::ir::{Binary, Expr, ExprKind, KindId, TileId};
+use crate::syntax::ast::{DeclKind, Name};
+
+impl<'a> Checker<'a> {
+    pub fn warn(&mut self) {
+        // What seems absent may stand in a line that could not be read.
+        if !self.is_whole {
+            return;
+        }
+        let Some(last) = self.decls.last() else {
+            self.report(Span::default(), ProblemKind::EmptySpec);
+            return;
+        };
+        // What seems unused or undrawn may be named in something that has a mistake.
+        if self.problems.is_empty() {
+            self.require_placement();
+        }
+        if self.problems.is_empty() {
+            self.warn_unused();
+            self.warn_solid_ground();
+        }
+        self.warn_absent(last.span);
+        let mut lone = Vec::new();
+        self.rules.wins.iter().for_each(|win| find_any_on(win, &mut lone));
+        // A def may be used in several conditions.
+        lone.sort_by_key(|(span, _)| span.start);
+        lone.dedup();
+        for (span, sides) in lone {
+            self.warning(span, Warning::AnyOn { sides });
+        }
+    }
+
+    fn warning(&mut self, span: Span, warning: Warning) {
+        self.problems.push(Problem { kind: ProblemKind::Warning(warning), span, call: None });
+    }
+
+    fn require_placement(&mut self) {
+        for kind in 0..self.pieces.len() {
+            let kind = &self.rules.kinds[kind];
+            if kind.single && kind.at.is_none() && kind.first_glyph.is_none() {
+                self.report(kind.span, ProblemKind::NeverPlaced);
+            }
+        }
+    }
+
+    fn warn_absent(&mut self, end: Span) {
+        let has = |test: fn(&DeclKind) -> bool| self.decls.iter().any(|decl| test(&decl.kind));
+        let absent = [
+            (has(|decl| matches!(decl, DeclKind::Move(_))), Warning::NoMoves),
+            (has(|decl| matches!(decl, DeclKind::Win(_))), Warning::NoWin),
+            (has(|decl| matches!(decl, DeclKind::Level(_))), Warning::NoLevels),
+        ];
+        for (_, warning) in absent.into_iter().filter(|(is_present, _)| !is_present) {
+            self.warning(end, warning);
+        }
+    }
+
+    fn warn_unused(&mut self) {
+        let drawn: HashSet<_> = self.rules.glyphs.iter().map(|glyph| glyph.tile).collect();
+        let used_enums: HashSet<_> = (self.globals.values().filter(|global| global.used))
+            .filter_map(|global| match global.meaning {
+                Meaning::Member(id, _) => Some(id),
+                _ => None,
+            })
+            .collect();
+        let mut unused = Vec::new();
+        for global in self.globals.values().filter(|global| !global.used) {
+            // A kind that is drawn plays its part without being named.
+            let has_part = match global.meaning {
+                Meaning::Tile(tile) => tile == TileId(0) || drawn.contains(&tile),
+                Meaning::Piece(kind) => {
+                    let kind = &self.rules.kinds[kind.0];
+                    kind.first_glyph.is_some() || kind.at.is_some()
+                }
+                Meaning::Enum(id) => used_enums.contains(&id),
+                Meaning::Member(..) => true,
+                _ => false,
+            };
+            let thing = self.declared_thing(global.meaning).filter(|_| !has_part);
+            unused.extend(thing.map(|thing| (global.span, thing)));
+        }
+        for (rule, progress) in &self.routines {
+            if matches!(progress, Progress::Done(Err(_))) {
+                unused.push((rule.name.span, Thing::Rule));
+            }
+        }
+        for (kind, piece) in self.pieces.iter().enumerate() {
+            let is_unused = |name: &Name| !self.fields[&(KindId(kind), name.text)].used;
+            let names = piece.fields.iter().map(|field| field.name).filter(is_unused);
+            unused.extend(names.map(|name| (name.span, Thing::Field)));
+        }
+        for (span, thing) in unused {
+            self.warning(span, Warning::Unused(thing));
+        }
+    }
+
+    fn warn_solid_ground(&mut self) {
+        let first = self.decls.iter().find_map(|decl| match &decl.kind {
+            DeclKind::Tile(tile) => Some(tile),
+            _ => None,
+        });
+        let drawn = self.pieces.iter().find(|piece| !piece.symbols.is_empty());
+        if let (Some(tile), Some(piece)) = (first.filter(|tile| tile.solid), drawn) {
+            self.warning(tile.name.span, Warning::SolidGround { piece: piece.name.span });
+        }
+    }
+}
+
+/// Finds each `KIND on KIND` with many on both sides that helps a condition to hold.
+fn find_any_on(test: &Expr, found: &mut Vec<(Span, [Span; 2])>) {
+    use ExprKind::{Pieces, Tiles};
+    let ExprKind::Binary(operator, left, right) = &test.kind else { return };
+    match (operator, &left.kind, &right.kind) {
+        (Binary::And | Binary::Or, ..) => {
+            find_any_on(left, found);
+            find_any_on(right, found);
+        }
+        (Binary::On, Pieces(_), Tiles(_) | Pieces(_)) | (Binary::On, Tiles(_), Pieces(_)) => {
+            found.push((test.span, [left.span, right.span]));
+        }
+        _ => {}
+    }
+}

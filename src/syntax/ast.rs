@@ -1,0 +1,319 @@
+//! A spec as it is written. Names borrow from the text.
+//!
+//! Chains of operators and of `else if` are flat lists, so the tree is only as deep as the text nests.
+
+use crate::diagnostic::Span;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Name<'s> {
+    pub text: &'s str,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Decl<'s> {
+    pub kind: DeclKind<'s>,
+    /// The whole declaration or, where it has a block or a picture, what comes before that.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum DeclKind<'s> {
+    Title(String),
+    ThinWalls,
+    Tile(Tile<'s>),
+    Piece(Piece<'s>),
+    Group(Name<'s>, Vec<Name<'s>>),
+    Glyph(Symbol, Vec<Made<'s>>),
+    Enum(Name<'s>, Vec<Name<'s>>),
+    Param(Name<'s>, Expr<'s>),
+    Var(Var<'s>),
+    Def(Routine<'s, Expr<'s>>),
+    Rule(Routine<'s, Block<'s>>),
+    Move(Move<'s>),
+    Reaction(Reaction<'s>),
+    Start(Block<'s>),
+    EachTurn(Block<'s>),
+    Win(Expr<'s>),
+    Lose(Expr<'s>),
+    Limit { most: Expr<'s>, moves: Option<Span> },
+    Input { items: Vec<InputItem<'s>>, until_zeros: Option<Span> },
+    Output { solved: Expr<'s>, unsolved: Expr<'s>, between: String },
+    Level(Level<'s>),
+    Broken(Broken<'s>),
+}
+
+/// What is left of a declaration or statement with a syntax error.
+#[derive(Debug)]
+pub struct Broken<'s> {
+    /// Its words. It may have been meant to declare any of them.
+    pub words: Vec<&'s str>,
+    pub blocks: Vec<Block<'s>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol {
+    pub kind: SymbolKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum SymbolKind {
+    Char(char),
+    Number(i64),
+}
+
+/// The first and last of a range of glyphs. A lone glyph is both.
+pub type SymbolRange = (Symbol, Symbol);
+
+#[derive(Debug)]
+pub struct Tile<'s> {
+    pub name: Name<'s>,
+    pub symbols: Vec<SymbolRange>,
+    pub solid: bool,
+}
+
+#[derive(Debug)]
+pub struct Piece<'s> {
+    pub name: Name<'s>,
+    pub single: bool,
+    pub symbols: Vec<SymbolRange>,
+    pub ghost: bool,
+    pub shaped: bool,
+    pub at: Option<Expr<'s>>,
+    pub up_to: Option<Expr<'s>>,
+    pub fields: Vec<Field<'s>>,
+}
+
+#[derive(Debug)]
+pub struct Field<'s> {
+    pub name: Name<'s>,
+    pub list: Option<Expr<'s>>,
+    pub first: Option<Expr<'s>>,
+}
+
+/// `KIND(FIELD = VALUE, …)`, in a `glyph` or an `add`.
+#[derive(Debug)]
+pub struct Made<'s> {
+    pub kind: Name<'s>,
+    pub givens: Vec<(Name<'s>, Expr<'s>)>,
+}
+
+#[derive(Debug)]
+pub struct Var<'s> {
+    pub name: Name<'s>,
+    pub indexes: Vec<Expr<'s>>,
+    pub list: Option<Expr<'s>>,
+    pub first: Expr<'s>,
+}
+
+/// A def or a rule.
+#[derive(Debug)]
+pub struct Routine<'s, Body> {
+    pub name: Name<'s>,
+    pub parameters: Vec<Name<'s>>,
+    pub body: Body,
+}
+
+#[derive(Debug)]
+pub struct Move<'s> {
+    pub name: Name<'s>,
+    pub selections: Vec<Selection<'s>>,
+    pub label: Option<Expr<'s>>,
+    pub cost: Option<Expr<'s>>,
+    pub body: Block<'s>,
+}
+
+#[derive(Debug)]
+pub struct Reaction<'s> {
+    pub piece: Option<Name<'s>>,
+    pub kind: Name<'s>,
+    pub enters: bool,
+    pub place: Expr<'s>,
+    pub body: Block<'s>,
+}
+
+#[derive(Debug)]
+pub enum InputItem<'s> {
+    Word(Name<'s>),
+    SizedGrid(Span, Box<[Expr<'s>; 2]>),
+}
+
+#[derive(Debug)]
+pub struct Level<'s> {
+    pub name: Option<String>,
+    pub settings: Vec<(Name<'s>, i64)>,
+    pub expect: Option<Expect>,
+    pub picture: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Expect {
+    Cost(u64),
+    Unsolvable,
+}
+
+pub type Block<'s> = Vec<Stmt<'s>>;
+
+#[derive(Debug)]
+pub struct Stmt<'s> {
+    pub kind: StmtKind<'s>,
+    /// The whole statement or, where it has a block, what comes before the block.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum StmtKind<'s> {
+    /// `=`, or with an operator, `+=` or `-=`.
+    Assign(Expr<'s>, Option<Operator>, Expr<'s>),
+    Step {
+        piece: Name<'s>,
+        by: Expr<'s>,
+        push: Option<Push<'s>>,
+    },
+    Slide {
+        pieces: Name<'s>,
+        by: Expr<'s>,
+    },
+    Stop,
+    Put {
+        piece: Expr<'s>,
+        at: Expr<'s>,
+    },
+    Add {
+        made: Made<'s>,
+        at: Expr<'s>,
+    },
+    Remove(Expr<'s>),
+    Set {
+        cell: Expr<'s>,
+        tile: Name<'s>,
+        value: Option<Expr<'s>>,
+    },
+    Let(Name<'s>, Expr<'s>),
+    Require(Expr<'s>),
+    Charge(Expr<'s>),
+    Lose,
+    Try(Block<'s>, Block<'s>),
+    If(Vec<(Expr<'s>, Block<'s>)>, Block<'s>),
+    For(Box<Selection<'s>>, Option<Order<'s>>, Block<'s>),
+    Repeat(Expr<'s>, Block<'s>),
+    While(Expr<'s>, Block<'s>),
+    Settle(Block<'s>),
+    Call(Name<'s>, Vec<Argument<'s>>),
+    Broken(Broken<'s>),
+}
+
+#[derive(Debug)]
+pub struct Push<'s> {
+    pub kind: Name<'s>,
+    pub chain: bool,
+}
+
+#[derive(Debug)]
+pub enum Order<'s> {
+    By(Expr<'s>),
+    Toward(Expr<'s>),
+}
+
+#[derive(Debug)]
+pub struct Expr<'s> {
+    pub kind: ExprKind<'s>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ExprKind<'s> {
+    Number(i64),
+    Bool(bool),
+    Text(Vec<TextPart<'s>>),
+    Name(Name<'s>),
+    Call(Name<'s>, Vec<Argument<'s>>),
+    Vector(Box<[Expr<'s>; 2]>),
+    List(Vec<Expr<'s>>),
+    Property(Box<Expr<'s>>, Name<'s>),
+    Index(Box<Expr<'s>>, Box<Expr<'s>>),
+    Not(Box<Expr<'s>>),
+    Negative(Box<Expr<'s>>),
+    IsGone(Box<Expr<'s>>),
+    /// Operands that are joined from the left by operators of one precedence.
+    Chain(Box<Expr<'s>>, Vec<(Operator, Expr<'s>)>),
+    If(Vec<(Expr<'s>, Expr<'s>)>, Box<Expr<'s>>),
+    All(Box<Selection<'s>>, Box<Expr<'s>>),
+    Any(Box<Selection<'s>>, Box<Expr<'s>>),
+    AllOn(Box<[Expr<'s>; 2]>),
+    Was(Box<Expr<'s>>),
+}
+
+#[derive(Debug)]
+pub enum TextPart<'s> {
+    Literal(String),
+    Hole(Expr<'s>),
+}
+
+#[derive(Debug)]
+pub struct Argument<'s> {
+    pub value: Expr<'s>,
+    /// `VALUE for SELECTION`.
+    pub over: Option<Selection<'s>>,
+    /// `VALUE where FILTER`.
+    pub filter: Option<Expr<'s>>,
+}
+
+#[derive(Debug)]
+pub struct Selection<'s> {
+    pub name: Name<'s>,
+    pub list: Expr<'s>,
+    pub filter: Option<Expr<'s>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Or,
+    And,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    On,
+    In,
+    Range,
+    At,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Mod,
+}
+
+impl Operator {
+    const SPELLINGS: [(Self, &str); 17] = [
+        (Self::Or, "or"),
+        (Self::And, "and"),
+        (Self::Eq, "=="),
+        (Self::Ne, "!="),
+        (Self::Lt, "<"),
+        (Self::Le, "<="),
+        (Self::Gt, ">"),
+        (Self::Ge, ">="),
+        (Self::On, "on"),
+        (Self::In, "in"),
+        (Self::Range, ".."),
+        (Self::At, "at"),
+        (Self::Add, "+"),
+        (Self::Sub, "-"),
+        (Self::Mul, "*"),
+        (Self::Div, "/"),
+        (Self::Mod, "%"),
+    ];
+
+    pub fn spelt(text: &str) -> Option<Self> {
+        Self::SPELLINGS.iter().find(|(_, spelling)| *spelling == text).map(|&(found, _)| found)
+    }
+
+    pub fn spelling(self) -> &'static str {
+        Self::SPELLINGS[self as usize].1
+    }
+}

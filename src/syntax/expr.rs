@@ -1,0 +1,139 @@
+//! Builds expressions and literals.
+
+use super::ast::{Argument, Expr, ExprKind, Operator, Selection, TextPart};
+use super::parts::{Pair, Parts, Rule, name_of, span_of};
+
+impl<'s> Parts<'s> {
+    pub fn expr(&mut self) -> Expr<'s> {
+        expr(self.required(Rule::expr))
+    }
+
+    /// The expression of an optional part that is a keyword and an expression.
+    pub fn clause(&mut self, rule: Rule) -> Option<Expr<'s>> {
+        self.optional(rule).map(last_expr)
+    }
+}
+
+pub fn expr(pair: Pair<'_>) -> Expr<'_> {
+    let span = span_of(&pair);
+    let mut parts = Parts::of(pair.clone());
+    let kind = match pair.as_rule() {
+        Rule::expr
+        | Rule::conjunction
+        | Rule::comparison
+        | Rule::range
+        | Rule::sum
+        | Rule::product => {
+            return chain(parts);
+        }
+        Rule::postfix | Rule::target => return postfix(parts),
+        Rule::number => ExprKind::Number(number(&pair)),
+        Rule::kw_true => ExprKind::Bool(true),
+        Rule::kw_false => ExprKind::Bool(false),
+        Rule::name => ExprKind::Name(name_of(pair)),
+        Rule::text => ExprKind::Text(parts.map(text_part).collect()),
+        Rule::negation => ExprKind::Not(Box::new(last_expr(pair))),
+        Rule::negative => ExprKind::Negative(Box::new(last_expr(pair))),
+        Rule::was => ExprKind::Was(Box::new(parts.expr())),
+        Rule::list => ExprKind::List(parts.map(expr).collect()),
+        Rule::parens => match (parts.expr(), parts.next()) {
+            (row, Some(col)) => ExprKind::Vector(Box::new([row, expr(col)])),
+            (inner, None) => inner.kind,
+        },
+        Rule::choice => {
+            let arms = parts.every(Rule::choice_arm).map(Parts::of);
+            let arms = arms.map(|mut arm| (arm.expr(), arm.expr())).collect();
+            ExprKind::If(arms, Box::new(last_expr(pair)))
+        }
+        Rule::quantified => {
+            let quantifier = if parts.has(Rule::kw_all) { ExprKind::All } else { ExprKind::Any };
+            let over = selection(parts.required(Rule::selection));
+            quantifier(Box::new(over), Box::new(parts.expr()))
+        }
+        Rule::all_on => {
+            ExprKind::AllOn(Box::new([(); 2].map(|()| expr(parts.required(Rule::range)))))
+        }
+        other => unreachable!("the grammar has no {other:?} in place of an expression"),
+    };
+    Expr { kind, span }
+}
+
+pub fn last_expr(pair: Pair<'_>) -> Expr<'_> {
+    expr(pair.into_inner().next_back().expect("this part ends in an expression"))
+}
+
+fn chain(mut parts: Parts<'_>) -> Expr<'_> {
+    let first = expr(parts.any_part());
+    if let Some(is_gone) = parts.optional(Rule::is_gone) {
+        let span = first.span.to(span_of(&is_gone));
+        return Expr { kind: ExprKind::IsGone(Box::new(first)), span };
+    }
+    let mut rest = Vec::new();
+    while let Some(operator) = parts.next() {
+        let operator = Operator::spelt(operator.as_str()).expect("every operator has a spelling");
+        rest.push((operator, expr(parts.any_part())));
+    }
+    let Some((_, last)) = rest.last() else { return first };
+    Expr { span: first.span.to(last.span), kind: ExprKind::Chain(Box::new(first), rest) }
+}
+
+fn postfix(mut parts: Parts<'_>) -> Expr<'_> {
+    let operand = parts.any_part();
+    let operand = match parts.optional(Rule::arguments) {
+        Some(list) => Expr {
+            span: span_of(&operand).to(span_of(&list)),
+            kind: ExprKind::Call(name_of(operand), arguments(list)),
+        },
+        None => expr(operand),
+    };
+    parts.fold(operand, |base, suffix| Expr {
+        span: base.span.to(span_of(&suffix)),
+        kind: match suffix.as_rule() {
+            Rule::property => ExprKind::Property(Box::new(base), Parts::of(suffix).name()),
+            _ => ExprKind::Index(Box::new(base), Box::new(Parts::of(suffix).expr())),
+        },
+    })
+}
+
+pub fn arguments(pair: Pair<'_>) -> Vec<Argument<'_>> {
+    let arguments = Parts::of(pair).map(Parts::of).map(|mut parts| Argument {
+        value: parts.expr(),
+        filter: parts.clause(Rule::filter),
+        over: parts.every(Rule::selection).map(selection).next(),
+    });
+    arguments.collect()
+}
+
+pub fn selection(pair: Pair<'_>) -> Selection<'_> {
+    let mut parts = Parts::of(pair);
+    Selection {
+        name: parts.name(),
+        list: expr(parts.required(Rule::range)),
+        filter: parts.clause(Rule::filter),
+    }
+}
+
+fn text_part(pair: Pair<'_>) -> TextPart<'_> {
+    match pair.as_rule() {
+        Rule::hole => TextPart::Hole(Parts::of(pair).expr()),
+        _ => TextPart::Literal(unescaped(&pair).to_owned()),
+    }
+}
+
+pub fn number(pair: &Pair) -> i64 {
+    pair.as_str().parse().expect("a number that is too large is a mistake")
+}
+
+/// What a string or a character stands for.
+pub fn string(pair: Pair) -> String {
+    Parts::of(pair).map(|part| unescaped(&part)).collect()
+}
+
+fn unescaped<'s>(pair: &Pair<'s>) -> &'s str {
+    match (pair.as_rule(), pair.as_str()) {
+        (Rule::escape, r"\n") => "\n",
+        (Rule::escape, r"\t") => "\t",
+        (Rule::escape, escape) => &escape[1..],
+        (_, letters) => letters,
+    }
+}

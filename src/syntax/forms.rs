@@ -1,0 +1,104 @@
+//! What messages know about each declaration and statement: its keywords, and an example.
+
+pub struct Form {
+    /// The word that opens it.
+    pub keyword: &'static str,
+    pub example: &'static str,
+    /// The other keywords that it may hold.
+    pub words: &'static [&'static str],
+    /// What other languages, and guesses, call it.
+    pub aliases: &'static [&'static str],
+}
+
+const fn form(
+    keyword: &'static str,
+    example: &'static str,
+    words: &'static [&'static str],
+    aliases: &'static [&'static str],
+) -> Form {
+    Form { keyword, example, words, aliases }
+}
+
+#[rustfmt::skip]
+pub const DECLARATIONS: &[Form] = &[
+    form("puzzle", r#"puzzle "Title""#, &[], &["title", "name", "game"]),
+    form("board", "board thin walls", &["thin", "walls"], &[]),
+    form("tile", "tile wall '#' solid", &["solid"], &["terrain", "ground"]),
+    form("piece", "piece hero 'S' ghost shaped at cell(0, 0) { lives in 0..3 = 3 }", &["ghost", "shaped"], &["player", "object", "entity"]),
+    form("pieces", "pieces box 'b' ghost shaped up to 5 { lit = false }", &["ghost", "shaped"], &["objects"]),
+    form("group", "group marble = red, blue", &[], &[]),
+    form("glyph", "glyph '*' = goal + box", &[], &["legend", "symbol"]),
+    form("enum", "enum side { west, east }", &[], &[]),
+    form("param", "param lives = 3", &[], &["const", "parameter"]),
+    form("var", "var fuel in 0..9 = 9", &[], &["int", "bool", "variable", "state"]),
+    form("def", "def near(a, b) = distance(a, b) < 2", &[], &["fn", "func", "function", "define"]),
+    form("rule", "rule advance(p) { step p right }", &[], &["proc", "procedure", "void"]),
+    form("move", r#"move walk(d in orthogonal) as "{d.letter}" cost 2 { step hero d }"#, &["cost"], &["action"]),
+    form("when", "when hero enters mud { charge 2 }", &["enters", "leaves"], &["on"]),
+    form("start", "start { slide hero down }", &[], &["init", "setup", "begin"]),
+    form("each", "each turn { try step guard right }", &["turn"], &["every", "after"]),
+    form("win", "win when hero on goal", &["when"], &["goal", "solved"]),
+    form("lose", "lose when hero on guard", &["when"], &["fail", "die"]),
+    form("limit", "limit 10 moves", &["moves"], &["max"]),
+    form("input", "input cases rows cols grid", &[], &[]),
+    form("output", r#"output "Case {case}: {cost}" else "Case {case}: -1""#, &["between"], &["print"]),
+    form("level", r#"level "Name" (lives = 3) expect 5 """"#, &["expect", "unsolvable"], &["map", "grid"]),
+];
+
+#[rustfmt::skip]
+pub const STATEMENTS: &[Form] = &[
+    form("step", "step hero d pushing box", &["pushing"], &["move", "go", "walk", "push"]),
+    form("slide", "slide marble d", &[], &[]),
+    form("stop", "stop", &[], &[]),
+    form("put", "put hero at cell(0, 0)", &[], &["place", "teleport"]),
+    form("add", "add box at hero + right", &[], &["spawn", "create"]),
+    form("remove", "remove box at hero + right", &[], &["delete", "destroy", "kill"]),
+    form("set", "set hero + right to floor", &["to"], &[]),
+    form("let", "let next = hero + d", &[], &["var", "const", "int", "def"]),
+    form("require", "require fuel > 0", &[], &["assert", "check", "ensure"]),
+    form("charge", "charge 2", &[], &["cost", "pay"]),
+    form("lose", "if hero on trap { lose }", &[], &["die"]),
+    form("try", "try step hero d else charge 1", &[], &[]),
+    form("if", "if fuel > 0 { fuel -= 1 } else { lose }", &[], &["unless"]),
+    form("for", "for b in box where b on ice { step b down }", &["by", "toward"], &["foreach", "each"]),
+    form("repeat", "repeat 2 { step hero d }", &[], &[]),
+    form("while", "while hero on ice { step hero d }", &[], &["loop", "until"]),
+    form("settle", "settle { for b in box { try step b down } }", &[], &[]),
+];
+
+/// The words that cannot be names.
+pub const RESERVED: &[&str] = &[
+    "and", "or", "not", "in", "on", "at", "is", "if", "then", "else", "all", "any", "where", "for",
+    "was", "true", "false",
+];
+
+pub fn find(forms: &'static [Form], keyword: &str) -> Option<&'static Form> {
+    forms.iter().find(|form| form.keyword == keyword)
+}
+
+/// Whether a statement opens with this word.
+pub fn is_statement_word(word: &str) -> bool {
+    find(STATEMENTS, word).is_some()
+}
+
+/// Whether the braces of the declaration that opens with this word hold statements.
+pub fn has_statements(word: &str) -> bool {
+    matches!(word, "move" | "rule" | "when" | "start" | "each")
+}
+
+pub fn continues_a_line(word: &str) -> bool {
+    matches!(word, "and" | "or" | "then" | "else" | "where" | "as" | "cost")
+}
+
+fn is_in_word(character: char) -> bool {
+    character == '_' || pest::unicode::XID_CONTINUE(character)
+}
+
+/// The word or number that the text starts with; empty if it starts with neither.
+pub fn word_at(text: &str) -> &str {
+    &text[..text.find(|character| !is_in_word(character)).unwrap_or(text.len())]
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character| !is_in_word(character)).filter(|word| !word.is_empty())
+}
