@@ -1,26 +1,152 @@
 //! A checked spec with its levels: where every use of the library starts.
 
+use std::fmt;
+use std::io::Read;
 use std::sync::Arc;
 
-use crate::diagnostic::Source;
+use crate::diagnostic::{Diagnostic, Severity, Source};
 use crate::interpret::Prepared;
-use crate::ir::Rules;
+use crate::ir::{Expr, ParamId, Rules};
+use crate::level::{self, Cases, Legend, Level, LevelFile};
+use crate::{check, interpret};
 
-/// A puzzle's rules, checked. Cloning one is cheap.
+const BUILT_INS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_ins.rs"));
+
+/// A puzzle's rules, checked, and the levels that its spec declares. Cloning one is cheap.
+///
+/// ```
+/// use puzzle_run::Puzzle;
+///
+/// let spec = "
+///     tile floor '.'
+///     piece hero 'S'
+///     move walk(d in orthogonal) { step hero d }
+///     win when hero on last(cells)
+/// ";
+/// let puzzle = Puzzle::parse("walk.puzzle", spec)?;
+/// let mut levels = puzzle.read_levels("levels.txt", "Hall\nS..\n...\n".as_bytes());
+/// let hall = levels.next().unwrap()?;
+/// assert_eq!((hall.name(), hall.rows(), hall.cols()), (Some("Hall"), 2, 3));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Puzzle {
     spec: Arc<Spec>,
+    levels: Arc<[Level]>,
+    /// What [`Self::with_param`] has set.
+    overrides: Arc<[(ParamId, i64)]>,
 }
 
 #[derive(Debug)]
 struct Spec {
     source: Arc<Source>,
     rules: Rules,
-    /// `Prepared::of(&rules)`, for rules that have no errors.
     prepared: Prepared,
+    warnings: Vec<Diagnostic>,
+}
+
+/// Why a spec cannot be used.
+#[derive(Clone, Debug)]
+pub struct SpecError {
+    diagnostics: Vec<Diagnostic>,
 }
 
 impl Puzzle {
+    /// Reads and checks a spec, in UTF-8, UTF-16 or Windows-1252. Messages call its file `name`.
+    pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Self, SpecError> {
+        let text = level::decode(name, text.as_ref())
+            .map_err(|problem| SpecError { diagnostics: vec![problem] })?;
+        let source = Arc::new(Source { name: name.to_owned(), text, first_line: 1 });
+        let check::Checked { rules, mut problems, pictures_readable } = check::load(&source);
+        let mut levels = Vec::new();
+        if pictures_readable {
+            levels = level::read_declared(&Legend::new(&rules, &source), &mut problems);
+        }
+        if problems.iter().any(|problem| problem.severity() == Severity::Error) {
+            return Err(SpecError { diagnostics: problems });
+        }
+        let prepared = Prepared::of(&rules);
+        let spec = Arc::new(Spec { source, rules, prepared, warnings: problems });
+        Ok(Self { spec, levels: levels.into(), overrides: Arc::default() })
+    }
+
+    /// The built-in puzzle with this name, such as `"sokoban"`.
+    pub fn built_in(name: &str) -> Option<Self> {
+        let (_, text) = Self::built_ins().find(|&(known, _)| known == name)?;
+        Some(Self::parse(&format!("{name}.puzzle"), text).expect("every built-in spec is tested"))
+    }
+
+    /// The name and the spec of each built-in puzzle, in alphabetical order.
+    pub fn built_ins() -> impl Iterator<Item = (&'static str, &'static str)> {
+        BUILT_INS.iter().copied()
+    }
+
+    /// The title that the spec gives.
+    pub fn title(&self) -> Option<&str> {
+        self.rules().title.as_deref()
+    }
+
+    /// What is legal in the spec but probably not meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.spec.warnings
+    }
+
+    /// The levels that the spec declares.
+    pub fn levels(&self) -> &[Level] {
+        &self.levels
+    }
+
+    /// The names of the tile kinds, as declared.
+    pub fn tile_kinds(&self) -> impl Iterator<Item = &str> {
+        self.rules().tiles.iter().map(|kind| kind.name.as_str())
+    }
+
+    /// The names of the piece kinds, as declared.
+    pub fn piece_kinds(&self) -> impl Iterator<Item = &str> {
+        self.rules().kinds.iter().map(|kind| kind.name.as_str())
+    }
+
+    /// The names of the params.
+    pub fn params(&self) -> impl Iterator<Item = &str> {
+        self.rules().params.iter().map(|param| param.name.as_str())
+    }
+
+    /// This puzzle with a param set in every level that it declares or reads, over what the level
+    /// says. Gives `None` if there is no such param.
+    pub fn with_param(&self, name: &str, value: i64) -> Option<Self> {
+        let setting = (ParamId(self.params().position(|param| param == name)?), value);
+        let mut levels = self.levels.to_vec();
+        levels.iter_mut().for_each(|level| level.params.push(setting));
+        let overrides = self.overrides.iter().copied().chain([setting]).collect();
+        Some(Self { spec: self.spec.clone(), levels: levels.into(), overrides })
+    }
+
+    /// Reads a level file, a level at a time. Messages call the file `name`.
+    ///
+    /// After a mistake in one picture, the next level is still read.
+    pub fn read_levels<R: Read>(
+        &self,
+        name: &str,
+        input: R,
+    ) -> impl Iterator<Item = Result<Level, Diagnostic>> + use<'_, R> {
+        let file = LevelFile::new(self.legend(), name, input, self);
+        file.map(|level| level.map(|level| self.overridden(level)))
+    }
+
+    /// Reads a judge's input in the spec's `input` format, a case at a time, up to the first
+    /// mistake. A spec with no `input` reads a level file. Messages call the file `name`.
+    pub fn read_cases<'a>(
+        &'a self,
+        name: &str,
+        input: impl Read + Send + 'a,
+    ) -> Box<dyn Iterator<Item = Result<Level, Diagnostic>> + Send + 'a> {
+        let Some(format) = &self.rules().input else {
+            return Box::new(self.read_levels(name, input));
+        };
+        let cases = Cases::new(self.legend(), format, name, input, self);
+        Box::new(cases.map(|case| case.map(|case| self.overridden(case))))
+    }
+
     pub(crate) fn rules(&self) -> &Rules {
         &self.spec.rules
     }
@@ -32,4 +158,43 @@ impl Puzzle {
     pub(crate) fn prepared(&self) -> &Prepared {
         &self.spec.prepared
     }
+
+    fn legend(&self) -> Legend<'_> {
+        Legend::new(self.rules(), self.source())
+    }
+
+    fn overridden(&self, mut level: Level) -> Level {
+        level.params.extend_from_slice(&self.overrides);
+        level
+    }
 }
+
+impl level::GridSize for Puzzle {
+    fn side(
+        &self,
+        side: &Expr,
+        params: &[(ParamId, i64)],
+        rows: usize,
+        cols: usize,
+    ) -> Result<i64, Diagnostic> {
+        // The numbers in a case say how its own grid is laid out, so here they win.
+        let params = [&self.overrides, params].concat();
+        interpret::grid_size(self.rules(), self.source(), side, &params, rows, cols)
+    }
+}
+
+impl SpecError {
+    /// Every error and warning. At least one is an error.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl fmt::Display for SpecError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let errors = self.diagnostics.iter().filter(|each| each.severity() == Severity::Error);
+        f.write_str(&errors.map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl std::error::Error for SpecError {}

@@ -32,27 +32,55 @@ impl<'a> Plain<'a> {
         let Game { rules, prepared, stage } = game;
         let mut sets_tiles = false;
         for root in rules.turn_nodes() {
-            root.walk(&mut |node| sets_tiles |= matches!(node, Node::Stmt(Stmt { kind: StmtKind::SetTile { .. }, .. })));
+            root.walk(&mut |node| {
+                sets_tiles |=
+                    matches!(node, Node::Stmt(Stmt { kind: StmtKind::SetTile { .. }, .. }))
+            });
         }
-        let most_values = rules.tiles.iter().map(|tile| tile.values.len()).max().filter(|_| prepared.tile_values_are_state);
-        let tile_bits = sets_tiles.then(|| [rules.tiles.len(), most_values.unwrap_or(1)].map(|count| bits_for(count as u128)));
+        let most_values = rules
+            .tiles
+            .iter()
+            .map(|tile| tile.values.len())
+            .max()
+            .filter(|_| prepared.tile_values_are_state);
+        let tile_bits = sets_tiles.then(|| {
+            [rules.tiles.len(), most_values.unwrap_or(1)].map(|count| bits_for(count as u128))
+        });
 
         let record = |(index, kind): (usize, &crate::ir::PieceKind)| {
-            let shapes = start.pieces.iter().filter(|piece| piece.kind.0 == index).map(|piece| piece.shape).max();
+            let shapes = start
+                .pieces
+                .iter()
+                .filter(|piece| piece.kind.0 == index)
+                .map(|piece| piece.shape)
+                .max();
             let least_value = kind.values.iter().copied().min().unwrap_or(0);
             let spread = kind.values.iter().map(|value| value.abs_diff(least_value)).max();
             let spread = spread.filter(|_| prepared.value_is_state[index]).unwrap_or(0);
-            let counts = [start.tiles.len() as u128 + 1, shapes.unwrap_or(0) as u128 + 1, u128::from(spread) + 1];
+            let counts = [
+                start.tiles.len() as u128 + 1,
+                shapes.unwrap_or(0) as u128 + 1,
+                u128::from(spread) + 1,
+            ];
             let fields = stage.kinds[index].fields.iter().map(|field| field.len());
             Record { widths: counts.into_iter().chain(fields).map(bits_for).collect(), least_value }
         };
         let kinds: Vec<_> = rules.kinds.iter().enumerate().map(record).collect();
         let var_bits: Vec<_> = stage.vars.iter().map(|var| bits_for(var.domain.len())).collect();
 
-        let in_vars: usize = stage.vars.iter().zip(&var_bits).map(|(var, &bits)| var.entries * bits as usize).sum();
-        let in_tiles = tile_bits.map_or(0, |[tile, value]| start.tiles.len() * (tile + value) as usize);
-        let in_pieces: usize = stage.kinds.iter().zip(&kinds).map(|(kind, record)| kind.most * record.bits()).sum();
-        Self { game, var_bits, tile_bits, kinds, words: (in_vars + in_tiles + in_pieces).div_ceil(64).max(1) }
+        let in_vars: usize =
+            stage.vars.iter().zip(&var_bits).map(|(var, &bits)| var.entries * bits as usize).sum();
+        let in_tiles =
+            tile_bits.map_or(0, |[tile, value]| start.tiles.len() * (tile + value) as usize);
+        let in_pieces: usize =
+            stage.kinds.iter().zip(&kinds).map(|(kind, record)| kind.most * record.bits()).sum();
+        Self {
+            game,
+            var_bits,
+            tile_bits,
+            kinds,
+            words: (in_vars + in_tiles + in_pieces).div_ceil(64).max(1),
+        }
     }
 
     pub fn pack(&self, world: &World) -> Vec<u64> {
@@ -66,14 +94,21 @@ impl<'a> Plain<'a> {
         for (kind, record) in self.kinds.iter().enumerate() {
             let end = offset + stage.kinds[kind].most * record.bits();
             for piece in world.pieces.iter().filter(|piece| piece.kind.0 == kind) {
-                let place = piece.at.and_then(|at| stage.index(at)).map_or(0, |index| index as u64 + 1);
+                let place =
+                    piece.at.and_then(|at| stage.index(at)).map_or(0, |index| index as u64 + 1);
                 let parts = [place, piece.shape as u64, piece.value.abs_diff(record.least_value)];
-                parts.iter().chain(&piece.fields).zip(&record.widths).for_each(|(&part, &width)| put(&mut offset, part, width));
+                parts
+                    .iter()
+                    .chain(&piece.fields)
+                    .zip(&record.widths)
+                    .for_each(|(&part, &width)| put(&mut offset, part, width));
             }
             offset = end;
         }
         for (var, &width) in stage.vars.iter().zip(&self.var_bits) {
-            world.vars[var.first_entry..][..var.entries].iter().for_each(|&entry| put(&mut offset, entry, width));
+            world.vars[var.first_entry..][..var.entries]
+                .iter()
+                .for_each(|&entry| put(&mut offset, entry, width));
         }
         if let Some([tile_width, value_width]) = self.tile_bits {
             for ground in world.tiles.iter() {
@@ -116,7 +151,10 @@ impl<'a> Plain<'a> {
             world.vars[var.first_entry..][..var.entries].fill_with(|| take(width));
         }
         if let Some([tile_width, value_width]) = self.tile_bits {
-            Arc::make_mut(&mut world.tiles).fill_with(|| Ground { tile: take(tile_width) as u32, value: take(value_width) as u32 });
+            Arc::make_mut(&mut world.tiles).fill_with(|| Ground {
+                tile: take(tile_width) as u32,
+                value: take(value_width) as u32,
+            });
         }
         world.tidy(prepared);
     }

@@ -10,23 +10,32 @@ use super::{Board, Level};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::LevelDecl;
 
-/// Reads each `level` of a spec, in order.
-pub fn read_declared(legend: &Legend) -> impl Iterator<Item = Result<Level, Diagnostic>> {
+/// A wrong glyph in the spec spoils every picture, and so many messages would hide one another.
+const MAX_MISTAKES: usize = 20;
+
+/// Reads each `level` of a spec, in order, and adds those that are unsound to `problems`.
+pub fn read_declared(legend: &Legend, problems: &mut Vec<Diagnostic>) -> Vec<Level> {
     let spec = legend.spec;
     let file: Arc<str> = spec.name.as_str().into();
     let (mut line, mut counted) = (spec.first_line, 0);
-    legend.rules.levels.iter().zip(1..).map(move |(declared, number)| {
+    let mut levels = Vec::new();
+    for (declared, number) in legend.rules.levels.iter().zip(1..) {
         line += spec.text[counted..declared.span.start].matches('\n').count();
         counted = declared.span.start;
-        Ok(Level {
-            name: declared.name.clone(),
-            number,
-            origin: (file.clone(), line),
-            params: declared.params.clone(),
-            expect: declared.expect,
-            board: board(legend, declared).map_err(|mistake| mistake.report(legend, spec))?,
-        })
-    })
+        match board(legend, declared) {
+            Ok(board) => levels.push(Level {
+                name: declared.name.clone(),
+                number,
+                origin: (file.clone(), line),
+                params: declared.params.clone(),
+                expect: declared.expect,
+                board,
+            }),
+            Err(_) if number - levels.len() > MAX_MISTAKES => break,
+            Err(mistake) => problems.push(mistake.report(legend, spec)),
+        }
+    }
+    levels
 }
 
 fn board(legend: &Legend, declared: &LevelDecl) -> Result<Board, Mistake> {

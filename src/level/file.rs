@@ -16,7 +16,7 @@ use crate::diagnostic::{Diagnostic, Span};
 pub struct LevelFile<'a, R> {
     legend: Legend<'a>,
     lines: Lines<R>,
-    grid_size: GridSize<'a>,
+    grid_size: &'a dyn GridSize,
     /// The lines of the picture that is being read.
     rows: Vec<Span>,
     count: usize,
@@ -34,7 +34,7 @@ enum Next {
 
 impl<'a, R: Read> LevelFile<'a, R> {
     /// `grid_size` serves only to recognise a judge's input that was given by mistake.
-    pub fn new(legend: Legend<'a>, name: &str, input: R, grid_size: GridSize<'a>) -> Self {
+    pub fn new(legend: Legend<'a>, name: &str, input: R, grid_size: &'a dyn GridSize) -> Self {
         let lines = Lines::new(name, input);
         Self { legend, lines, grid_size, rows: Vec::new(), count: 0, next: Next::Opening }
     }

@@ -12,14 +12,21 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Expr, Input, InputItem, ParamId};
 
 /// Works out one side of `grid(R, C)` from a case's params, `rows` and `cols`.
-pub type GridSize<'a> =
-    &'a (dyn Fn(&Expr, &[(ParamId, i64)], usize, usize) -> Result<i64, Diagnostic> + Sync);
+pub trait GridSize: Sync {
+    fn side(
+        &self,
+        side: &Expr,
+        params: &[(ParamId, i64)],
+        rows: usize,
+        cols: usize,
+    ) -> Result<i64, Diagnostic>;
+}
 
 /// Reads cases one at a time. A mistake ends them, since what follows it has no sure meaning.
 pub struct Cases<'a, R> {
     legend: Legend<'a>,
     input: &'a Input,
-    grid_size: GridSize<'a>,
+    grid_size: &'a dyn GridSize,
     lines: Lines<R>,
     /// What is left of the last line, from its next word on.
     rest: Span,
@@ -48,7 +55,7 @@ impl<'a, R: Read> Cases<'a, R> {
         input: &'a Input,
         name: &str,
         reader: R,
-        grid_size: GridSize<'a>,
+        grid_size: &'a dyn GridSize,
     ) -> Self {
         let (lines, rest, rows) = (Lines::new(name, reader), Span::default(), Vec::new());
         Self { legend, input, grid_size, lines, rest, rows, promised: None, count: 0, ended: false }
@@ -227,7 +234,7 @@ impl<'a, R: Read> Cases<'a, R> {
             None | Some(0) => Ok(0),
             Some(length) => picture::side(length, case.header),
         };
-        let length = (self.grid_size)(side, &case.params, said(case.rows)?, said(case.cols)?);
+        let length = self.grid_size.side(side, &case.params, said(case.rows)?, said(case.cols)?);
         let header = case.header;
         picture::side(length.map_err(|fault| Mistake::GridSize { fault, header })?, header)
     }

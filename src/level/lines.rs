@@ -97,7 +97,6 @@ impl<R: Read> Lines<R> {
 
 /// What the readers do with spans.
 pub trait Slice {
-    fn of(self, text: &str) -> &str;
     fn is_blank(&self) -> bool;
     /// The `length` bytes that lie `offset` bytes in.
     fn part(self, offset: usize, length: usize) -> Self;
@@ -107,11 +106,6 @@ pub trait Slice {
 }
 
 impl Slice for Span {
-    #[inline]
-    fn of(self, text: &str) -> &str {
-        &text[self.start..self.end]
-    }
-
     fn is_blank(&self) -> bool {
         self.start == self.end
     }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::legend::Legend;
-use super::lines::Slice;
 use super::{MAX_AREA, MAX_LEVEL_TEXT, MAX_SIDE};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::ir::{InputItem, KindId, ParamId, Rules, Symbol};

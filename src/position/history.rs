@@ -12,7 +12,8 @@ impl History {
     }
 
     pub fn labels(&self) -> Vec<String> {
-        let backwards = std::iter::successors(self.0.as_deref(), |(_, earlier)| earlier.0.as_deref());
+        let backwards =
+            std::iter::successors(self.0.as_deref(), |(_, earlier)| earlier.0.as_deref());
         let mut labels: Vec<_> = backwards.map(|(label, _)| label.clone()).collect();
         labels.reverse();
         labels

@@ -147,7 +147,10 @@ impl Position {
     /// Plays one of this position's [`moves`](Self::moves). Any other move is refused.
     pub fn play(&self, offer: &Move) -> Result<Played, Error> {
         if !Arc::ptr_eq(&offer.offered_in, &self.world) {
-            return Ok(Played::Refused(Diagnostic::error(format!("`{}` is a move of another position", offer.label))));
+            return Ok(Played::Refused(Diagnostic::error(format!(
+                "`{}` is a move of another position",
+                offer.label
+            ))));
         }
         self.play_choice(&offer.choice, &offer.label)
     }
@@ -161,7 +164,9 @@ impl Position {
 
     pub(crate) fn play_choice(&self, choice: &Choice, label: &str) -> Result<Played, Error> {
         let mut machine = self.machine();
-        let ending = machine.play(choice, false).map_err(|abort| Error::in_play(self, abort, Some(label.into())))?;
+        let ending = machine
+            .play(choice, false)
+            .map_err(|abort| Error::in_play(self, abort, Some(label.into())))?;
         Ok(match ending {
             Ending::Illegal(span) => {
                 let diagnostic = Diagnostic::error(format!("`{label}` is not legal here"));
@@ -173,8 +178,13 @@ impl Position {
 
     pub(crate) fn after(&self, mut world: World, ending: Ending, label: &str) -> Self {
         world.name_new_pieces(&self.world.pieces);
-        let cost = if let Ending::Legal { cost, .. } = ending { self.cost.saturating_add(cost) } else { self.cost };
-        let (puzzle, stage, history) = (self.puzzle.clone(), self.stage.clone(), self.history.then(label));
+        let cost = if let Ending::Legal { cost, .. } = ending {
+            self.cost.saturating_add(cost)
+        } else {
+            self.cost
+        };
+        let (puzzle, stage, history) =
+            (self.puzzle.clone(), self.stage.clone(), self.history.then(label));
         Self { puzzle, stage, world: Arc::new(world), status: Status::after(ending), cost, history }
     }
 
@@ -191,7 +201,13 @@ impl Position {
             Type::Piece(_) => Argument::Piece(self.world.pieces[first as usize].id),
         });
         let (name, label) = (declared.name.clone(), machine.label(choice)?);
-        Ok(Move { name, label, arguments: arguments.collect(), choice: choice.clone(), offered_in: self.world.clone() })
+        Ok(Move {
+            name,
+            label,
+            arguments: arguments.collect(),
+            choice: choice.clone(),
+            offered_in: self.world.clone(),
+        })
     }
 
     pub(crate) fn game(&self) -> Game<'_> {
@@ -250,6 +266,9 @@ impl Hash for Position {
 
 impl fmt::Debug for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Position").field("path", &self.path()).field("status", &self.status).finish_non_exhaustive()
+        f.debug_struct("Position")
+            .field("path", &self.path())
+            .field("status", &self.status)
+            .finish_non_exhaustive()
     }
 }

@@ -16,18 +16,36 @@ pub fn join_path(labels: &[String]) -> String {
 
 impl Puzzle {
     /// Adds to `out` the spec's `output` line for a case, with no line end. An undecided case is `?`.
-    pub fn judge_line(&self, level: &Level, verdict: &Verdict<Vec<String>>, out: &mut String) -> Result<(), Error> {
+    pub fn judge_line(
+        &self,
+        level: &Level,
+        verdict: &Verdict<Vec<String>>,
+        out: &mut String,
+    ) -> Result<(), Error> {
         let (text, facts) = match (verdict, &self.rules().output) {
             (Verdict::Undecided { .. }, _) => return Ok(out.push('?')),
             (Verdict::Unsolvable, None) => return Ok(out.push_str("-1")),
-            (Verdict::Solved(solution), None) => return Ok(write!(out, "{}", solution.cost).expect("a string has room")),
-            (Verdict::Unsolvable, Some(output)) => (&output.unsolved, OutputFacts { case: level.number, ..OutputFacts::default() }),
+            (Verdict::Solved(solution), None) => {
+                return Ok(write!(out, "{}", solution.cost).expect("a string has room"));
+            }
+            (Verdict::Unsolvable, Some(output)) => {
+                (&output.unsolved, OutputFacts { case: level.number, ..OutputFacts::default() })
+            }
             (Verdict::Solved(solution), Some(output)) => {
                 let path = join_path(&solution.path);
-                (&output.solved, OutputFacts { case: level.number, moves: solution.moves, cost: solution.cost, path })
+                (
+                    &output.solved,
+                    OutputFacts {
+                        case: level.number,
+                        moves: solution.moves,
+                        cost: solution.cost,
+                        path,
+                    },
+                )
             }
         };
-        let written = interpret::output_line(self.rules(), self.prepared(), level, text, &facts, out);
+        let written =
+            interpret::output_line(self.rules(), self.prepared(), level, text, &facts, out);
         written.map_err(|abort| Error::in_set_up(self, abort))
     }
 

@@ -66,10 +66,13 @@ impl Position {
     ///
     /// If the cell is off the board.
     pub fn tile(&self, row: usize, col: usize) -> Tile<'_> {
-        let ground = self.world.tiles[self.stage.index(Scalar(row as i64, col as i64)).expect("the cell is on the board")];
+        let ground = self.world.tiles
+            [self.stage.index(Scalar(row as i64, col as i64)).expect("the cell is on the board")];
         let kind = &self.puzzle.rules().tiles[ground.tile().0];
         let value = kind.values[ground.value as usize];
-        let glyph = self.find_glyph(|glyph| glyph.pieces.is_empty() && (glyph.tile, glyph.tile_value) == (ground.tile(), value));
+        let glyph = self.find_glyph(|glyph| {
+            glyph.pieces.is_empty() && (glyph.tile, glyph.tile_value) == (ground.tile(), value)
+        });
         Tile { kind: &kind.name, kind_index: ground.tile().0, glyph, value, solid: kind.solid }
     }
 
@@ -79,8 +82,18 @@ impl Position {
         let mut pieces: Vec<_> = on_board
             .map(|piece| {
                 let kind = &self.puzzle.rules().kinds[piece.kind.0];
-                let cells = piece.cells(&self.stage).map(|cell| (cell.0 as usize, cell.1 as usize)).collect();
-                Piece { id: piece.id, kind: &kind.name, kind_index: piece.kind.0, glyph: self.piece_glyph(piece, None), ghost: kind.ghost, cells }
+                let cells = piece
+                    .cells(&self.stage)
+                    .map(|cell| (cell.0 as usize, cell.1 as usize))
+                    .collect();
+                Piece {
+                    id: piece.id,
+                    kind: &kind.name,
+                    kind_index: piece.kind.0,
+                    glyph: self.piece_glyph(piece, None),
+                    ghost: kind.ghost,
+                    cells,
+                }
             })
             .collect();
         pieces.sort_unstable_by_key(|piece| piece.id);
@@ -95,10 +108,16 @@ impl Position {
     /// If the cell is off the board.
     pub fn glyph(&self, row: usize, col: usize) -> String {
         let (tile, kinds) = (self.tile(row, col), &self.puzzle.rules().kinds);
-        let here = self.world.pieces.iter().filter(|piece| piece.covers(Scalar(row as i64, col as i64), &self.stage));
+        let here = self
+            .world
+            .pieces
+            .iter()
+            .filter(|piece| piece.covers(Scalar(row as i64, col as i64), &self.stage));
         let initial = |name: &str| name.chars().take(1).collect();
         match here.min_by_key(|piece| kinds[piece.kind.0].ghost) {
-            Some(piece) => self.piece_glyph(piece, Some(&tile)).unwrap_or_else(|| initial(&kinds[piece.kind.0].name)),
+            Some(piece) => self
+                .piece_glyph(piece, Some(&tile))
+                .unwrap_or_else(|| initial(&kinds[piece.kind.0].name)),
             None => tile.glyph.unwrap_or_else(|| initial(tile.kind)),
         }
     }
@@ -118,23 +137,39 @@ impl Position {
                 for (list, domain) in var.indexes.iter().zip(&setup.indexes) {
                     let len = domain.len() as usize;
                     stride /= len;
-                    name += &format!("[{}]", show(domain.value((entry / stride % len) as u64), list));
+                    name +=
+                        &format!("[{}]", show(domain.value((entry / stride % len) as u64), list));
                 }
-                values.push((name, show(setup.domain.value(self.world.vars[setup.first_entry + entry]), &var.list)));
+                values.push((
+                    name,
+                    show(setup.domain.value(self.world.vars[setup.first_entry + entry]), &var.list),
+                ));
             }
         }
-        for (index, piece) in self.world.pieces.iter().enumerate().filter(|(_, piece)| !piece.fields.is_empty()) {
+        for (index, piece) in
+            self.world.pieces.iter().enumerate().filter(|(_, piece)| !piece.fields.is_empty())
+        {
             let kind = &rules.kinds[piece.kind.0];
             let owner = if kind.single { kind.name.clone() } else { machine.piece_label(index) };
-            for ((field, domain), &place) in kind.fields.iter().zip(&self.stage.kinds[piece.kind.0].fields).zip(&piece.fields) {
-                values.push((format!("{owner}.{}", field.name), show(domain.value(place), &field.list)));
+            for ((field, domain), &place) in
+                kind.fields.iter().zip(&self.stage.kinds[piece.kind.0].fields).zip(&piece.fields)
+            {
+                values.push((
+                    format!("{owner}.{}", field.name),
+                    show(domain.value(place), &field.list),
+                ));
             }
         }
         values
     }
 
     fn find_glyph(&self, fits: impl Fn(&Glyph) -> bool) -> Option<String> {
-        self.puzzle.rules().glyphs.iter().find(|glyph| fits(glyph)).map(|glyph| glyph.symbol.to_string())
+        self.puzzle
+            .rules()
+            .glyphs
+            .iter()
+            .find(|glyph| fits(glyph))
+            .map(|glyph| glyph.symbol.to_string())
     }
 
     /// The glyph that draws this piece best: on the right tile, with the fields that it has now,
@@ -143,11 +178,24 @@ impl Position {
         let domains = &self.stage.kinds[piece.kind.0].fields;
         let tile = on.map_or(0, |tile| tile.kind_index);
         let merits = |(index, glyph): (usize, &Glyph)| {
-            let drawn = glyph.pieces.iter().find(|drawn| drawn.kind == piece.kind && drawn.value == piece.value)?;
+            let drawn = glyph
+                .pieces
+                .iter()
+                .find(|drawn| drawn.kind == piece.kind && drawn.value == piece.value)?;
             let given = drawn.fields.iter().zip(domains).zip(&piece.fields);
-            let agrees = given.filter_map(|((given, domain), &place)| Some(given.as_ref()?.constant()? == domain.value(place)));
+            let agrees = given.filter_map(|((given, domain), &place)| {
+                Some(given.as_ref()?.constant()? == domain.value(place))
+            });
             let agreement: i64 = agrees.map(|agrees| if agrees { 1 } else { -1000 }).sum();
-            Some((agreement >= 0, glyph.pieces.len() == 1, glyph.tile.0 == tile, glyph.tile.0 == 0, agreement, piece.glyph == Some(index), std::cmp::Reverse(index)))
+            Some((
+                agreement >= 0,
+                glyph.pieces.len() == 1,
+                glyph.tile.0 == tile,
+                glyph.tile.0 == 0,
+                agreement,
+                piece.glyph == Some(index),
+                std::cmp::Reverse(index),
+            ))
         };
         let glyphs = &self.puzzle.rules().glyphs;
         let (.., best) = glyphs.iter().enumerate().filter_map(merits).max()?;

@@ -45,7 +45,9 @@ where
 {
     let crew = Crew::new(engine.options.threads);
     if engine.options.threads <= 1 {
-        let _ = levels.try_for_each(|level| each(&level, engine.solve_level(worker, &level, &engine.watch(&crew))));
+        let _ = levels.try_for_each(|level| {
+            each(&level, engine.solve_level(worker, &level, &engine.watch(&crew)))
+        });
         return;
     }
     let batch = Batch {
@@ -66,13 +68,19 @@ where
     F: FnMut(&Level, Answer) -> ControlFlow<()> + Send,
 {
     /// Solves levels until none is left. A thread that finds one starts the next of `more` threads.
-    fn work<'scope>(&'scope self, scope: &'scope thread::Scope<'scope, '_>, worker: &mut Worker, mut more: usize) {
+    fn work<'scope>(
+        &'scope self,
+        scope: &'scope thread::Scope<'scope, '_>,
+        worker: &mut Worker,
+        mut more: usize,
+    ) {
         let _guard = EndOnPanic(self);
         while let Some((index, level)) = self.next_level() {
             if let Some(rest) = std::mem::take(&mut more).checked_sub(1) {
                 // If the system refuses a thread, those that there are do all the work.
                 let builder = thread::Builder::new().stack_size(STACK_BYTES);
-                let _ = builder.spawn_scoped(scope, move || self.work(scope, &mut Worker::default(), rest));
+                let _ = builder
+                    .spawn_scoped(scope, move || self.work(scope, &mut Worker::default(), rest));
             }
             let answer = self.solve(worker, &level);
             self.deliver(index, level, answer);
@@ -105,12 +113,16 @@ where
         if index != results.next {
             results.waiting_cells += level.board.glyphs.len();
             results.waiting.insert(index, (level, answer));
-            while (results.waiting.len() >= MAX_WAITING || results.waiting_cells >= MAX_WAITING_CELLS) && !self.is_over.load(Relaxed) {
+            while (results.waiting.len() >= MAX_WAITING
+                || results.waiting_cells >= MAX_WAITING_CELLS)
+                && !self.is_over.load(Relaxed)
+            {
                 results = self.has_room.wait(results).unwrap_or_else(PoisonError::into_inner);
             }
             return;
         }
-        let was_full = results.waiting.len() >= MAX_WAITING || results.waiting_cells >= MAX_WAITING_CELLS;
+        let was_full =
+            results.waiting.len() >= MAX_WAITING || results.waiting_cells >= MAX_WAITING_CELLS;
         let mut due = Some((level, answer));
         while let Some((level, answer)) = due {
             if !self.is_over.load(Relaxed) && (results.each)(&level, answer).is_break() {

@@ -61,7 +61,9 @@ impl<'a> Origin<'a> {
     }
 
     pub fn position(&self, puzzle: &Puzzle) -> Position {
-        let first = || Position::first(puzzle, self.game.stage.clone(), self.world.clone(), Status::Playing);
+        let first = || {
+            Position::first(puzzle, self.game.stage.clone(), self.world.clone(), Status::Playing)
+        };
         self.position.cloned().unwrap_or_else(first)
     }
 }
@@ -77,20 +79,36 @@ impl Engine {
         stats: &mut Stats,
         mut work: impl FnMut(Run) -> Result<T, Faulted<()>>,
     ) -> Result<Done<T>, Error> {
-        let mut space = LevelSpace::Interpreted(Interpreted::new(origin.game, origin.world, purpose.ignores_wins(), watch));
+        let mut space = LevelSpace::Interpreted(Interpreted::new(
+            origin.game,
+            origin.world,
+            purpose.ignores_wins(),
+            watch,
+        ));
         stats.backend = space.backend();
         match work(Run { space: &mut space, watch, buffers: &mut worker.buffers }) {
             Ok(done) => Ok(Ok(done)),
-            Err(faulted) => Ok(Err(self.explain(&space, (origin, purpose), &faulted, watch)?.expect("the interpreter meets a fault again"))),
+            Err(faulted) => Ok(Err(self
+                .explain(&space, (origin, purpose), &faulted, watch)?
+                .expect("the interpreter meets a fault again"))),
         }
     }
 
     /// Fails with the fault at the end of a path. Otherwise it gives why it was stopped, if it was.
-    fn explain(&self, space: &LevelSpace, (origin, purpose): (Origin, Purpose), faulted: &Faulted<()>, watch: &Watch) -> Result<Option<Reason>, Error> {
+    fn explain(
+        &self,
+        space: &LevelSpace,
+        (origin, purpose): (Origin, Purpose),
+        faulted: &Faulted<()>,
+        watch: &Watch,
+    ) -> Result<Option<Reason>, Error> {
         // Once there is an answer, no limit keeps it from being told.
         let watch = &watch.with_limits(Limits::default());
         let replay = Replay { space, ignore_wins: purpose.ignores_wins(), watch };
-        match replay.follow(origin.position(&self.puzzle), &faulted.path).and_then(|last| replay.try_all_moves(&last)) {
+        match replay
+            .follow(origin.position(&self.puzzle), &faulted.path)
+            .and_then(|last| replay.try_all_moves(&last))
+        {
             Ok(()) => Ok(None),
             Err(Cut::Stop(reason)) => Ok(Some(reason)),
             Err(Cut::Fault(error)) => Err(error),

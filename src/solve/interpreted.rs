@@ -22,7 +22,15 @@ pub struct Interpreted<'a> {
 
 impl<'a> Interpreted<'a> {
     pub fn new(game: Game<'a>, start: &'a World, ignore_wins: bool, watch: &'a Watch<'a>) -> Self {
-        Self { game, start, plain: Plain::new(game, start), ignore_wins, watch, world: start.clone(), expanded: 0 }
+        Self {
+            game,
+            start,
+            plain: Plain::new(game, start),
+            ignore_wins,
+            watch,
+            world: start.clone(),
+            expanded: 0,
+        }
     }
 
     pub fn holds(&self, state: &[u64], world: &World) -> bool {

@@ -18,7 +18,9 @@ use crate::interpret::{self, Abort, Game};
 use crate::level::Level;
 use crate::position::{Error, Position, Status};
 use crate::puzzle::Puzzle;
-use crate::search::{Algorithm, Crew, Limits, Outcome, Progress, Reason, Solution, Task, Verdict, Watch};
+use crate::search::{
+    Algorithm, Crew, Limits, Outcome, Progress, Reason, Solution, Task, Verdict, Watch,
+};
 use replay::{Cut, Replay};
 
 /// Finds solutions of least cost. Keep it from level to level: it reuses its code and its memory.
@@ -44,12 +46,18 @@ pub struct Solver {
 impl Solver {
     /// A solver for the levels of one puzzle.
     pub fn new(puzzle: &Puzzle, options: Options) -> Self {
-        Self { engine: Engine { puzzle: puzzle.clone(), options, observer: None }, worker: Worker::default() }
+        Self {
+            engine: Engine { puzzle: puzzle.clone(), options, observer: None },
+            worker: Worker::default(),
+        }
     }
 
     /// Has `observer` called every few milliseconds of a long search, on any of its threads. If it
     /// breaks, the level is undecided, with [`Reason::Interrupted`].
-    pub fn on_progress(&mut self, observer: impl Fn(&Progress) -> ControlFlow<()> + Send + Sync + 'static) {
+    pub fn on_progress(
+        &mut self,
+        observer: impl Fn(&Progress) -> ControlFlow<()> + Send + Sync + 'static,
+    ) {
         self.engine.observer = Some(Box::new(observer));
     }
 
@@ -63,7 +71,12 @@ impl Solver {
     /// The solution's cost and path begin at that position.
     pub fn solve_from(&mut self, position: &Position) -> Result<Report, Error> {
         let crew = Crew::new(self.engine.options.threads);
-        self.engine.solve(&mut self.worker, Origin::at(position), position.status(), &self.engine.watch(&crew))
+        self.engine.solve(
+            &mut self.worker,
+            Origin::at(position),
+            position.status(),
+            &self.engine.watch(&crew),
+        )
     }
 
     /// Solves levels side by side, and hands each result to `each`, in order and as soon as it
@@ -88,65 +101,120 @@ impl Engine {
         Watch::new(self.options.limits, crew, self.observer.as_deref())
     }
 
-    fn solve_level(&self, worker: &mut Worker, level: &Level, watch: &Watch) -> Result<Report, Error> {
+    fn solve_level(
+        &self,
+        worker: &mut Worker,
+        level: &Level,
+        watch: &Watch,
+    ) -> Result<Report, Error> {
         let (rules, prepared) = (self.puzzle.rules(), self.puzzle.prepared());
         match interpret::set_up(rules, prepared, level, Some(watch)) {
             Ok((stage, world, ending)) => {
-                let origin = Origin { game: Game { rules, prepared, stage: &stage }, world: &world, position: None };
+                let origin = Origin {
+                    game: Game { rules, prepared, stage: &stage },
+                    world: &world,
+                    position: None,
+                };
                 self.solve(worker, origin, Status::after(ending), watch)
             }
-            Err(Abort::Stop(reason)) => Ok(self.without_search(Verdict::Undecided { reason, at_least: 0 }, watch)),
+            Err(Abort::Stop(reason)) => {
+                Ok(self.without_search(Verdict::Undecided { reason, at_least: 0 }, watch))
+            }
             Err(fault) => Err(Error::in_set_up(&self.puzzle, fault)),
         }
     }
 
-    fn solve(&self, worker: &mut Worker, origin: Origin, status: Status, watch: &Watch) -> Result<Report, Error> {
+    fn solve(
+        &self,
+        worker: &mut Worker,
+        origin: Origin,
+        status: Status,
+        watch: &Watch,
+    ) -> Result<Report, Error> {
         let Options { algorithm, limits, paths, .. } = self.options;
         let spent = origin.position.map_or(0, Position::cost);
-        let max_cost = origin.game.stage.limit.map(|limit| u64::try_from(limit).ok()?.checked_sub(spent));
+        let max_cost =
+            origin.game.stage.limit.map(|limit| u64::try_from(limit).ok()?.checked_sub(spent));
         if algorithm != Algorithm::Bfs && max_cost.is_none() && limits.moves.is_none() {
-            let diagnostic = Diagnostic::error("a depth-first search needs a bound on the length of a solution");
-            return Err(diagnostic.with_help("give the puzzle a `limit`, or the search a limit on moves").into());
+            let diagnostic =
+                Diagnostic::error("a depth-first search needs a bound on the length of a solution");
+            return Err(diagnostic
+                .with_help("give the puzzle a `limit`, or the search a limit on moves")
+                .into());
         }
         match (status, max_cost) {
-            (Status::Lost, _) | (_, Some(None)) => return Ok(self.without_search(Verdict::Unsolvable, watch)),
-            (Status::Won, _) => return Ok(self.without_search(Verdict::Solved(Solution { cost: 0, moves: 0, path: Vec::new() }), watch)),
+            (Status::Lost, _) | (_, Some(None)) => {
+                return Ok(self.without_search(Verdict::Unsolvable, watch));
+            }
+            (Status::Won, _) => {
+                return Ok(self.without_search(
+                    Verdict::Solved(Solution { cost: 0, moves: 0, path: Vec::new() }),
+                    watch,
+                ));
+            }
             (Status::Playing, _) => {}
         }
 
         let mut stats = Stats::default();
-        let done = self.run(worker, (origin, Purpose::Solve), watch, &mut stats, |Run { space, watch, buffers }| {
-            let task = Task { max_cost: max_cost.flatten(), wants_path: paths, watch };
-            let Outcome { verdict, states, bytes } = task.run(algorithm, space, buffers)?;
-            Ok((self.labelled(verdict, space, origin, watch), states, bytes))
-        })?;
+        let done = self.run(
+            worker,
+            (origin, Purpose::Solve),
+            watch,
+            &mut stats,
+            |Run { space, watch, buffers }| {
+                let task = Task { max_cost: max_cost.flatten(), wants_path: paths, watch };
+                let Outcome { verdict, states, bytes } = task.run(algorithm, space, buffers)?;
+                Ok((self.labelled(verdict, space, origin, watch), states, bytes))
+            },
+        )?;
         let verdict;
-        (verdict, stats.states, stats.bytes) = done.unwrap_or_else(|reason| (Ok(Verdict::Undecided { reason, at_least: 0 }), 0, 0));
+        (verdict, stats.states, stats.bytes) =
+            done.unwrap_or_else(|reason| (Ok(Verdict::Undecided { reason, at_least: 0 }), 0, 0));
         stats.search_time = watch.elapsed().saturating_sub(stats.compile_time);
         Ok(Report { verdict: verdict?, stats })
     }
 
     fn without_search(&self, verdict: Verdict<Vec<String>>, watch: &Watch) -> Report {
-        let backend = if self.options.backend == Backend::Native { Backend::Native } else { Backend::Interpreter };
-        Report { verdict, stats: Stats { states: 1, search_time: watch.elapsed(), backend, ..Stats::default() } }
+        let backend = if self.options.backend == Backend::Native {
+            Backend::Native
+        } else {
+            Backend::Interpreter
+        };
+        Report {
+            verdict,
+            stats: Stats { states: 1, search_time: watch.elapsed(), backend, ..Stats::default() },
+        }
     }
 
     /// Turns a path of states into labels, which also has the interpreter confirm that it wins.
-    fn labelled(&self, verdict: Verdict<Vec<Vec<u64>>>, space: &LevelSpace, origin: Origin, watch: &Watch) -> Result<Verdict<Vec<String>>, Error> {
+    fn labelled(
+        &self,
+        verdict: Verdict<Vec<Vec<u64>>>,
+        space: &LevelSpace,
+        origin: Origin,
+        watch: &Watch,
+    ) -> Result<Verdict<Vec<String>>, Error> {
         let Solution { cost, moves, path } = match verdict {
             Verdict::Solved(solution) => solution,
             Verdict::Unsolvable => return Ok(Verdict::Unsolvable),
-            Verdict::Undecided { reason, at_least } => return Ok(Verdict::Undecided { reason, at_least }),
+            Verdict::Undecided { reason, at_least } => {
+                return Ok(Verdict::Undecided { reason, at_least });
+            }
         };
         if !self.options.paths {
             return Ok(Verdict::Solved(Solution { cost, moves, path: Vec::new() }));
         }
-        let replay = Replay { space, ignore_wins: false, watch: &watch.with_limits(Limits::default()) };
+        let replay =
+            Replay { space, ignore_wins: false, watch: &watch.with_limits(Limits::default()) };
         let before_win = replay.follow(origin.position(&self.puzzle), &path[..path.len() - 1]);
         match before_win.and_then(|last| replay.step(&last, None)) {
             Ok(won) => {
                 let mut path = won.path();
-                Ok(Verdict::Solved(Solution { cost, moves, path: path.split_off(path.len() - moves as usize) }))
+                Ok(Verdict::Solved(Solution {
+                    cost,
+                    moves,
+                    path: path.split_off(path.len() - moves as usize),
+                }))
             }
             Err(Cut::Stop(reason)) => Ok(Verdict::Undecided { reason, at_least: cost }),
             Err(Cut::Fault(error)) => Err(error),

@@ -47,8 +47,10 @@ impl Replay<'_> {
         if let Err(Abort::Stop(reason)) = tried {
             return Err(Cut::Stop(reason));
         }
-        let (cost, choice, world) = best.expect("the interpreter can play every move that the search found");
-        let label = self.machine(position).label(&choice).map_err(|abort| cut(position, abort, None))?;
+        let (cost, choice, world) =
+            best.expect("the interpreter can play every move that the search found");
+        let label =
+            self.machine(position).label(&choice).map_err(|abort| cut(position, abort, None))?;
         Ok(position.after(world, Ending::Legal { cost, wins: next.is_none() }, &label))
     }
 
@@ -56,7 +58,9 @@ impl Replay<'_> {
     pub fn try_all_moves(&self, position: &Position) -> Result<(), Cut> {
         let mut playing = None;
         let tried = self.machine(position).each_choice::<()>(&mut |machine, choice| {
-            machine.play(choice, self.ignore_wins).inspect_err(|_| playing = Some(choice.clone()))?;
+            machine
+                .play(choice, self.ignore_wins)
+                .inspect_err(|_| playing = Some(choice.clone()))?;
             Ok(ControlFlow::Continue(()))
         });
         let label = playing.and_then(|choice| self.machine(position).label(&choice).ok());

@@ -1,0 +1,59 @@
+//! Ctrl-C. It only asks: long work looks at [`requested`], and ends by printing what it knows.
+
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+/// How long work may go on after Ctrl-C before the program ends without it.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// The same while input is awaited, since Ctrl-C does not end a read.
+const PATIENCE_FOR_INPUT: Duration = Duration::from_millis(250);
+
+static PRESSED_AT: OnceLock<Instant> = OnceLock::new();
+static CANCELLED: AtomicBool = AtomicBool::new(false);
+static AWAITING_INPUT: AtomicBool = AtomicBool::new(false);
+
+pub fn install() {
+    // If the handler cannot be set, Ctrl-C still ends the program, in the system's own way.
+    let _ = ctrlc::set_handler(|| _ = PRESSED_AT.set(Instant::now()));
+}
+
+/// Whether the work in hand should stop.
+pub fn requested() -> bool {
+    by_user() || CANCELLED.load(Relaxed)
+}
+
+/// [`requested`], as the library's callbacks say it.
+pub fn flow() -> ControlFlow<()> {
+    if requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+}
+
+/// Whether Ctrl-C was pressed.
+pub fn by_user() -> bool {
+    PRESSED_AT.get().is_some()
+}
+
+/// Stops work whose result is no longer wanted, without ending the program, or allows it again.
+pub fn set_cancelled(cancelled: bool) {
+    CANCELLED.store(cancelled, Relaxed);
+}
+
+pub fn is_overdue() -> bool {
+    let patience = if AWAITING_INPUT.load(Relaxed) { PATIENCE_FOR_INPUT } else { PATIENCE };
+    PRESSED_AT.get().is_some_and(|pressed| pressed.elapsed() > patience)
+}
+
+/// A reader that may block for ever, such as a terminal, and that Ctrl-C does not wait for.
+pub struct Abandonable<R>(pub R);
+
+impl<R: Read> Read for Abandonable<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        AWAITING_INPUT.store(true, Relaxed);
+        let result = self.0.read(buffer);
+        AWAITING_INPUT.store(false, Relaxed);
+        result
+    }
+}

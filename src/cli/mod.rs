@@ -1,0 +1,94 @@
+//! The command line: the only part that touches arguments, files, the terminal and signals.
+
+mod args;
+mod check;
+mod console;
+mod exit;
+mod files;
+mod interrupt;
+mod list;
+mod load;
+mod memory;
+mod new;
+mod progress;
+mod render;
+mod select;
+mod solve;
+mod suggest;
+mod watch;
+mod worker;
+
+use std::process::ExitCode;
+
+use clap::{Args, FromArgMatches, Subcommand};
+
+use exit::{Exit, Failure};
+
+const EXAMPLES: &str = "\
+Examples:
+  puzzle-run marble-escape                 Solve the levels of a built-in puzzle
+  puzzle-run guards --level 2 --show       Draw the board after each move
+  puzzle-run sokoban --levels pack.xsb     Solve a collection of levels
+  puzzle-run guards --judge < input.txt    Answer an online judge's input
+  puzzle-run new maze                      Write maze.puzzle, to start from
+  puzzle-run maze.puzzle --watch           Solve it again each time it is saved
+
+Exit codes:
+  0    Every level was decided, and every `expect` held
+  1    An `expect` failed, a path does not win, or two specs differ
+  2    Bad usage, spec or input, or a fault
+  3    A level is undecided
+  130  Interrupted";
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the built-in puzzles
+    List(list::ListArgs),
+    /// Write a working, commented spec to start from
+    New(new::NewArgs),
+    /// Report errors and warnings, without solving
+    Check(check::CheckArgs),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(puzzle-run completions bash)")]
+    Completions {
+        /// The shell that will load the script
+        shell: clap_complete::Shell,
+    },
+}
+
+pub fn main() -> ExitCode {
+    worker::run(|| dispatch().unwrap_or_else(|failure| failure.report())).into()
+}
+
+fn dispatch() -> Result<Exit, Failure> {
+    let matches = command().try_get_matches()?;
+    if matches.subcommand().is_none() {
+        return solve::run(&solve::SolveArgs::from_arg_matches(&matches)?);
+    }
+    match Command::from_arg_matches(&matches)? {
+        Command::List(args) => list::run(&args),
+        Command::New(args) => new::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Completions { shell } => Ok(completions(shell)),
+    }
+}
+
+/// Solving needs no subcommand, so its arguments stand at the top.
+fn command() -> clap::Command {
+    let command = clap::Command::new(env!("CARGO_PKG_NAME"));
+    Command::augment_subcommands(solve::SolveArgs::augment_args(command))
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .after_help(EXAMPLES)
+        .max_term_width(100)
+        .arg_required_else_help(true)
+        .args_conflicts_with_subcommands(true)
+        .subcommand_negates_reqs(true)
+}
+
+fn completions(shell: clap_complete::Shell) -> Exit {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command(), env!("CARGO_PKG_NAME"), &mut script);
+    console::print(&String::from_utf8_lossy(&script));
+    Exit::Success
+}

@@ -1,0 +1,45 @@
+//! A fault, with the way to it.
+
+use puzzle_run::{Error, Level, Puzzle, join_path, printable};
+
+use super::board::Painter;
+use super::ink::{Ink, NOTE};
+use super::words::{count, level_name};
+
+/// A board that is larger than this would push the message off the screen.
+const MOST_ROWS: usize = 60;
+const MOST_COLS: usize = 100;
+const MOST_VALUES: usize = 20;
+/// Of a longer path, the middle is left out.
+const MOST_MOVES: usize = 1000;
+
+pub fn report(puzzle: &Puzzle, level: &Level, error: &Error, ink: Ink) -> String {
+    let mut text = format!("{}\n\n", error.diagnostic().render(ink.has_color()).trim_end());
+    let name = level.name().map_or(level_name(level), |_| format!("\"{}\"", level_name(level)));
+    let Some(position) = error.position() else { return format!("{text}This is in {name}.\n") };
+    let path = position.path();
+    if path.is_empty() {
+        text += &format!("This happens at the start of {name}:\n");
+    } else {
+        let shown = match path.len().checked_sub(MOST_MOVES) {
+            None | Some(0) => join_path(&path),
+            Some(hidden) => {
+                let (head, tail) = (&path[..MOST_MOVES / 2], &path[MOST_MOVES / 2 + hidden..]);
+                format!("{} … {}", join_path(head), join_path(tail))
+            }
+        };
+        let (moves, shown) = (count(path.len() as u64, "move"), ink.paint(NOTE, printable(&shown)));
+        text += &format!("This happens in {name}, after {moves}:\n  {shown}\n");
+    }
+    let mut lines = Vec::new();
+    if position.rows() <= MOST_ROWS && position.cols() <= MOST_COLS {
+        lines = Painter::new(puzzle, ink).draw(position).lines;
+    }
+    let values = position.values().into_iter().take(MOST_VALUES);
+    lines.extend(values.map(|(name, value)| printable(&format!("{name} = {value}")).into_owned()));
+    if !lines.is_empty() {
+        text.push('\n');
+    }
+    text.extend(lines.iter().map(|line| format!("  {}\n", line.trim_end())));
+    text
+}

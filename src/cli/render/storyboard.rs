@@ -1,0 +1,98 @@
+//! The positions along a path, side by side.
+
+use std::collections::HashSet;
+
+use puzzle_run::{Position, Puzzle, printable};
+use unicode_width::UnicodeWidthStr;
+
+use super::board::{Drawing, Painter};
+use super::ink::{FAINT, Ink, NOTE};
+
+const MARGIN: &str = "  ";
+const GUTTER: &str = "   ";
+/// The most vars and fields that stand under one board.
+const MOST_VALUES: usize = 8;
+
+/// Bands of boards, each as wide as fits in `width`. `labels` are the moves between the positions.
+pub fn draw<'a>(
+    puzzle: &Puzzle,
+    positions: &'a [Position],
+    labels: &'a [String],
+    ink: Ink,
+    width: usize,
+) -> impl Iterator<Item = String> + use<'a> {
+    let painter = Painter::new(puzzle, ink);
+    let steady = steady_values(positions);
+    let mut frames = (positions.iter().enumerate())
+        .map(move |(number, position)| {
+            let mut frame = Drawing::default();
+            match number.checked_sub(1) {
+                None => frame.push("start", |text| ink.paint(FAINT, text)),
+                Some(last) => {
+                    frame.push(&format!("{number}. {}", labels[last]), |text| ink.paint(NOTE, text))
+                }
+            }
+            frame.append(painter.draw(position));
+            for line in value_lines(position, &steady) {
+                frame.push(&line, str::to_owned);
+            }
+            frame
+        })
+        .peekable();
+    std::iter::from_fn(move || {
+        let mut band = vec![frames.next()?];
+        let mut used = MARGIN.len() + band[0].width;
+        while let Some(frame) = frames.next_if(|frame| used + GUTTER.len() + frame.width <= width) {
+            used += GUTTER.len() + frame.width;
+            band.push(frame);
+        }
+        Some(side_by_side(&band))
+    })
+}
+
+/// The vars and fields that never change, which say nothing next to a board.
+fn steady_values(positions: &[Position]) -> HashSet<(String, String)> {
+    let values = |position: &Position| position.values().into_iter().collect::<HashSet<_>>();
+    let boards = positions.iter().filter(|position| position.rows() > 0);
+    boards.map(values).reduce(|steady, next| &steady & &next).unwrap_or_default()
+}
+
+fn value_lines(position: &Position, steady: &HashSet<(String, String)>) -> Vec<String> {
+    let values = position.values().into_iter().filter(|value| !steady.contains(value));
+    let mut lines: Vec<_> = values.map(|(name, value)| format!("{name} = {value}")).collect();
+    if lines.len() > MOST_VALUES {
+        let hidden = lines.drain(MOST_VALUES - 1..).count();
+        lines.push(format!("and {hidden} more"));
+    }
+    lines
+}
+
+fn side_by_side(frames: &[Drawing]) -> String {
+    let height = frames.iter().map(|frame| frame.lines.len()).max().unwrap_or(0);
+    let mut text = String::from("\n");
+    for index in 0..height {
+        let part =
+            |frame: &Drawing| frame.lines.get(index).cloned().unwrap_or(" ".repeat(frame.width));
+        let line = MARGIN.to_owned() + &frames.iter().map(part).collect::<Vec<_>>().join(GUTTER);
+        text.extend([line.trim_end(), "\n"]);
+    }
+    text
+}
+
+impl Drawing {
+    /// Adds a line of a user's text below.
+    fn push(&mut self, text: &str, paint: impl Fn(&str) -> String) {
+        let text = printable(text);
+        self.append(Self { lines: vec![paint(&text)], width: text.width() });
+    }
+
+    fn append(&mut self, mut below: Self) {
+        let width = self.width.max(below.width);
+        for part in [&mut *self, &mut below] {
+            let padding = " ".repeat(width - part.width);
+            part.lines.iter_mut().for_each(|line| *line += &padding);
+        }
+        self.lines.append(&mut below.lines);
+        self.width = width;
+    }
+}

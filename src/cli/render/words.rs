@@ -1,0 +1,47 @@
+//! Numbers and names, as people read them.
+
+use std::time::Duration;
+
+use puzzle_run::{Level, printable};
+
+/// Its name, or `Level 3`.
+pub fn level_name(level: &Level) -> String {
+    level.name().map_or_else(|| format!("Level {}", level.number()), |name| printable(name).into())
+}
+
+/// `1 move`, `1,200 moves`.
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// `3 moves`, or `cost 13 in 5 moves` where those differ.
+pub fn cost_and_moves(cost: u64, moves: u64) -> String {
+    let length = count(moves, "move");
+    if cost == moves { length } else { format!("cost {cost} in {length}") }
+}
+
+/// `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// How many a second: `950`, `12.3k`, `4.5M`.
+pub fn rate(number: u64, time: Duration) -> String {
+    scaled(number as f64 / time.as_secs_f64().max(1e-6), 1000.0, &["", "k", "M", "G"])
+}
+
+pub fn bytes(number: u64) -> String {
+    scaled(number as f64, 1024.0, &[" B", " KiB", " MiB", " GiB", " TiB"])
+}
+
+pub fn time(time: Duration) -> String {
+    scaled(time.as_micros() as f64, 1000.0, &[" µs", " ms", " s"])
+}
+
+fn scaled(amount: f64, step: f64, units: &[&str]) -> String {
+    let power = (1..units.len()).take_while(|&power| amount >= step.powi(power as i32)).count();
+    format!("{:.*}{}", power.min(1), amount / step.powi(power as i32), units[power])
+}

@@ -1,0 +1,133 @@
+//! Prints each level's answer, in the style that was asked for.
+
+use std::ops::ControlFlow;
+
+use puzzle_run::{Error, Level, Position, Puzzle, Reason, Report, Verdict, printable};
+
+use super::stats::Totals;
+use super::tally::Tally;
+use super::{SolveArgs, trace};
+use crate::cli::exit::{Exit, Failure};
+use crate::cli::progress::Meter;
+use crate::cli::render::ink::{FAINT, Ink, STRONG};
+use crate::cli::render::words::{count, level_name};
+use crate::cli::render::{answer, json, storyboard};
+use crate::cli::{console, interrupt};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Text,
+    /// Text, and the board after each move.
+    Boards,
+    Json,
+    /// The spec's own `output` lines.
+    Judge,
+}
+
+pub struct Answers<'a> {
+    puzzle: &'a Puzzle,
+    args: &'a SolveArgs,
+    style: Style,
+    ink: Ink,
+    meter: Meter,
+    tally: Tally,
+    totals: Totals,
+    /// Reused for each judge's line.
+    line: String,
+}
+
+impl<'a> Answers<'a> {
+    pub fn new(puzzle: &'a Puzzle, args: &'a SolveArgs, meter: Meter) -> Self {
+        Self {
+            puzzle,
+            args,
+            style: args.style(),
+            ink: console::result_ink(),
+            meter,
+            tally: Tally::default(),
+            totals: Totals::default(),
+            line: String::new(),
+        }
+    }
+
+    /// Prints one answer, and says whether more are wanted.
+    pub fn print(&mut self, level: &Level, report: &Report) -> Result<ControlFlow<()>, Failure> {
+        let printed = match self.style {
+            Style::Text | Style::Boards => self.print_text(level, &report.verdict),
+            Style::Judge => self.print_judge(level, &report.verdict),
+            Style::Json => Ok(console::print(&json::report(level, report).line())),
+        };
+        printed.map_err(|error| Failure::fault(self.puzzle, level, &error))?;
+        self.tally.add(level, &report.verdict);
+        if self.args.stats {
+            self.totals.add(&report.stats);
+            if !self.args.judge {
+                std::mem::take(&mut self.totals).print(&level_name(level));
+            }
+        }
+        self.meter.show(|| format!("{} done", count(self.tally.total(), "level")));
+        Ok(match report.verdict {
+            Verdict::Undecided { reason: Reason::Interrupted, .. } => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        })
+    }
+
+    /// Sums up. `complete` says that no error cut the levels short.
+    pub fn finish(self, complete: bool) -> Exit {
+        let total = self.tally.total();
+        let is_text = matches!(self.style, Style::Text | Style::Boards);
+        if is_text && total > 1 && complete && !interrupt::requested() {
+            console::print(&format!("\n{}\n", self.ink.paint(FAINT, &self.tally)));
+        }
+        if self.args.stats && self.args.judge && total > 0 {
+            self.totals.print(&count(total, "case"));
+        }
+        self.tally.exit()
+    }
+
+    fn print_judge(&mut self, level: &Level, verdict: &Verdict<Vec<String>>) -> Result<(), Error> {
+        self.line.clear();
+        if self.tally.total() > 0 {
+            self.line.push_str(self.puzzle.judge_separator());
+        }
+        self.puzzle.judge_line(level, verdict, &mut self.line)?;
+        self.line.push('\n');
+        if self.line.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+            console::print(&self.line);
+            return Ok(());
+        }
+        // An `output` line may hold line ends and tabs, but no other control character.
+        for part in self.line.split_inclusive(['\n', '\t']) {
+            let text = part.trim_end_matches(['\n', '\t']);
+            console::print(&format!("{}{}", printable(text), &part[text.len()..]));
+        }
+        Ok(())
+    }
+
+    fn print_text(&self, level: &Level, verdict: &Verdict<Vec<String>>) -> Result<(), Error> {
+        let shows_boards = self.style == Style::Boards;
+        let needs_start = shows_boards || matches!(verdict, Verdict::Unsolvable);
+        let start = needs_start.then(|| Position::start(self.puzzle, level)).transpose()?;
+        match self.puzzle.title() {
+            Some(title) if self.tally.total() == 0 => {
+                console::print(&format!("{}\n\n", self.ink.paint(STRONG, printable(title))));
+            }
+            _ if shows_boards && self.tally.total() > 0 => console::print("\n"),
+            _ => {}
+        }
+        let limit = start.as_ref().and_then(Position::limit);
+        console::print(&answer::text(level, verdict, limit, self.ink));
+        if let Some(start) = start.filter(|_| shows_boards) {
+            let (positions, labels) = match verdict {
+                Verdict::Solved(solution) => {
+                    (trace::positions(start, solution), &solution.path[..])
+                }
+                _ => (vec![start], &[][..]),
+            };
+            let bands =
+                storyboard::draw(self.puzzle, &positions, labels, self.ink, console::width());
+            bands.take_while(|_| !interrupt::requested()).for_each(|band| console::print(&band));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,136 @@
+//! `puzzle-run SPEC`: solves every level.
+
+mod answers;
+mod stats;
+mod tally;
+mod trace;
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use puzzle_run::{Algorithm, Options, Puzzle, Solver, printable};
+
+use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs};
+use super::exit::{Exit, Failure};
+use super::load::{self, Format};
+use super::progress::Meter;
+use super::render::ink::CAUTION;
+use super::{console, files, interrupt, watch};
+use answers::{Answers, Style};
+
+#[derive(Args)]
+pub struct SolveArgs {
+    #[command(flatten)]
+    spec: SpecArgs,
+    /// Taken only to say how such a file is given.
+    #[arg(hide = true)]
+    stray_file: Option<PathBuf>,
+    #[command(flatten)]
+    levels: LevelArgs,
+    /// Read cases in the spec's `input` format from standard input or --levels, and print only
+    /// its `output` lines
+    #[arg(long)]
+    judge: bool,
+    /// Print one JSON object for each level
+    #[arg(long)]
+    json: bool,
+    /// Draw the board after each move
+    #[arg(long, conflicts_with = "json")]
+    show: bool,
+    /// Report states, speed, memory, times and the back end, on standard error
+    #[arg(long)]
+    stats: bool,
+    /// Solve again each time the spec or the level file is saved
+    #[arg(long)]
+    watch: bool,
+    /// How to search; all but `bfs` need a `limit` or --max-moves
+    #[arg(long, value_enum, default_value_t = Search::Bfs)]
+    search: Search,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Search {
+    /// Visit each position once, the cheapest first
+    Bfs,
+    /// Try every sequence of moves that repeats no position
+    Backtrack,
+    /// Try every sequence of moves
+    Dfs,
+}
+
+pub fn run(args: &SolveArgs) -> Result<Exit, Failure> {
+    let file = args.levels.file.as_deref();
+    if let Some(stray) = &args.stray_file {
+        return Err(Failure::with_help(
+            format!("only one spec is solved at a time, so `{}` is left over", stray.display()),
+            "give a level file as `--levels FILE`, and a judge's input as `--judge --levels FILE`",
+        ));
+    }
+    if args.watch {
+        let input = file.or(args.judge.then_some(Path::new(files::STANDARD_INPUT)));
+        let paths: Vec<_> = [args.spec.spec.as_path()].into_iter().chain(input).collect();
+        return watch::run(&paths, || solve(args));
+    }
+    let exit = solve(args)?;
+    if file.is_none() && !args.judge && files::is_input_waiting() {
+        console::message(&format!(
+            "{} standard input was not read, and these are the levels of {}\n  \
+             help: add `--judge` for a judge's input, or `--levels -` for a level file\n",
+            console::message_ink().paint(CAUTION, "warning:"),
+            printable(&args.spec.spec.to_string_lossy()),
+        ));
+    }
+    Ok(exit)
+}
+
+fn solve(args: &SolveArgs) -> Result<Exit, Failure> {
+    let puzzle = load::puzzle(&args.spec)?;
+    let levels = load::levels(&puzzle, &args.levels, Format::new(args.judge))?;
+    let meter = Meter::start();
+    let mut solver = Solver::new(&puzzle, args.options(&puzzle));
+    meter.follow(&mut solver);
+    let mut answers = Answers::new(&puzzle, args, meter);
+
+    // The solver reads ahead, so a bad level is reported only after the answers before it.
+    let (mut unreadable, mut fault) = (None, None);
+    let levels = (levels.map_while(|level| level.map_err(|error| unreadable = Some(error)).ok()))
+        .take_while(|_| !interrupt::requested())
+        .fuse();
+    solver.solve_all(levels, |level, result| {
+        let result = result.map_err(|error| Failure::fault(&puzzle, level, &error));
+        match result.and_then(|report| answers.print(level, &report)) {
+            Ok(flow) => flow,
+            Err(failure) => ControlFlow::Break(fault = Some(failure)),
+        }
+    });
+    let failure = fault.or(unreadable);
+    let exit = answers.finish(failure.is_none());
+    failure.map_or(Ok(exit), Err)
+}
+
+impl SolveArgs {
+    fn style(&self) -> Style {
+        match self {
+            Self { json: true, .. } => Style::Json,
+            Self { show: true, .. } => Style::Boards,
+            Self { judge: true, .. } => Style::Judge,
+            _ => Style::Text,
+        }
+    }
+
+    fn options(&self, puzzle: &Puzzle) -> Options {
+        let mut options = self.engine.options(&self.limits);
+        options.paths = self.style() != Style::Judge || puzzle.judge_needs_path();
+        options.algorithm = match self.search {
+            Search::Bfs => Algorithm::Bfs,
+            Search::Backtrack => Algorithm::Backtrack,
+            Search::Dfs => Algorithm::Dfs,
+        };
+        options
+    }
+}

@@ -1,0 +1,7 @@
+//! The `puzzle-run` command.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}
