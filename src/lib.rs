@@ -19,6 +19,6 @@ pub use diagnostic::{Diagnostic, Place, Severity, printable};
 pub use ir::Expect;
 pub use level::Level;
 pub use position::{Argument, Error, Move, Piece, Played, Position, Status, Tile, join_path};
-pub use puzzle::{Puzzle, SpecError};
+pub use puzzle::{LevelReader, Puzzle, SpecError};
 pub use search::{Algorithm, Limits, Progress, Reason, Solution, Verdict};
 pub use solve::{Backend, Options, Report, Solver, Stats};

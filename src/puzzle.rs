@@ -45,6 +45,17 @@ struct Spec {
     warnings: Vec<Diagnostic>,
 }
 
+/// An iterator over the levels of a level file or of a judge's input, which holds one at a time.
+pub struct LevelReader<'a, R> {
+    puzzle: &'a Puzzle,
+    reader: Reader<'a, R>,
+}
+
+enum Reader<'a, R> {
+    Levels(LevelFile<'a, R>),
+    Judge(Cases<'a, R>),
+}
+
 /// Why a spec cannot be used.
 #[derive(Clone, Debug)]
 pub struct SpecError {
@@ -91,6 +102,11 @@ impl Puzzle {
         &self.spec.warnings
     }
 
+    /// A warning if the spec declares no levels, which matters only if none are read for it.
+    pub fn lack_of_levels(&self) -> Option<Diagnostic> {
+        self.levels.is_empty().then(|| level::none_declared(&self.legend()))
+    }
+
     /// The levels that the spec declares.
     pub fn levels(&self) -> &[Level] {
         &self.levels
@@ -124,27 +140,17 @@ impl Puzzle {
     /// Reads a level file, a level at a time. Messages call the file `name`.
     ///
     /// After a mistake in one picture, the next level is still read.
-    pub fn read_levels<R: Read>(
-        &self,
-        name: &str,
-        input: R,
-    ) -> impl Iterator<Item = Result<Level, Diagnostic>> + use<'_, R> {
-        let file = LevelFile::new(self.legend(), name, input, self);
-        file.map(|level| level.map(|level| self.overridden(level)))
+    pub fn read_levels<R: Read>(&self, name: &str, input: R) -> LevelReader<'_, R> {
+        let reader = Reader::Levels(LevelFile::new(self.legend(), name, input, self));
+        LevelReader { puzzle: self, reader }
     }
 
     /// Reads a judge's input in the spec's `input` format, a case at a time, up to the first
     /// mistake. A spec with no `input` reads a level file. Messages call the file `name`.
-    pub fn read_cases<'a>(
-        &'a self,
-        name: &str,
-        input: impl Read + Send + 'a,
-    ) -> Box<dyn Iterator<Item = Result<Level, Diagnostic>> + Send + 'a> {
-        let Some(format) = &self.rules().input else {
-            return Box::new(self.read_levels(name, input));
-        };
-        let cases = Cases::new(self.legend(), format, name, input, self);
-        Box::new(cases.map(|case| case.map(|case| self.overridden(case))))
+    pub fn read_cases<R: Read>(&self, name: &str, input: R) -> LevelReader<'_, R> {
+        let Some(format) = &self.rules().input else { return self.read_levels(name, input) };
+        let reader = Reader::Judge(Cases::new(self.legend(), format, name, input, self));
+        LevelReader { puzzle: self, reader }
     }
 
     pub(crate) fn rules(&self) -> &Rules {
@@ -162,10 +168,36 @@ impl Puzzle {
     fn legend(&self) -> Legend<'_> {
         Legend::new(self.rules(), self.source())
     }
+}
 
-    fn overridden(&self, mut level: Level) -> Level {
-        level.params.extend_from_slice(&self.overrides);
-        level
+impl<R> LevelReader<'_, R> {
+    /// After the last level: a warning if the input goes on past the number of cases that it gives.
+    pub fn warning(&self) -> Option<&Diagnostic> {
+        match &self.reader {
+            Reader::Levels(_) => None,
+            Reader::Judge(cases) => cases.leftover.as_ref(),
+        }
+    }
+}
+
+impl<R: Read> Iterator for LevelReader<'_, R> {
+    type Item = Result<Level, Diagnostic>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut next = match &mut self.reader {
+            Reader::Levels(levels) => levels.next(),
+            Reader::Judge(cases) => cases.next(),
+        };
+        if let Some(Ok(level)) = &mut next {
+            level.params.extend_from_slice(&self.puzzle.overrides);
+        }
+        next
+    }
+}
+
+impl<R> fmt::Debug for LevelReader<'_, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LevelReader").finish_non_exhaustive()
     }
 }
 

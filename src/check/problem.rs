@@ -179,7 +179,6 @@ impl ProblemKind<'_> {
 pub enum Warning {
     NoMoves,
     NoWin,
-    NoLevels,
     Unused(Thing),
     AnyOn { sides: [Span; 2] },
     SolidGround { piece: Span },

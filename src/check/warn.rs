@@ -56,7 +56,6 @@ impl<'a> Checker<'a> {
         let absent = [
             (has(|decl| matches!(decl, DeclKind::Move(_))), Warning::NoMoves),
             (has(|decl| matches!(decl, DeclKind::Win(_))), Warning::NoWin),
-            (has(|decl| matches!(decl, DeclKind::Level(_))), Warning::NoLevels),
         ];
         for (_, warning) in absent.into_iter().filter(|(is_present, _)| !is_present) {
             self.warning(end, warning);

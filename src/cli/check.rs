@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use puzzle_run::{Diagnostic, Position, Puzzle, Severity, printable};
+use puzzle_run::{Diagnostic, Level, Position, Puzzle, Severity, printable};
 
 use super::args::{LevelArgs, ParamArgs};
 use super::exit::{Exit, Failure, print_diagnostics};
 use super::load::{self, Format};
 use super::render::json;
-use super::render::words::count;
+use super::render::words::{count, level_and_origin};
 use super::{console, interrupt};
 
 /// After this many bad levels, the rest are not read.
@@ -36,8 +36,14 @@ pub struct CheckArgs {
 
 #[derive(Default)]
 struct Findings {
-    problems: Vec<Diagnostic>,
+    problems: Vec<Problem>,
     levels: u64,
+}
+
+struct Problem {
+    diagnostic: Diagnostic,
+    /// For a place in the spec, the first level in which it goes wrong.
+    level: Option<Level>,
 }
 
 pub fn run(args: &CheckArgs) -> Result<Exit, Failure> {
@@ -50,10 +56,12 @@ fn check(path: &Path, args: &CheckArgs) -> Result<Exit, Failure> {
     match load::spec(path) {
         Ok(puzzle) => {
             let puzzle = load::with_params(puzzle, &args.params)?;
-            let has_own_levels = args.levels.file.is_none() && !args.judge;
-            findings.problems.extend_from_slice(puzzle.warnings());
-            if !(has_own_levels && puzzle.levels().is_empty()) {
-                findings.set_up_levels(&puzzle, args)?;
+            findings.extend(puzzle.warnings().iter().cloned());
+            match puzzle.lack_of_levels() {
+                Some(warning) if args.levels.file.is_none() && !args.judge => {
+                    findings.extend([warning])
+                }
+                _ => findings.set_up_levels(&puzzle, args)?,
             }
         }
         Err(failure) => findings.add(failure)?,
@@ -61,10 +69,8 @@ fn check(path: &Path, args: &CheckArgs) -> Result<Exit, Failure> {
     if interrupt::requested() {
         return Ok(Exit::Interrupted);
     }
-    if args.json {
-        findings.problems.iter().for_each(|problem| console::print(&json::problem(problem).line()));
-    } else {
-        print_diagnostics(&findings.problems);
+    findings.problems.iter().for_each(|problem| problem.print(args.json));
+    if !args.json {
         console::print(&format!(
             "{}: {}\n",
             printable(&path.to_string_lossy()),
@@ -80,9 +86,8 @@ impl Findings {
         let most_problems = self.problems.len() + MOST_BAD_LEVELS;
         for level in load::levels(puzzle, &args.levels, Format::new(args.judge))? {
             self.levels += 1;
-            match level.map(|level| Position::start(puzzle, &level)) {
-                Ok(Ok(_)) => {}
-                Ok(Err(error)) => self.add(error.diagnostic().clone().into())?,
+            match level {
+                Ok(level) => self.set_up(puzzle, level),
                 Err(failure) => self.add(failure)?,
             }
             if self.problems.len() >= most_problems || interrupt::requested() {
@@ -92,16 +97,29 @@ impl Findings {
         Ok(())
     }
 
-    /// Keeps what has a place in a file, once, and passes anything else on.
+    fn set_up(&mut self, puzzle: &Puzzle, level: Level) {
+        let Err(error) = Position::start(puzzle, &level) else { return };
+        let diagnostic = error.diagnostic().clone();
+        let is_same = |known: &Problem| known.diagnostic.to_string() == diagnostic.to_string();
+        if !self.problems.iter().any(is_same) {
+            self.problems.push(Problem { diagnostic, level: Some(level) });
+        }
+    }
+
+    /// Keeps what has a place in a file, and passes anything else on.
     fn add(&mut self, failure: Failure) -> Result<(), Failure> {
         let Failure::Diagnostics(found) = failure else { return Err(failure) };
-        let known: Vec<_> = self.problems.iter().map(ToString::to_string).collect();
-        self.problems.extend(found.into_iter().filter(|new| !known.contains(&new.to_string())));
+        self.extend(found);
         Ok(())
     }
 
+    fn extend(&mut self, found: impl IntoIterator<Item = Diagnostic>) {
+        self.problems
+            .extend(found.into_iter().map(|diagnostic| Problem { diagnostic, level: None }));
+    }
+
     fn count(&self, severity: Severity) -> u64 {
-        self.problems.iter().filter(|problem| problem.severity() == severity).count() as u64
+        self.problems.iter().filter(|each| each.diagnostic.severity() == severity).count() as u64
     }
 
     fn summary(&self) -> String {
@@ -112,6 +130,18 @@ impl Findings {
         match self.count(Severity::Warning) {
             0 => verdict,
             warnings => format!("{verdict}, {}", count(warnings, "warning")),
+        }
+    }
+}
+
+impl Problem {
+    fn print(&self, as_json: bool) {
+        if as_json {
+            return console::print(&json::problem(&self.diagnostic, self.level.as_ref()).line());
+        }
+        print_diagnostics([&self.diagnostic]);
+        if let Some(level) = &self.level {
+            console::message(&format!("This is in {}.\n\n", level_and_origin(level)));
         }
     }
 }

@@ -100,8 +100,8 @@ impl Failure {
 }
 
 pub fn print_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
-    let color = console::message_ink().has_color();
     for diagnostic in diagnostics {
+        let color = console::message_ink().has_color();
         console::message(&format!("{}\n\n", diagnostic.render(color).trim_end()));
     }
 }

@@ -100,16 +100,20 @@ pub fn levels<'a>(
     let all: Levels = match args.file.as_deref().or(standard_input) {
         Some(path) => {
             let (name, input) = files::open(path)?;
-            match format {
-                Format::Judge => Box::new(puzzle.read_cases(&name, input).map(|case| Ok(case?))),
-                Format::LevelFile => Box::new(puzzle.read_levels(&name, input).map(|l| Ok(l?))),
-            }
+            let mut reader = match format {
+                Format::Judge => puzzle.read_cases(&name, input),
+                Format::LevelFile => puzzle.read_levels(&name, input),
+            };
+            let levels = std::iter::from_fn(move || {
+                let level = reader.next();
+                print_diagnostics(reader.warning());
+                Some(level?.map_err(Failure::from))
+            });
+            Box::new(levels.fuse())
         }
         None if puzzle.levels().is_empty() => {
-            return Err(Failure::with_help(
-                "this spec has no levels",
-                "add a `level` to it, or give it some with `--levels FILE` or `--judge`",
-            ));
+            print_diagnostics(&puzzle.lack_of_levels());
+            return Err(Failure::new("there is no level to work on"));
         }
         None => Box::new(puzzle.levels().iter().cloned().map(Ok)),
     };

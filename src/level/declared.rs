@@ -38,6 +38,11 @@ pub fn read_declared(legend: &Legend, problems: &mut Vec<Diagnostic>) -> Vec<Lev
     levels
 }
 
+/// The warning for a spec that declares no level.
+pub fn none_declared(legend: &Legend) -> Diagnostic {
+    Mistake::NoDeclaredLevels.report(legend, legend.spec)
+}
+
 fn board(legend: &Legend, declared: &LevelDecl) -> Result<Board, Mistake> {
     let text = &legend.spec.text;
     let header = trim_end(text, declared.span);
@@ -69,15 +74,7 @@ fn lines(legend: &Legend, picture: Span) -> Result<Vec<Span>, Mistake> {
             span
         })
         .collect();
-    let (opening, closing) = (lines[0], lines[lines.len() - 1]);
-    let after_opening = opening.of(text).trim();
-    if !after_opening.is_empty() && !after_opening.starts_with("//") {
-        return Err(Mistake::BesideQuotes { row: opening });
-    }
-    if !closing.of(text).trim().is_empty() {
-        return Err(Mistake::BesideQuotes { row: closing });
-    }
-    lines.pop();
+    let closing = lines.pop().unwrap_or(picture);
     let rows = lines.into_iter().skip(1).map(|line| trim_end(text, line));
     if legend.space().is_none() {
         // Here an indent means nothing, and a blank line cannot be a row.

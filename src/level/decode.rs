@@ -104,7 +104,7 @@ impl Encoding {
             [0xff, 0xfe, 0, 0, ..] => return Err(Unreadable::NotText),
             [0xff, 0xfe, ..] | [1..=0xff, 0, 1..=0xff, 0, ..] => UTF_16LE,
             [0xfe, 0xff, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] => UTF_16BE,
-            _ if opening.iter().take(16).any(|&byte| byte == 0) => return Err(Unreadable::NotText),
+            _ if opening.iter().take(4).any(|&byte| byte == 0) => return Err(Unreadable::NotText),
             _ => return Ok(Self::Narrow),
         };
         Ok(Self::Wide(wide.new_decoder_with_bom_removal()))

@@ -23,9 +23,9 @@ pub enum Mistake {
     SecondPiece { kind: KindId, first: Span, second: Span },
     MissingPiece { kind: KindId, header: Span },
 
+    NoDeclaredLevels,
     NoPicture { header: Span },
     BoardWithoutTiles { header: Span },
-    BesideQuotes { row: Span },
     LeftOfQuotes { row: Span, closing: Span },
 
     FileWithoutTiles { at: Span },
@@ -39,7 +39,7 @@ pub enum Mistake {
     NotANumber { word: Span, item: Item },
     NegativeCount { at: Span },
     EndsEarly { last: Span, item: Item },
-    ExtraRow { row: Span, item: Item },
+    ExtraRow { row: Span },
     ExtraCase { at: Span, promised: usize },
     MissingCase { last: Span, found: usize, promised: usize },
     SizeAfterGrid { at: Span, rows: usize, cols: usize },
@@ -157,6 +157,16 @@ impl Mistake {
                     .with_help(format!("{draw}, or place it in the spec with `at cell(ROW, COL)`"))
             }
 
+            Self::NoDeclaredLevels => {
+                let text = source.text.trim_end();
+                let start = text.rfind('\n').map_or(0, |newline| newline + 1);
+                Diagnostic::warning("the spec has no levels")
+                    .with_label(source, Span { start, end: text.len() }, "the spec ends here")
+                    .with_help(
+                        "add `level \"\"\"`, the rows of a picture and `\"\"\"` (just `level` where \
+                         there is no board);\nor bring levels with `--levels FILE` or `--judge`",
+                    )
+            }
             Self::NoPicture { header } => error("this level has no board", header, "this level")
                 .with_help(
                     "draw it between two lines of `\"\"\"`, or write `(rows = 8, cols = 8)` for a \
@@ -165,11 +175,6 @@ impl Mistake {
             Self::BoardWithoutTiles { header } => {
                 error("this level has a board, but the puzzle has no tiles", header, "this level")
                     .with_help("declare the ground first, as in `tile floor '.'`")
-            }
-            Self::BesideQuotes { row } => {
-                error("a row cannot share a line with `\"\"\"`", row, "this row").with_help(
-                    "a picture starts below its opening quotes and ends above the closing ones",
-                )
             }
             Self::LeftOfQuotes { row, closing } => {
                 error("this row lacks the indent of the closing `\"\"\"`", row, "this row")
@@ -220,7 +225,8 @@ impl Mistake {
             }
             Self::NotANumber { word, item } => {
                 let (wanted, found) = (item.name(rules), quote(word.of(&source.text)));
-                let label = "not a whole number of up to 64 bits";
+                let is_long = word.of(&source.text).bytes().all(|byte| byte.is_ascii_digit());
+                let label = if is_long { "too large" } else { "not a whole number" };
                 of_judge(&format!("expected {wanted}, but found {found}"), word, label)
             }
             Self::NegativeCount { at } => of_judge("the number of cases is negative", at, "here"),
@@ -228,13 +234,14 @@ impl Mistake {
                 let message = format!("the input ends before {}", item.name(rules));
                 of_judge(&message, last, "more should follow")
             }
-            Self::ExtraRow { row, item } => {
-                let message = format!("expected {}, but found another row", item.name(rules));
-                of_judge(&message, row, "the case above already has all its rows")
+            Self::ExtraRow { row } => {
+                of_judge("this case has too many rows", row, "its grid is complete without this")
             }
             Self::ExtraCase { at, promised } => {
                 let message = format!("the input goes on after its {}", count(promised, "case"));
-                of_judge(&message, at, "this is left over")
+                Diagnostic::warning(message)
+                    .with_label(source, at, "this, and all after it, is not read")
+                    .with_help("if these are cases too, correct the number that opens the input")
             }
             Self::MissingCase { last, found, promised } => {
                 let cases = count(promised, "case");

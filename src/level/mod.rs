@@ -15,7 +15,7 @@ mod thin;
 mod titles;
 
 pub use board::Board;
-pub use declared::read_declared;
+pub use declared::{none_declared, read_declared};
 pub use decode::decode;
 pub use file::LevelFile;
 pub use judge::{Cases, GridSize};
@@ -38,7 +38,6 @@ pub struct Level {
     pub(crate) name: Option<String>,
     /// Its place in its file, from 1.
     pub(crate) number: usize,
-    /// The file and the line on which it starts.
     pub(crate) origin: (Arc<str>, usize),
     /// Where a param is set twice, the later one holds.
     pub(crate) params: Vec<(ParamId, i64)>,
@@ -55,6 +54,11 @@ impl Level {
     /// Its place in its file, from 1.
     pub fn number(&self) -> usize {
         self.number
+    }
+
+    /// The name of its file, and the line on which it starts.
+    pub fn origin(&self) -> (&str, usize) {
+        (&self.origin.0, self.origin.1)
     }
 
     /// The answer that its author expects.

@@ -139,7 +139,9 @@ impl Engine {
             let diagnostic =
                 Diagnostic::error("a depth-first search needs a bound on the length of a solution");
             return Err(diagnostic
-                .with_help("give the puzzle a `limit`, or the search a limit on moves")
+                .with_help(
+                    "give the puzzle a `limit`, or the search a limit on moves (`--max-moves`)",
+                )
                 .into());
         }
         match (status, max_cost) {

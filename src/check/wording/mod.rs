@@ -241,18 +241,18 @@ impl Warning {
     fn words(&self, this: &str, text: &str) -> Words {
         let at_end = |message| say(message).label("the spec ends here");
         match self {
-            Self::NoMoves => at_end("the puzzle has no moves")
-                .help("say what the player may do, as in `move walk(d in orthogonal) { step hero d }`"),
+            Self::NoMoves => at_end("the puzzle has no moves").help(
+                "say what the player may do, as in `move walk(d in orthogonal) { step hero d }`",
+            ),
             Self::NoWin => at_end("the puzzle has no `win`, so every level is unsolvable")
                 .help("say what wins, as in `win when hero on goal`"),
-            Self::NoLevels => at_end("the spec has no levels").help(
-                "add `level \"\"\"`, the rows of a picture and `\"\"\"` (just `level` where there is no board);\nor bring levels with `--levels FILE` or `--judge`",
-            ),
-            Self::Unused(thing) => say(format!("{this} is never used")).label(format!("{thing}")).help(match thing {
-                Thing::Rule => "a rule runs only where a block calls it, as in `advance()`",
-                Thing::Tile | Thing::Pieces => "give it a glyph, or remove it",
-                _ => "use it, or remove it",
-            }),
+            Self::Unused(thing) => {
+                say(format!("{this} is never used")).label(format!("{thing}")).help(match thing {
+                    Thing::Rule => "a rule runs only where a block calls it, as in `advance()`",
+                    Thing::Tile | Thing::Pieces => "give it a glyph, or remove it",
+                    _ => "use it, or remove it",
+                })
+            }
             Self::AnyOn { sides } => {
                 let [left, right] = sides.map(|side| side.of(text));
                 say(format!("{this} holds as soon as any one of them is there")).help(format!(
@@ -261,10 +261,12 @@ impl Warning {
                     quoted(&format!("any x in {left}: x on {right}")),
                 ))
             }
-            Self::SolidGround { piece } => say(format!("drawn pieces stand on {this}, which is solid"))
-                .label("the first tile lies under drawn pieces")
-                .also(*piece, "this leaves a solid cell behind when it moves")
-                .help("declare the floor before it"),
+            Self::SolidGround { piece } => {
+                say(format!("drawn pieces stand on {this}, which is solid"))
+                    .label("the first tile lies under drawn pieces")
+                    .also(*piece, "this leaves a solid cell behind when it moves")
+                    .help("declare the floor before it")
+            }
         }
     }
 }

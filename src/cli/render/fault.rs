@@ -4,7 +4,7 @@ use puzzle_run::{Error, Level, Puzzle, join_path, printable};
 
 use super::board::Painter;
 use super::ink::{Ink, NOTE};
-use super::words::{count, level_name};
+use super::words::{count, level_and_origin};
 
 /// A board that is larger than this would push the message off the screen.
 const MOST_ROWS: usize = 60;
@@ -15,7 +15,7 @@ const MOST_MOVES: usize = 1000;
 
 pub fn report(puzzle: &Puzzle, level: &Level, error: &Error, ink: Ink) -> String {
     let mut text = format!("{}\n\n", error.diagnostic().render(ink.has_color()).trim_end());
-    let name = level.name().map_or(level_name(level), |_| format!("\"{}\"", level_name(level)));
+    let name = level_and_origin(level);
     let Some(position) = error.position() else { return format!("{text}This is in {name}.\n") };
     let path = position.path();
     if path.is_empty() {

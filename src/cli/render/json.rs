@@ -73,9 +73,10 @@ pub fn reason_name(reason: Reason) -> &'static str {
     }
 }
 
-pub fn problem(diagnostic: &Diagnostic) -> Object {
+pub fn problem(diagnostic: &Diagnostic, level: Option<&Level>) -> Object {
     let severity = if diagnostic.severity() == Severity::Warning { "warning" } else { "error" };
-    let object = Object::new()
+    let object = level
+        .map_or_else(Object::new, Object::about)
         .with("severity", severity)
         .with("message", diagnostic.message())
         .with("help", diagnostic.help());

@@ -1,6 +1,6 @@
 //! The positions along a path, side by side.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use puzzle_run::{Position, Puzzle, printable};
 use unicode_width::UnicodeWidthStr;
@@ -22,7 +22,6 @@ pub fn draw<'a>(
     width: usize,
 ) -> impl Iterator<Item = String> + use<'a> {
     let painter = Painter::new(puzzle, ink);
-    let steady = steady_values(positions);
     let mut frames = (positions.iter().enumerate())
         .map(move |(number, position)| {
             let mut frame = Drawing::default();
@@ -33,7 +32,7 @@ pub fn draw<'a>(
                 }
             }
             frame.append(painter.draw(position));
-            for line in value_lines(position, &steady) {
+            for line in value_lines(position, &positions[number.saturating_sub(1)]) {
                 frame.push(&line, str::to_owned);
             }
             frame
@@ -50,21 +49,38 @@ pub fn draw<'a>(
     })
 }
 
-/// The vars and fields that never change, which say nothing next to a board.
-fn steady_values(positions: &[Position]) -> HashSet<(String, String)> {
-    let values = |position: &Position| position.values().into_iter().collect::<HashSet<_>>();
-    let boards = positions.iter().filter(|position| position.rows() > 0);
-    boards.map(values).reduce(|steady, next| &steady & &next).unwrap_or_default()
-}
-
-fn value_lines(position: &Position, steady: &HashSet<(String, String)>) -> Vec<String> {
-    let values = position.values().into_iter().filter(|value| !steady.contains(value));
-    let mut lines: Vec<_> = values.map(|(name, value)| format!("{name} = {value}")).collect();
+/// The vars and fields that a move changed or, where there is no board to look at, all of them.
+fn value_lines(position: &Position, before: &Position) -> Vec<String> {
+    let mut lines: Vec<_> = assignments(position).collect();
+    if position.rows() > 0 {
+        let mut old = HashMap::<String, isize>::new();
+        assignments(before).for_each(|line| *old.entry(line).or_default() += 1);
+        lines.retain(|line| {
+            old.get_mut(line).is_none_or(|left| {
+                *left -= 1;
+                *left < 0
+            })
+        });
+    }
     if lines.len() > MOST_VALUES {
         let hidden = lines.drain(MOST_VALUES - 1..).count();
         lines.push(format!("and {hidden} more"));
     }
     lines
+}
+
+/// A piece's place is left out of the names of its fields, so that moving it changes none of them.
+fn assignments(position: &Position) -> impl Iterator<Item = String> {
+    position.values().into_iter().map(|(name, value)| {
+        let parts = name.rsplit_once('.').and_then(|(piece, field)| {
+            let (glyph, place) = piece.rsplit_once('@')?;
+            place.contains(':').then_some((glyph, field))
+        });
+        match parts {
+            Some((glyph, field)) => format!("{glyph}.{field} = {value}"),
+            None => format!("{name} = {value}"),
+        }
+    })
 }
 
 fn side_by_side(frames: &[Drawing]) -> String {

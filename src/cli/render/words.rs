@@ -9,6 +9,16 @@ pub fn level_name(level: &Level) -> String {
     level.name().map_or_else(|| format!("Level {}", level.number()), |name| printable(name).into())
 }
 
+/// A level as a message speaks of it: `"Hall" (maze.puzzle, line 12)`.
+pub fn level_and_origin(level: &Level) -> String {
+    let (file, line) = level.origin();
+    let name = match level.name() {
+        Some(name) => format!("\"{name}\""),
+        None => format!("level {}", level.number()),
+    };
+    printable(&format!("{name} ({file}, line {line})")).into_owned()
+}
+
 /// `1 move`, `1,200 moves`.
 pub fn count(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })

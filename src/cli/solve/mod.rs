@@ -44,7 +44,8 @@ pub struct SolveArgs {
     /// Solve again each time the spec or the level file is saved
     #[arg(long)]
     watch: bool,
-    /// How to search; all but `bfs` need a `limit` or --max-moves
+    /// `bfs` visits each position once; `dfs` tries every sequence of moves, and `backtrack` those
+    /// that repeat no position, up to the spec's `limit` or --max-moves
     #[arg(long, value_enum, default_value_t = Search::Bfs)]
     search: Search,
     #[command(flatten)]
@@ -55,11 +56,8 @@ pub struct SolveArgs {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Search {
-    /// Visit each position once, the cheapest first
     Bfs,
-    /// Try every sequence of moves that repeats no position
     Backtrack,
-    /// Try every sequence of moves
     Dfs,
 }
 

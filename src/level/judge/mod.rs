@@ -1,11 +1,13 @@
 //! An online judge's input, in the format that the spec's `input` gives.
 
+mod grid;
+
 use std::io::Read;
 
 use super::legend::Legend;
-use super::lines::{Lines, Slice, common_indent, indent};
+use super::lines::{Lines, Slice, indent};
 use super::mistake::{Item, Mistake};
-use super::picture::{self, MAX_LINES, Picture, cells};
+use super::picture;
 use super::text::{Line, classify};
 use super::{Board, Level};
 use crate::diagnostic::{Diagnostic, Span};
@@ -36,6 +38,8 @@ pub struct Cases<'a, R> {
     promised: Option<usize>,
     count: usize,
     ended: bool,
+    /// A warning about text after the promised cases, once they have been read.
+    pub leftover: Option<Diagnostic>,
 }
 
 /// What a case has said so far.
@@ -58,7 +62,18 @@ impl<'a, R: Read> Cases<'a, R> {
         grid_size: &'a dyn GridSize,
     ) -> Self {
         let (lines, rest, rows) = (Lines::new(name, reader), Span::default(), Vec::new());
-        Self { legend, input, grid_size, lines, rest, rows, promised: None, count: 0, ended: false }
+        Self {
+            legend,
+            input,
+            grid_size,
+            lines,
+            rest,
+            rows,
+            promised: None,
+            count: 0,
+            ended: false,
+            leftover: None,
+        }
     }
 
     fn read_case(&mut self) -> Result<Option<Level>, Mistake> {
@@ -114,7 +129,12 @@ impl<'a, R: Read> Cases<'a, R> {
         let (found, count) = (self.find_word()?, self.count);
         match self.promised {
             Some(promised) if found && count == promised => {
-                Err(Mistake::ExtraCase { at: self.rest, promised })
+                if self.is_extra_row(self.peek_word()) {
+                    return Err(Mistake::ExtraRow { row: self.rest });
+                }
+                let warning = Mistake::ExtraCase { at: self.rest, promised };
+                self.leftover = Some(warning.report(&self.legend, &self.lines.source()));
+                Ok(false)
             }
             Some(promised) if !found && count < promised => {
                 Err(Mistake::MissingCase { last: self.lines.last(), found: count, promised })
@@ -160,22 +180,29 @@ impl<'a, R: Read> Cases<'a, R> {
         let word = self.read_word(item)?;
         let text = self.lines.text();
         word.of(text).parse().map_err(|_| {
-            let line = self.lines.last();
-            let opens_line = word.start == line.start + indent(text, line);
-            let is_first = text[..word.start].trim().is_empty() && self.count == 0;
-            match classify(&self.legend, line.of(text)) {
-                _ if !opens_line || self.rules_out_pictures(word) => {}
-                _ if is_first => return Mistake::LevelFile { word, item },
-                Line::Row if self.count > 0 => return Mistake::ExtraRow { row: line, item },
-                _ => {}
+            let is_first = self.count == 0 && text[..word.start].trim().is_empty();
+            if is_first && self.may_be_drawn(word) {
+                Mistake::LevelFile { word, item }
+            } else if self.is_extra_row(word) {
+                Mistake::ExtraRow { row: self.lines.last() }
+            } else {
+                Mistake::NotANumber { word, item }
             }
-            Mistake::NotANumber { word, item }
         })
     }
 
-    fn rules_out_pictures(&self, word: Span) -> bool {
-        self.legend.rules.tiles.is_empty()
-            || word.of(self.lines.text()).starts_with(|c: char| c.is_ascii_digit())
+    /// Whether a word that comes where a case should begin opens one more row of the last.
+    fn is_extra_row(&self, word: Span) -> bool {
+        let (text, line) = (self.lines.text(), self.lines.last());
+        self.count > 0
+            && word.start == line.start + indent(text, line)
+            && self.may_be_drawn(word)
+            && classify(&self.legend, line.of(text)) == Line::Row
+    }
+
+    fn may_be_drawn(&self, word: Span) -> bool {
+        !self.legend.rules.tiles.is_empty()
+            && !word.of(self.lines.text()).starts_with(|c: char| c.is_ascii_digit())
     }
 
     /// The board of a case that has no grid.
@@ -197,131 +224,6 @@ impl<'a, R: Read> Cases<'a, R> {
             return Err(Mistake::SizeAfterGrid { at: self.lines.last(), rows, cols });
         }
         Ok(board)
-    }
-
-    fn read_grid(
-        &mut self,
-        case: &Case,
-        size: Option<&(Expr, Expr)>,
-        words_after: usize,
-    ) -> Result<Board, Mistake> {
-        let header = case.header;
-        let (rows, cols) = match size {
-            Some((rows, cols)) => (Some(self.side(rows, case)?), Some(self.side(cols, case)?)),
-            None => case.size()?,
-        };
-        picture::check_size(rows.unwrap_or(1), cols.unwrap_or(1), header)?;
-        let header_indent = indent(self.lines.text(), self.lines.last());
-        self.rows.clear();
-        self.find_first_row(header, cols)?;
-        let word = rows.zip(cols).filter(|&(rows, cols)| self.is_word(rows, cols, words_after));
-        if word.is_some() {
-            self.rows[0] = self.read_word(Item::Grid)?;
-        } else {
-            self.read_rows(rows, header)?;
-            self.drop_indent(header_indent, cols);
-        }
-        let (legend, text, lines) = (&self.legend, self.lines.text(), &self.rows[..]);
-        let picture = Picture { legend, text, lines, rows, cols, header };
-        match word {
-            Some((rows, cols)) => picture.read_word(rows, cols),
-            None => picture.read().map_err(|mistake| self.blame_missing_row(mistake, &picture)),
-        }
-    }
-
-    fn side(&self, side: &Expr, case: &Case) -> Result<usize, Mistake> {
-        let said = |length: Option<i64>| match length {
-            None | Some(0) => Ok(0),
-            Some(length) => picture::side(length, case.header),
-        };
-        let length = self.grid_size.side(side, &case.params, said(case.rows)?, said(case.cols)?);
-        let header = case.header;
-        picture::side(length.map_err(|fault| Mistake::GridSize { fault, header })?, header)
-    }
-
-    /// Puts the grid's first line in `rows`. It may be the rest of the header's line.
-    fn find_first_row(&mut self, header: Span, cols: Option<usize>) -> Result<(), Mistake> {
-        if !self.rest.is_blank() {
-            let line = self.lines.last();
-            let is_whole_line = line.after(indent(self.lines.text(), line)) == self.rest;
-            self.rows.push(if is_whole_line { line } else { self.rest });
-            return Ok(());
-        }
-        while let Some(line) = self.lines.next_line()? {
-            let text = self.lines.text();
-            let spaces = || text[line.start..].bytes().take_while(|&byte| byte == b' ').count();
-            if !line.is_blank() || (self.legend.space().is_some() && cols == Some(spaces())) {
-                self.rest = line.after(indent(text, line));
-                self.rows.push(line);
-                return Ok(());
-            }
-        }
-        Err(Mistake::EndsEarly { last: header, item: Item::Grid })
-    }
-
-    /// Whether the next word is the whole grid.
-    fn is_word(&self, rows: usize, cols: usize, words_after: usize) -> bool {
-        let (legend, text) = (&self.legend, self.lines.text());
-        if self.rest.end - self.rest.start < rows * cols || legend.rules.thin_walls {
-            return false;
-        }
-        let is_row = match legend.has_numbers {
-            true => cols == 1 || cells(legend, text, self.rest, true).count() == cols,
-            false => rows == 1 && words_after == 0,
-        };
-        let word = self.peek_word();
-        !is_row
-            && self.rest.of(text).split_ascii_whitespace().count() <= 1 + words_after
-            && !word.of(text).contains(|c| c == ',' && legend.is_gap(c))
-            && cells(legend, text, word, false).count() == rows * cols
-    }
-
-    /// Reads the lines after the first: enough for `rows`, or else up to a blank one.
-    fn read_rows(&mut self, rows: Option<usize>, header: Span) -> Result<(), Mistake> {
-        let wanted =
-            rows.map(|rows| if self.legend.rules.thin_walls { 2 * rows + 1 } else { rows });
-        while Some(self.rows.len()) != wanted {
-            match self.lines.next_line()? {
-                None => break,
-                Some(line) if line.is_blank() && wanted.is_none() => break,
-                Some(line) if line.is_blank() && self.legend.space().is_none() => {}
-                Some(_) if self.rows.len() == MAX_LINES => {
-                    return Err(Mistake::TooManyRows { header });
-                }
-                Some(line) => self.rows.push(line),
-            }
-        }
-        let end = self.lines.last().end;
-        self.rest = Span { start: end, end };
-        Ok(())
-    }
-
-    /// Where space is a glyph, rows that are indented with their header would be too long.
-    fn drop_indent(&mut self, header_indent: usize, cols: Option<usize>) {
-        if header_indent > 0 && cols.is_some() {
-            let margin = header_indent.min(common_indent(self.lines.text(), &self.rows));
-            self.rows.iter_mut().for_each(|row| *row = row.after(margin));
-        }
-    }
-
-    /// A grid that lacks a row takes in the next case's header, and fails on that.
-    fn blame_missing_row(&self, mistake: Mistake, picture: &Picture) -> Mistake {
-        let (Mistake::UnknownGlyph { cell: at } | Mistake::RowLength { row: at, .. }) = mistake
-        else {
-            return mistake;
-        };
-        let found = picture.lines.partition_point(|line| line.end < at.start);
-        let mut words = picture.lines[found].of(picture.text).split_ascii_whitespace();
-        let is_header = !self.legend.has_numbers
-            && !('0'..='9').any(|digit| self.legend.has(digit))
-            && words.all(|word| word.parse::<i64>().is_ok());
-        match picture.rows {
-            Some(wanted) if is_header && found > 0 => {
-                let (last, header) = (picture.lines[found - 1], picture.header);
-                Mistake::RowCount { last, found, wanted, header }
-            }
-            _ => mistake,
-        }
     }
 }
 
