@@ -151,3 +151,9 @@ pub fn snapshot(topic: &str, name: &str, text: &str) {
     settings.set_omit_expression(true);
     settings.bind(|| insta::assert_snapshot!(name, text));
 }
+
+#[cfg(unix)]
+pub fn press_ctrl_c(child: &std::process::Child) {
+    let kill = format!("kill -INT {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().expect("a shell").success());
+}
