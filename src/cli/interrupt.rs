@@ -1,4 +1,5 @@
 //! Ctrl-C. It only asks: long work looks at [`requested`], and ends by printing what it knows.
+//! Pressed again, it ends the program at once.
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;
@@ -7,10 +8,14 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use super::exit::Exit;
+
 /// How long work may go on after Ctrl-C before the program ends without it.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// The same while input is awaited, since Ctrl-C does not end a read.
 const PATIENCE_FOR_INPUT: Duration = Duration::from_millis(250);
+/// A signal may arrive twice, from the terminal and from a parent process that passes it on.
+const ECHO: Duration = Duration::from_millis(100);
 
 static PRESSED_AT: OnceLock<Instant> = OnceLock::new();
 static CANCELLED: AtomicBool = AtomicBool::new(false);
@@ -18,7 +23,12 @@ static AWAITING_INPUT: AtomicBool = AtomicBool::new(false);
 
 pub fn install() {
     // If the handler cannot be set, Ctrl-C still ends the program, in the system's own way.
-    let _ = ctrlc::set_handler(|| _ = PRESSED_AT.set(Instant::now()));
+    let _ = ctrlc::set_handler(|| {
+        // Nothing else can end a program that is blocked on writing to a full pipe.
+        if PRESSED_AT.get_or_init(Instant::now).elapsed() > ECHO {
+            Exit::Interrupted.now();
+        }
+    });
 }
 
 /// Whether the work in hand should stop.

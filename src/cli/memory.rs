@@ -37,8 +37,16 @@ const HIERARCHIES: [Hierarchy; 2] = [
 /// what the search does not count.
 pub fn default_limit() -> Option<u64> {
     let root = Path::new("/");
-    let bounds = [left_on_machine(), left_in_container(root), left_under_ulimit(root)];
+    let bounds =
+        [left_on_machine(), left_in_container(root), left_under_ulimit(root).map(less_threads)];
     bounds.into_iter().flatten().min().map(|bytes| bytes / 4 * 3)
+}
+
+/// Each thread that is yet to start reserves address space for a stack and an allocator's arena.
+fn less_threads(left: u64) -> u64 {
+    const RESERVED: u64 = 80 << 20;
+    let others = std::thread::available_parallelism().map_or(0, |cores| cores.get() as u64 - 1);
+    left - (others * RESERVED).min(left / 2)
 }
 
 fn left_on_machine() -> Option<u64> {

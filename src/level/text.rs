@@ -62,7 +62,11 @@ pub fn could_be_row(legend: &Legend, text: &str, row: &str, is_below: bool) -> b
     let is_foreign = |c: char| c.is_alphanumeric() && !legend.has(c);
     let has_word =
         text.chars().zip(text.chars().skip(1)).any(|(a, b)| is_foreign(a) && is_foreign(b));
-    let as_wide = marks(legend, text).count() == marks(legend, row).count();
+    let width = marks(legend, text).count();
+    // Where rows may be ragged, the same width alone is a coincidence.
+    let is_half_drawn = 2 * marks(legend, text).filter(|&c| is_drawn(legend, c)).count() >= width;
+    let as_wide =
+        width == marks(legend, row).count() && (legend.space().is_none() || is_half_drawn);
     walled || (as_wide && (!has_word || (is_below && !text.contains(' '))))
 }
 

@@ -134,6 +134,7 @@ fn a_judge_counts_the_cells_of_a_thin_walled_board() {
 fn titles_name_the_levels_that_they_belong_to() {
     for (file, wanted) in [
         (format!("My set\n\nOne\n{ROOM}\nTwo\n{ROOM}"), ["One", "Two"]),
+        (format!("1-1-1\n{ROOM}Crypt\n{ROOM}"), ["1-1-1", "Crypt"]),
         (format!("; a\n{ROOM}; b\n{ROOM}"), ["a", "b"]),
         (format!("; 1\n\n{ROOM}\n; 2\n'Hall'\n\n{ROOM}"), ["1", "2 'Hall'"]),
         (format!("{ROOM}; a\n\n{ROOM}; b\n"), ["a", "b"]),

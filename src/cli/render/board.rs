@@ -57,7 +57,10 @@ impl Painter {
         let text = printable(&glyph).into_owned();
         let style = match top.map(|piece| (self.palette.piece(piece), piece.ghost)) {
             Some((color, false)) => style(color.text(), color).bold(),
-            Some((color, true)) => style(color.mix(WALL, 0.35), ground.mix(color, 0.25)).bold(),
+            Some((color, true)) => {
+                let veiled = ground.mix(color, 0.65);
+                style(veiled.text(), veiled).bold().italic()
+            }
             None => style(ground.mix(ground.text(), 0.5), ground),
         };
         Cell { text, style }

@@ -62,6 +62,7 @@ fn value_lines(position: &Position, before: &Position) -> Vec<String> {
             })
         });
     }
+    lines.dedup();
     if lines.len() > MOST_VALUES {
         let hidden = lines.drain(MOST_VALUES - 1..).count();
         lines.push(format!("and {hidden} more"));
