@@ -3,6 +3,7 @@
 mod analysis;
 mod check;
 mod diagnostic;
+mod explore;
 mod interpret;
 mod ir;
 mod layout;
@@ -16,8 +17,9 @@ mod syntax;
 #[doc(hidden)]
 pub use analysis::Optimisations;
 pub use diagnostic::{Diagnostic, Place, Severity, printable};
-pub use ir::Expect;
-pub use level::Level;
+pub use explore::{Count, Exploration, Explored};
+pub use ir::{Expect, Symbol};
+pub use level::{Glyph, Level, Role, Sketch};
 pub use position::{Argument, Error, Move, Piece, Played, Position, Status, Tile, join_path};
 pub use puzzle::{LevelReader, Puzzle, SpecError};
 pub use search::{Algorithm, Limits, Progress, Reason, Solution, Verdict};

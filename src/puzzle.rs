@@ -1,5 +1,7 @@
 //! A checked spec with its levels: where every use of the library starts.
 
+mod sketches;
+
 use std::fmt;
 use std::io::Read;
 use std::sync::Arc;
@@ -151,6 +153,15 @@ impl Puzzle {
         let Some(format) = &self.rules().input else { return self.read_levels(name, input) };
         let reader = Reader::Judge(Cases::new(self.legend(), format, name, input, self));
         LevelReader { puzzle: self, reader }
+    }
+
+    /// This puzzle with its rules edited, in a way that leaves its levels as they are.
+    pub(crate) fn with_rules(&self, edit: impl FnOnce(&mut Rules)) -> Self {
+        let mut rules = self.rules().clone();
+        edit(&mut rules);
+        let (source, prepared) = (self.source().clone(), Prepared::of(&rules));
+        let spec = Arc::new(Spec { source, rules, prepared, warnings: Vec::new() });
+        Self { spec, ..self.clone() }
     }
 
     pub(crate) fn rules(&self) -> &Rules {

@@ -116,7 +116,7 @@ fn param(text: &str) -> Result<(String, i64), &'static str> {
     Ok((name.trim().to_owned(), value))
 }
 
-fn whole_number(text: &str) -> Result<u64, &'static str> {
+pub fn whole_number(text: &str) -> Result<u64, &'static str> {
     text.replace('_', "").parse().map_err(|_| "expected a whole number, such as 1000000")
 }
 

@@ -1,17 +1,24 @@
 //! The command line: the only part that touches arguments, files, the terminal and signals.
 
+mod animation;
 mod args;
 mod check;
 mod console;
+mod diff;
 mod exit;
+mod explore;
 mod files;
+mod generate;
 mod interrupt;
 mod list;
 mod load;
 mod memory;
 mod new;
+mod play;
 mod progress;
 mod render;
+mod replay;
+mod sample;
 mod select;
 mod solve;
 mod suggest;
@@ -48,6 +55,16 @@ enum Command {
     New(new::NewArgs),
     /// Report errors and warnings, without solving
     Check(check::CheckArgs),
+    /// Play the levels in the terminal
+    Play(play::PlayArgs),
+    /// Check a path, and animate it as SVG or GIF
+    Replay(replay::ReplayArgs),
+    /// Count a level's positions, dead ends and shortest solutions
+    Explore(explore::ExploreArgs),
+    /// Make new levels at random
+    Generate(generate::GenerateArgs),
+    /// Find a small level on which two specs disagree
+    Diff(diff::DiffArgs),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(puzzle-run completions bash)")]
     Completions {
@@ -69,6 +86,11 @@ fn dispatch() -> Result<Exit, Failure> {
         Command::List(args) => list::run(&args),
         Command::New(args) => new::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Play(args) => play::run(&args),
+        Command::Replay(args) => replay::run(&args),
+        Command::Explore(args) => explore::run(&args),
+        Command::Generate(args) => generate::run(&args),
+        Command::Diff(args) => diff::run(&args),
         Command::Completions { shell } => Ok(completions(shell)),
     }
 }

@@ -283,6 +283,11 @@ impl Machine<'_> {
         }
     }
 
+    /// The index and the new first cell of each piece that the move has moved, the latest first.
+    pub fn placings(&self) -> impl Iterator<Item = (usize, Scalar)> {
+        self.now.placings()
+    }
+
     /// The position as it stands, as a move that ended now would leave it.
     pub fn tidy_world(&self) -> World {
         let mut world = self.now.world().clone();

@@ -107,6 +107,17 @@ impl<'a> Journal<'a> {
         }
     }
 
+    /// Each place that a piece has been given, from the last to the first.
+    pub fn placings(&self) -> impl Iterator<Item = (usize, Scalar)> {
+        let mut places: Vec<_> = self.world.pieces.iter().map(|piece| piece.at).collect();
+        self.changes.iter().rev().filter_map(move |change| match *change {
+            Change::Place { piece, was } => {
+                Some((piece, std::mem::replace(&mut places[piece], was)?))
+            }
+            _ => None,
+        })
+    }
+
     pub fn mark(&self) -> Mark {
         Mark { changes: self.changes.len(), charged: self.charged }
     }

@@ -63,7 +63,9 @@ impl Field {
 /// digit that is also one of its numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
+    /// One character.
     Char(char),
+    /// A whole number, of any number of digits.
     Number(i64),
 }
 

@@ -10,6 +10,7 @@ mod lines;
 mod mistake;
 mod picture;
 mod singles;
+mod sketch;
 mod text;
 mod thin;
 mod titles;
@@ -20,6 +21,7 @@ pub use decode::decode;
 pub use file::LevelFile;
 pub use judge::{Cases, GridSize};
 pub use legend::Legend;
+pub use sketch::{Glyph, Role, Sketch, undrawn};
 
 use std::sync::Arc;
 

@@ -1,6 +1,9 @@
 //! What a position looks like, for whoever draws it.
 
-use super::Position;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Move, Position};
 use crate::interpret;
 use crate::ir::{Glyph, Scalar};
 
@@ -98,6 +101,23 @@ impl Position {
             .collect();
         pieces.sort_unstable_by_key(|piece| piece.id);
         pieces
+    }
+
+    /// The way that each piece takes during one of this position's legal moves: for its id, every
+    /// cell that its first cell comes to, in order. One that is removed ends where it was last.
+    pub fn routes(&self, offer: &Move) -> BTreeMap<usize, Vec<(usize, usize)>> {
+        let mut routes = BTreeMap::<_, Vec<_>>::new();
+        let mut machine = self.machine();
+        if Arc::ptr_eq(&offer.offered_in, &self.world) && machine.play(&offer.choice, false).is_ok()
+        {
+            for (index, Scalar(row, col)) in machine.placings() {
+                if let Some(piece) = self.world.pieces.get(index) {
+                    routes.entry(piece.id).or_default().push((row as usize, col as usize));
+                }
+            }
+        }
+        routes.values_mut().for_each(|route| route.reverse());
+        routes
     }
 
     /// What a picture would show in a cell. Where the spec has no glyph for it, that is the first

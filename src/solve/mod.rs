@@ -101,7 +101,7 @@ impl Engine {
         Watch::new(self.options.limits, crew, self.observer.as_deref())
     }
 
-    fn solve_level(
+    pub(crate) fn solve_level(
         &self,
         worker: &mut Worker,
         level: &Level,

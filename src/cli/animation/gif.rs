@@ -1,0 +1,88 @@
+//! Writes a scene as a GIF in which each frame holds only the pixels that changed.
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+use foldhash::HashMap;
+use gif::{Encoder, Frame, Repeat};
+
+use super::raster::Painter;
+use super::scene::{Scene, Time};
+
+type Pixel = [u8; 3];
+
+/// The time between frames while something moves.
+const FRAME: Time = 3;
+/// The palette entry of a pixel that stays as it was.
+const UNCHANGED: u8 = 0;
+
+/// Encodes the scene, and calls `before_frame` with the frames done and the frames in all.
+pub fn write(
+    scene: &Scene,
+    out: impl Write,
+    mut before_frame: impl FnMut(usize, usize) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut encoder =
+        Encoder::new(out, scene.width, scene.height, &[]).map_err(io::Error::other)?;
+    encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
+    let painter = Painter::new(scene);
+    let times = frame_times(scene);
+    let mut before = Vec::new();
+    for (index, &time) in times.iter().enumerate() {
+        before_frame(index, times.len())?;
+        let pixels = painter.pixels_at(time);
+        let mut frame = changes(&before, &pixels, scene.width.into());
+        frame.delay = (times.get(index + 1).unwrap_or(&scene.duration) - time) as u16;
+        encoder.write_frame(&frame).map_err(io::Error::other)?;
+        before = pixels;
+    }
+    encoder.into_inner().map(drop).map_err(io::Error::other)
+}
+
+fn frame_times(scene: &Scene) -> Vec<Time> {
+    let during = scene.transitions.iter().flat_map(|transition| {
+        let between = (transition.start + FRAME..transition.end).step_by(FRAME as usize);
+        between.chain([transition.end])
+    });
+    [0].into_iter().chain(during).collect()
+}
+
+/// The smallest frame that turns one picture into the next.
+fn changes(before: &[Pixel], after: &[Pixel], width: usize) -> Frame<'static> {
+    let changed: Vec<_> =
+        (0..after.len()).filter(|&at| before.get(at) != Some(&after[at])).collect();
+    let bounds = |coordinate: &dyn Fn(&usize) -> usize| {
+        let least = changed.iter().map(coordinate).min().unwrap_or(0);
+        (least, changed.iter().map(coordinate).max().unwrap_or(0) - least + 1)
+    };
+    let (left, cols) = bounds(&|at| at % width);
+    let (top, rows) = bounds(&|at| at / width);
+    let (palette, entries) = quantise(changed.iter().map(|&at| after[at]));
+    let mut buffer = vec![UNCHANGED; rows * cols];
+    for at in changed {
+        buffer[(at / width - top) * cols + at % width - left] = entries[&after[at]];
+    }
+    let mut frame =
+        Frame::from_palette_pixels(cols as u16, rows as u16, buffer, palette, Some(UNCHANGED));
+    (frame.left, frame.top) = (left as u16, top as u16);
+    frame
+}
+
+/// A palette, and the entry for each colour. The commonest colours are kept exactly, which a
+/// general quantiser would not promise: flat areas would flicker from frame to frame.
+fn quantise(pixels: impl Iterator<Item = Pixel>) -> (Vec<u8>, HashMap<Pixel, u8>) {
+    let mut counts = HashMap::<Pixel, usize>::default();
+    pixels.for_each(|pixel| *counts.entry(pixel).or_default() += 1);
+    let mut colors: Vec<_> = counts.keys().copied().collect();
+    colors.sort_by_key(|color| (Reverse(counts[color]), *color));
+    let kept = &colors[..colors.len().min(u8::MAX.into())];
+    let nearest = |color: &Pixel| {
+        let distance = |other: &Pixel| {
+            (0..3).map(|i| u32::from(color[i].abs_diff(other[i])).pow(2)).sum::<u32>()
+        };
+        let entries = kept.iter().zip(1..=u8::MAX);
+        entries.min_by_key(|(other, _)| distance(other)).map_or(UNCHANGED, |(_, entry)| entry)
+    };
+    let palette = [0; 3].iter().chain(kept.as_flattened()).copied().collect();
+    (palette, colors.iter().map(|color| (*color, nearest(color))).collect())
+}

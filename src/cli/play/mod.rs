@@ -1,0 +1,186 @@
+//! `puzzle-run play`: plays the levels in the terminal.
+
+mod adviser;
+mod game;
+mod offer;
+mod pick;
+mod screen;
+mod terminal;
+
+use std::io;
+use std::time::Duration;
+
+use clap::Args;
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
+use puzzle_run::{Level, Position, Puzzle, join_path, printable};
+
+use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs};
+use super::console;
+use super::exit::{Exit, Failure};
+use super::load::{self, Format};
+use super::render::board::Painter;
+use super::render::words::{cost_and_moves, level_name};
+use adviser::Adviser;
+use game::Game;
+use pick::Key;
+use screen::Screen;
+use terminal::Terminal;
+
+/// How often the search and the signals are looked at while no key comes.
+const TICK: Duration = Duration::from_millis(30);
+
+#[derive(Args)]
+pub struct PlayArgs {
+    #[command(flatten)]
+    spec: SpecArgs,
+    #[command(flatten)]
+    levels: LevelArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+enum Action {
+    Pick(Key),
+    Hint,
+    Undo,
+    Restart,
+    Leave(Leave),
+}
+
+/// How the play of one level ends.
+enum Leave {
+    Next,
+    Previous,
+    /// The player goes on from a win.
+    Onwards,
+    Quit(Exit),
+}
+
+pub fn run(args: &PlayArgs) -> Result<Exit, Failure> {
+    let puzzle = load::puzzle(&args.spec)?;
+    let levels: Vec<_> =
+        load::levels(&puzzle, &args.levels, Format::LevelFile)?.collect::<Result<_, _>>()?;
+    let has_keys = io::IsTerminal::is_terminal(&io::stdin()) || args.levels.file.is_some();
+    if !has_keys || !console::is_live(&io::stdout()) {
+        return Err(Failure::with_help(
+            "`play` needs a terminal",
+            "`replay` plays a path without one",
+        ));
+    }
+    let ink = console::result_ink();
+    let mut table = Table {
+        puzzle: &puzzle,
+        adviser: &Adviser::start(&puzzle, args.engine.options(&args.limits))
+            .map_err(cannot_play)?,
+        screen: Screen { painter: Painter::new(&puzzle, ink), ink },
+        terminal: Terminal::open().map_err(cannot_play)?,
+        wins: Vec::new(),
+    };
+    let exit = table.play_all(&levels);
+    // The terminal is given back first, so that what is printed stays on it.
+    drop(table.terminal);
+    console::print(&table.wins.concat());
+    exit
+}
+
+/// What lasts from level to level.
+struct Table<'a> {
+    puzzle: &'a Puzzle,
+    adviser: &'a Adviser,
+    screen: Screen,
+    terminal: Terminal,
+    /// A record of each win, to be printed at the end.
+    wins: Vec<String>,
+}
+
+impl Table<'_> {
+    fn play_all(&mut self, levels: &[Level]) -> Result<Exit, Failure> {
+        let mut at = 0;
+        while let Some(level) = levels.get(at) {
+            let title = self.puzzle.title().map(|title| format!("{title} · ")).unwrap_or_default();
+            let heading = format!("{title}{} ({} of {})", level_name(level), at + 1, levels.len());
+            at = match self.play(level, &heading)? {
+                Leave::Next => (at + 1) % levels.len(),
+                Leave::Previous => (at + levels.len() - 1) % levels.len(),
+                Leave::Onwards => at + 1,
+                Leave::Quit(exit) => return Ok(exit),
+            };
+        }
+        Ok(Exit::Success)
+    }
+
+    fn play(&mut self, level: &Level, heading: &str) -> Result<Leave, Failure> {
+        let fault = |error| Failure::fault(self.puzzle, level, &error);
+        let start = Position::start(self.puzzle, level).map_err(fault)?;
+        let mut game = Game::new(start, self.adviser).map_err(fault)?;
+        let mut is_stale = true;
+        while !self.terminal.is_signalled() {
+            if game.hear_advice().map_err(fault)? | std::mem::take(&mut is_stale) {
+                self.terminal
+                    .show(&self.screen.lines(heading, &game, self.terminal.size()))
+                    .map_err(cannot_play)?;
+            }
+            if !event::poll(TICK).map_err(cannot_play)? {
+                continue;
+            }
+            is_stale = true;
+            let Event::Key(key) = event::read().map_err(cannot_play)? else { continue };
+            let was_won = game.is_won();
+            let done = match action(key) {
+                Some(Action::Pick(Key::Enter)) if was_won => return Ok(Leave::Onwards),
+                Some(Action::Pick(key)) => game.press(key),
+                Some(Action::Hint) => game.hint(),
+                Some(Action::Undo) => game.rewind(game.moves().saturating_sub(1)),
+                Some(Action::Restart) => game.rewind(0),
+                Some(Action::Leave(leave)) => return Ok(leave),
+                None => Ok(()),
+            };
+            done.map_err(fault)?;
+            if game.is_won() && !was_won {
+                let length = cost_and_moves(game.position().cost(), game.moves() as u64);
+                let path = join_path(&game.position().path());
+                self.wins.push(format!(
+                    "Won {}: {length}\n  {}\n",
+                    level_name(level),
+                    printable(&path)
+                ));
+            }
+        }
+        Ok(Leave::Quit(Exit::Interrupted))
+    }
+}
+
+fn action(key: KeyEvent) -> Option<Action> {
+    let with_control = key.modifiers.contains(KeyModifiers::CONTROL);
+    Some(match key.code {
+        _ if key.is_release() => return None,
+        KeyCode::Char('c') if with_control => Action::Leave(Leave::Quit(Exit::Interrupted)),
+        KeyCode::Char('d') if with_control => Action::Leave(Leave::Quit(Exit::Success)),
+        // A line feed arrives as Ctrl-J.
+        KeyCode::Char('j') if with_control => Action::Pick(Key::Enter),
+        _ if with_control => return None,
+        KeyCode::Up => Action::Pick(Key::Arrow((-1, 0))),
+        KeyCode::Down => Action::Pick(Key::Arrow((1, 0))),
+        KeyCode::Left => Action::Pick(Key::Arrow((0, -1))),
+        KeyCode::Right => Action::Pick(Key::Arrow((0, 1))),
+        KeyCode::Enter | KeyCode::Char(' ') => Action::Pick(Key::Enter),
+        KeyCode::Tab => Action::Pick(Key::Cycle(true)),
+        KeyCode::BackTab => Action::Pick(Key::Cycle(false)),
+        KeyCode::Esc => Action::Pick(Key::Cancel),
+        KeyCode::Char('m') => Action::Pick(Key::AllMoves),
+        KeyCode::Char(digit @ '1'..='9') => Action::Pick(Key::Entry(digit as usize - '1' as usize)),
+        KeyCode::Char('h' | '?') => Action::Hint,
+        KeyCode::Char('u' | 'z') | KeyCode::Backspace => Action::Undo,
+        KeyCode::Char('r') => Action::Restart,
+        KeyCode::Char('n') => Action::Leave(Leave::Next),
+        KeyCode::Char('p') => Action::Leave(Leave::Previous),
+        KeyCode::Char('q') => Action::Leave(Leave::Quit(Exit::Success)),
+        _ => return None,
+    })
+}
+
+fn cannot_play(error: io::Error) -> Failure {
+    Failure::new(format!("cannot play here: {error}"))
+}

@@ -1,0 +1,70 @@
+//! Counts the solutions of least cost.
+
+use std::fmt;
+
+use foldhash::HashMap;
+use num_bigint::BigUint;
+
+use super::graph::{Edge, Graph, Id};
+
+/// A number of solutions. Two differ if they differ in any move, even by the same states.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Count {
+    /// So many, in decimal digits, since they may not fit any machine integer.
+    Exactly(String),
+    /// Moves that cost nothing can go round in a circle on the way.
+    Endless,
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Exactly(digits) => digits,
+            Self::Endless => "endless",
+        })
+    }
+}
+
+pub fn shortest_solutions(graph: &Graph) -> Count {
+    let least = graph.least_cost();
+    let mut last_moves = HashMap::<Id, u64>::default();
+    for win in graph.wins.iter().filter(|win| Some(win.total) == least) {
+        *last_moves.entry(win.from).or_default() += 1;
+    }
+    let cost = |id: Id| graph.nodes[id as usize].cost;
+    let is_tight = |edge: Edge| cost(edge.from) + edge.cost == cost(edge.to);
+    let useful = graph.reaching(last_moves.keys().copied(), is_tight);
+    // Every way from the start along these edges to a last move is a shortest solution.
+    let onward =
+        |from| graph.edges(from).filter(|&edge| is_tight(edge) && useful[edge.to as usize]);
+
+    let mut uncounted = vec![0_u32; graph.nodes.len()];
+    let mut pending = vec![0];
+    while let Some(from) = pending.pop() {
+        for edge in onward(from) {
+            if edge.to == 0 {
+                return Count::Endless;
+            }
+            uncounted[edge.to as usize] += 1;
+            pending.extend((uncounted[edge.to as usize] == 1).then_some(edge.to));
+        }
+    }
+
+    // A state passes its count on once every edge into it is counted, which never happens on a cycle.
+    let mut total = BigUint::ZERO;
+    let mut partial = HashMap::<Id, BigUint>::default();
+    let mut complete = vec![(0, BigUint::from(1_u8))];
+    while let Some((from, ways)) = complete.pop() {
+        if let Some(&wins) = last_moves.get(&from) {
+            total += &ways * wins;
+        }
+        for Edge { to, .. } in onward(from) {
+            *partial.entry(to).or_default() += &ways;
+            uncounted[to as usize] -= 1;
+            if uncounted[to as usize] == 0 {
+                complete.extend(partial.remove_entry(&to));
+            }
+        }
+    }
+    if partial.is_empty() { Count::Exactly(total.to_string()) } else { Count::Endless }
+}

@@ -1,0 +1,172 @@
+//! The whole state space of a level, and what it says about the level.
+
+mod count;
+mod graph;
+mod survey;
+
+use std::collections::BTreeMap;
+
+pub use count::Count;
+use graph::Graph;
+use survey::{Extent, survey};
+
+use crate::level::Level;
+use crate::position::{Error, Position, Status};
+use crate::search::{Algorithm, Crew, Reason, Verdict, Watch};
+use crate::solve::{Engine, Options, Origin, Purpose, Run, Solver, Stats, Worker};
+
+/// What came of going through a state space.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Explored<T> {
+    /// All that was needed was seen.
+    Done(T),
+    /// It ended early.
+    #[non_exhaustive]
+    Undecided {
+        /// What ended it.
+        reason: Reason,
+        /// How many positions had been found.
+        states: u64,
+    },
+}
+
+/// What [`Solver::explore`] finds. None of it takes account of the puzzle's `limit`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exploration {
+    /// The reachable positions in which play goes on.
+    pub states: u64,
+    /// How many of them lie at each least cost from the start.
+    pub by_cost: BTreeMap<u64, u64>,
+    /// The least cost of a solution.
+    pub cost: Option<u64>,
+    /// How many solutions have that cost.
+    pub shortest_solutions: Count,
+    /// The positions, short of a win, from which no win is left.
+    pub dead_ends: u64,
+    /// The names of the moves that every solution uses, however long it is.
+    pub needed_moves: Vec<String>,
+}
+
+/// Why an exploration ends without its result.
+enum Cut {
+    Stop { reason: Reason, states: u64 },
+    Fault(Error),
+}
+
+impl Solver {
+    /// Goes through every position of a level. With `ignore_win`, play goes on past a win, which
+    /// changes only [`Exploration::states`] and [`Exploration::by_cost`].
+    ///
+    /// ```
+    /// use puzzle_run::{Explored, Options, Puzzle, Solver};
+    ///
+    /// let jugs = Puzzle::built_in("water-jugs").unwrap();
+    /// let mut solver = Solver::new(&jugs, Options::default());
+    /// let Explored::Done(found) = solver.explore(&jugs.levels()[0], true)? else { panic!() };
+    /// assert_eq!((found.states, found.cost), (16, Some(6)));
+    /// # Ok::<(), puzzle_run::Error>(())
+    /// ```
+    pub fn explore(
+        &mut self,
+        level: &Level,
+        ignore_win: bool,
+    ) -> Result<Explored<Exploration>, Error> {
+        self.with_explorer(level, |explorer| {
+            let graph = explorer.graph(Extent::Whole, false)?;
+            let winnable = graph.reaching(graph.wins.iter().map(|win| win.from), |_| true);
+            let dead_ends = winnable.iter().filter(|&&winnable| !winnable).count() as u64;
+            let (cost, shortest_solutions) = explorer.shortest(&graph);
+            let has_wins = !graph.wins.is_empty();
+            let mut by_cost = graph.into_histogram();
+            if ignore_win && cost.is_some() {
+                by_cost = explorer.graph(Extent::Whole, true)?.into_histogram();
+            }
+            let states = by_cost.values().sum();
+            let needed_moves =
+                if has_wins { explorer.needed_moves(level, states)? } else { Vec::new() };
+            Ok(Exploration { states, by_cost, cost, shortest_solutions, dead_ends, needed_moves })
+        })
+    }
+
+    /// [`Exploration::shortest_solutions`] alone, which needs no position past the least cost.
+    pub fn count_shortest(&mut self, level: &Level) -> Result<Explored<Count>, Error> {
+        self.with_explorer(level, |explorer| {
+            let graph = explorer.graph(Extent::ToFirstWin, false)?;
+            Ok(explorer.shortest(&graph).1)
+        })
+    }
+
+    fn with_explorer<T>(
+        &mut self,
+        level: &Level,
+        work: impl FnOnce(&mut Explorer) -> Result<T, Cut>,
+    ) -> Result<Explored<T>, Error> {
+        let Self { engine, worker } = self;
+        let crew = Crew::new(engine.options.threads);
+        let watch = &engine.watch(&crew);
+        let start = Position::start(&engine.puzzle, level)?;
+        match work(&mut Explorer { engine, worker, watch, start }) {
+            Ok(done) => Ok(Explored::Done(done)),
+            Err(Cut::Stop { reason, states }) => Ok(Explored::Undecided { reason, states }),
+            Err(Cut::Fault(error)) => Err(error),
+        }
+    }
+}
+
+struct Explorer<'a> {
+    engine: &'a Engine,
+    worker: &'a mut Worker,
+    watch: &'a Watch<'a>,
+    start: Position,
+}
+
+impl Explorer<'_> {
+    /// It is empty if the game is over before it begins.
+    fn graph(&mut self, extent: Extent, ignore_wins: bool) -> Result<Graph, Cut> {
+        if !matches!((self.start.status(), ignore_wins), (Status::Playing, _) | (Status::Won, true))
+        {
+            return Ok(Graph::default());
+        }
+        let has_costs = self.engine.puzzle.rules().has_costs;
+        let task = (Origin::at(&self.start), Purpose::Explore { ignore_wins });
+        let work = |Run { space, watch, .. }: Run| survey(space, has_costs, extent, watch);
+        match self
+            .engine
+            .run(self.worker, task, self.watch, &mut Stats::default(), work)
+            .map_err(Cut::Fault)?
+        {
+            Ok(Explored::Done(graph)) => Ok(graph),
+            Ok(Explored::Undecided { reason, states }) => Err(Cut::Stop { reason, states }),
+            Err(reason) => Err(Cut::Stop { reason, states: 0 }),
+        }
+    }
+
+    /// The least cost of a solution, and how many have it.
+    fn shortest(&self, graph: &Graph) -> (Option<u64>, Count) {
+        match (self.start.status(), graph.least_cost()) {
+            (Status::Won, _) => (Some(0), Count::Exactly("1".into())),
+            (_, None) => (None, Count::Exactly("0".into())),
+            (_, least) => (least, count::shortest_solutions(graph)),
+        }
+    }
+
+    /// Solves the level once without each kind of move.
+    fn needed_moves(&self, level: &Level, states: u64) -> Result<Vec<String>, Cut> {
+        let options = Options { algorithm: Algorithm::Bfs, paths: false, ..self.engine.options };
+        let mut needed = Vec::new();
+        for (index, kind) in self.engine.puzzle.rules().moves.iter().enumerate() {
+            let without = self.engine.puzzle.with_rules(|rules| {
+                rules.limit = None;
+                rules.moves.remove(index);
+            });
+            let Solver { engine, mut worker } = Solver::new(&without, options);
+            match engine.solve_level(&mut worker, level, self.watch).map_err(Cut::Fault)?.verdict {
+                Verdict::Solved(_) => {}
+                Verdict::Unsolvable => needed.push(kind.name.clone()),
+                Verdict::Undecided { reason, .. } => return Err(Cut::Stop { reason, states }),
+            }
+        }
+        Ok(needed)
+    }
+}

@@ -1,0 +1,175 @@
+//! Builds the graph of a space by Dijkstra's search, keeping every move that it meets.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+
+use super::Explored;
+use super::graph::{Graph, Id, Node, Win};
+use crate::search::{Faulted, Halt, Reason, Space, Successors, Watch};
+
+/// How many words of states are handled between two reports to the watch.
+const WORDS_PER_REPORT: usize = 4096;
+
+/// How much of a space to visit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// The states that cost no more than the cheapest win.
+    ToFirstWin,
+    /// Every state in which play goes on.
+    Whole,
+}
+
+/// The space is asked for successors with costs, so that it does not stop at the first win. The
+/// costs are kept only if `has_costs`.
+pub fn survey<S: Space>(
+    space: &mut S,
+    has_costs: bool,
+    extent: Extent,
+    watch: &Watch,
+) -> Result<Explored<Graph>, Faulted<S::Fault>> {
+    let start = space.start();
+    let mut survey = Survey::new(&start, has_costs);
+    let mut successors = Successors::default();
+    successors.configure(start.len(), true, watch.limits.memory);
+    let mut unreported = 0;
+    while let Some((cost, bucket)) = survey.waiting.pop_first() {
+        if extent == Extent::ToFirstWin && survey.least_win.is_some_and(|least| least < cost) {
+            break;
+        }
+        for id in bucket {
+            if survey.graph.nodes[id as usize].cost < cost {
+                continue;
+            }
+            let mut going = match successors.fill(space, survey.state(id)).1 {
+                Some(Halt::Fault(fault)) => {
+                    return Err(Faulted { fault, path: survey.path_to(id) });
+                }
+                Some(Halt::Stop(reason)) => Err(reason),
+                None => survey.record(id, &successors, watch),
+            };
+            let states = survey.links.len() as u64;
+            unreported += (successors.len + 1) * start.len();
+            if unreported >= WORDS_PER_REPORT {
+                unreported = 0;
+                going =
+                    going.and_then(|()| watch.report(cost, states, survey.bytes() + space.bytes()));
+            }
+            if let Err(reason) = going {
+                return Ok(Explored::Undecided { reason, states });
+            }
+        }
+    }
+    Ok(Explored::Done(survey.graph))
+}
+
+/// How a state was first reached at its least cost.
+#[derive(Clone, Copy)]
+struct Link {
+    parent: Id,
+    moves: u32,
+}
+
+struct Survey {
+    /// The words in a state.
+    width: usize,
+    has_costs: bool,
+    graph: Graph,
+    /// The states, end to end.
+    words: Vec<u64>,
+    ids: HashTable<Id>,
+    links: Vec<Link>,
+    /// States to expand, by cost. One that has since become cheaper is also in an earlier bucket.
+    waiting: BTreeMap<u64, Vec<Id>>,
+    least_win: Option<u64>,
+}
+
+impl Survey {
+    fn new(start: &[u64], has_costs: bool) -> Self {
+        let mut survey = Self {
+            width: start.len(),
+            has_costs,
+            graph: Graph::default(),
+            words: Vec::new(),
+            ids: HashTable::new(),
+            links: Vec::new(),
+            waiting: BTreeMap::new(),
+            least_win: None,
+        };
+        survey.reach(start, 0, Link { parent: 0, moves: 0 });
+        survey
+    }
+
+    /// Adds the moves out of one state.
+    fn record(&mut self, from: Id, successors: &Successors, watch: &Watch) -> Result<(), Reason> {
+        let link = Link { parent: from, moves: self.links[from as usize].moves + 1 };
+        let (first, known) = (self.graph.targets.len(), self.links.len());
+        if first.max(known) + successors.len >= Id::MAX as usize {
+            return Err(Reason::Memory);
+        }
+        for next in successors.iter() {
+            let total = self.graph.nodes[from as usize].cost + next.cost;
+            if i64::try_from(total).is_err() {
+                return Err(Reason::Cost);
+            }
+            if next.wins {
+                self.graph.wins.push(Win { from, total });
+                self.least_win = Some(self.least_win.map_or(total, |least| least.min(total)));
+            } else {
+                let to = self.reach(next.state, total, link);
+                self.graph.targets.push(to);
+                self.graph.costs.extend(self.has_costs.then_some(next.cost));
+            }
+        }
+        self.graph.nodes[from as usize].moves = first as u32..self.graph.targets.len() as u32;
+        let exceeds = |limit: Option<u64>, count: u64| limit.is_some_and(|most| count > most);
+        if exceeds(watch.limits.states, self.links.len() as u64) {
+            Err(Reason::States)
+        } else if self.links.len() > known && exceeds(watch.limits.moves, link.moves.into()) {
+            Err(Reason::Moves)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Numbers a state, and queues it if it is new or now cheaper.
+    fn reach(&mut self, state: &[u64], cost: u64, link: Link) -> Id {
+        let hash = |state: &[u64]| FixedState::default().hash_one(state);
+        let stored = |id: &Id| &self.words[*id as usize * self.width..][..self.width];
+        let entry = self.ids.entry(hash(state), |id| stored(id) == state, |id| hash(stored(id)));
+        let id = *entry.or_insert(self.links.len() as Id).get();
+        match self.graph.nodes.get_mut(id as usize) {
+            Some(node) if node.cost <= cost => return id,
+            Some(node) => (node.cost, self.links[id as usize]) = (cost, link),
+            None => {
+                self.words.extend(state);
+                self.links.push(link);
+                self.graph.nodes.push(Node { cost, moves: 0..0 });
+            }
+        }
+        self.waiting.entry(cost).or_default().push(id);
+        id
+    }
+
+    fn state(&self, id: Id) -> &[u64] {
+        &self.words[id as usize * self.width..][..self.width]
+    }
+
+    fn path_to(&self, id: Id) -> Vec<Vec<u64>> {
+        let ids =
+            std::iter::successors(Some(id), |&id| (id > 0).then(|| self.links[id as usize].parent));
+        let mut path: Vec<_> = ids.map(|id| self.state(id).to_vec()).collect();
+        path.reverse();
+        path
+    }
+
+    /// The table counts three times, for the moment at which it doubles.
+    fn bytes(&self) -> u64 {
+        let own = size_of_val(&self.words[..])
+            + size_of_val(&self.links[..])
+            + 3 * self.ids.allocation_size();
+        own as u64 + self.graph.bytes()
+    }
+}
