@@ -3,9 +3,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::declare::{Global, Kinded};
-use super::problem::{Limit, Problem, ProblemKind};
-use super::scope::Frame;
-use super::{MAX_DEPTH, MAX_SIZE, Outcome, Reported};
+use super::problem::{Limit, Problem, ProblemKind, Role, Warning};
+use super::scope::{Frame, Time};
+use super::{MAX_DEPTH, MAX_PROBLEMS, MAX_SIZE, Outcome, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{FieldId, KindId, ParamId, Rules, Type};
 use crate::syntax::ast::{self, Decl, Name};
@@ -17,12 +17,16 @@ pub struct Checker<'a> {
     pub is_whole: bool,
     pub rules: Rules,
     pub problems: Vec<Problem<'a>>,
+    /// They are shown only if there is no error, since most could be the effect of one.
+    pub warnings: Vec<(Span, Warning)>,
     /// Where problems lie. A def is checked at each use, but its mistakes are reported once.
     reported: HashSet<Span>,
 
     pub globals: HashMap<&'a str, Global>,
     /// The words of lines with syntax errors. None of them is reported as unknown.
     pub doubtful: HashSet<&'a str>,
+    /// For each name that is not known in some role, which problem says so.
+    pub unknown_names: HashMap<(&'a str, Role), usize>,
     pub enum_names: Vec<&'a str>,
     pub pieces: Vec<&'a ast::Piece<'a>>,
     pub groups: Vec<(Name<'a>, &'a [Name<'a>], Progress<Kinded>)>,
@@ -35,6 +39,9 @@ pub struct Checker<'a> {
     pub routines: Vec<(&'a ast::Routine<'a, ast::Block<'a>>, Progress<()>)>,
     /// Rules have names of their own, apart from those of values.
     pub routine_names: HashMap<&'a str, usize>,
+
+    /// Whether anything reads the `.value` of a cell.
+    pub reads_tile_values: bool,
 
     pub frame: Frame<'a>,
     depth: usize,
@@ -61,8 +68,8 @@ pub struct FieldInfo {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(decls: &'a [Decl<'a>], is_whole: bool) -> Self {
-        Self { decls, is_whole, ..Self::default() }
+    pub fn new(decls: &'a [Decl<'a>], is_whole: bool, doubtful: HashSet<&'a str>) -> Self {
+        Self { decls, is_whole, doubtful, ..Self::default() }
     }
 
     pub fn report(&mut self, span: Span, kind: ProblemKind<'a>) -> Reported {
@@ -75,6 +82,11 @@ impl<'a> Checker<'a> {
 
     pub fn fail<T>(&mut self, span: Span, kind: ProblemKind<'a>) -> Outcome<T> {
         Err(self.report(span, kind))
+    }
+
+    /// Whether a problem found now may well be listed, and so is worth the search for a suggestion.
+    pub fn is_listing(&self) -> bool {
+        self.problems.len() < 4 * MAX_PROBLEMS
     }
 
     /// Checks something that lies this many levels further down in the IR.
@@ -91,6 +103,9 @@ impl<'a> Checker<'a> {
         self.depth += levels;
         let checked = check(self);
         self.depth -= levels;
+        let is_explained =
+            !self.problems.is_empty() || !self.is_whole || self.frame.time == Time::Never;
+        debug_assert!(checked.is_ok() || is_explained, "nothing that runs is dropped in silence");
         checked
     }
 

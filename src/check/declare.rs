@@ -102,7 +102,7 @@ impl<'a> Checker<'a> {
                 self.distinct(rule.parameters.iter().copied());
                 self.routines.push((rule, Progress::Waiting));
             }
-            DeclKind::Broken(broken) => self.doubtful.extend(&broken.words),
+
             _ => {}
         }
     }

@@ -1,7 +1,7 @@
 //! Checks expressions.
 
 use super::checker::Checker;
-use super::problem::{Forbidden, ProblemKind, Sort};
+use super::problem::{Forbidden, ProblemKind, Sort, Warning};
 use super::value::{Operand, Value, binary, constant, covered, list_of, node, unary};
 use super::{Outcome, Reported};
 use crate::diagnostic::Span;
@@ -200,6 +200,9 @@ impl<'a> Checker<'a> {
         self.frame.was = None;
         let operand = operand?;
         let is_footprint = operand.is_footprint || operand.has_pieces();
+        if !operand.has_pieces() && matches!(operand.expr.kind, ExprKind::Local(_)) {
+            self.warnings.push((span, Warning::WasOfName));
+        }
         let before = covered(operand);
         let ty = before.ty.clone();
         Ok(Operand { expr: node(ExprKind::Was(Box::new(before)), ty, span), span, is_footprint })

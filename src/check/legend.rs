@@ -70,9 +70,7 @@ impl<'a> Checker<'a> {
             "each", "win", "lose", "limit", "input", "output", "level",
         ];
         let is_apart = |decl: &ast::Decl| match &decl.kind {
-            DeclKind::Broken(broken) => {
-                broken.words.first().is_some_and(|word| APART.contains(word))
-            }
+            DeclKind::Broken(broken) => APART.contains(&broken.keyword),
             _ => true,
         };
         let drawing = ["tile", "piece", "pieces", "glyph", "board"];

@@ -76,8 +76,8 @@ pub fn load(source: &Arc<Source>) -> Checked {
 }
 
 fn check(source: &Arc<Source>) -> Checked {
-    let (decls, mistakes) = syntax::parse(&source.text);
-    let mut checker = Checker::new(&decls, mistakes.is_empty());
+    let syntax::Parsed { decls, mistakes, doubtful } = syntax::parse(&source.text);
+    let mut checker = Checker::new(&decls, mistakes.is_empty(), doubtful);
     checker.declare();
     let composites = checker.legend();
     let pictures_readable = checker.problems.is_empty() && checker.legend_is_whole();

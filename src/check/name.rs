@@ -1,15 +1,18 @@
 //! Resolves a name: first among the locals, then the declarations, then what is built in.
 
 use super::builtin::{FUNCTIONS, NAMES};
-use super::checker::Checker;
-use super::declare::{Kinded, Meaning};
-use super::problem::{Forbidden, ProblemKind, Role, Thing};
+use super::checker::{Checker, Progress};
+use super::declare::{Kinded, Meaning, sorted};
+use super::problem::{Forbidden, Lead, Problem, ProblemKind, Role, Thing};
 use super::scope::Place;
 use super::value::{Operand, Value, constant, constants, list_of, node};
-use super::{MAX_PROBLEMS, Outcome, Reported};
+use super::{Outcome, Reported};
 use crate::diagnostic::{Span, nearest};
 use crate::ir::{Expr, ExprKind, Scalar, Type, VarId};
 use crate::syntax::ast::{self, Argument, Name};
+
+/// An unknown name is one mistake however often it is used. This many further uses are shown.
+const OTHER_USES: usize = 3;
 
 impl<'a> Checker<'a> {
     /// The value of a bare name.
@@ -150,14 +153,36 @@ impl<'a> Checker<'a> {
         if self.thing(name.text).is_some() {
             return self.wrong_role(name, role);
         }
-        // Suggestions take time, and problems far past those that are listed need none.
-        let is_listed = self.problems.len() < 4 * MAX_PROBLEMS;
-        let nearest = is_listed.then(|| nearest(name.text, self.candidates(role))).flatten();
-        let mut owners = self.pieces.iter().take(if is_listed { usize::MAX } else { 0 });
-        let owner =
-            owners.find(|piece| piece.fields.iter().any(|field| field.name.text == name.text));
-        let owner = owner.map(|piece| piece.name.text);
-        self.fail(name.span, ProblemKind::Unknown { role, nearest, owner })
+        if let Some(&index) = self.unknown_names.get(&(name.text, role))
+            && let Some(Problem { kind: ProblemKind::Unknown { again, .. }, span, .. }) =
+                self.problems.get_mut(index)
+        {
+            if again.len() < OTHER_USES && *span != name.span && !again.contains(&name.span) {
+                again.push(name.span);
+            }
+            return Err(Reported);
+        }
+        self.unknown_names.insert((name.text, role), self.problems.len());
+        let lead = if self.is_listing() { self.lead(name.text, role) } else { Lead::None };
+        self.fail(name.span, ProblemKind::Unknown { role, lead, again: Vec::new() })
+    }
+
+    /// What an unknown name may have been meant for.
+    fn lead(&self, name: &str, role: Role) -> Lead<'a> {
+        let has_field =
+            |piece: &&&ast::Piece| piece.fields.iter().any(|field| field.name.text == name);
+        if let (Role::Value | Role::Target, Some(owner)) =
+            (role, self.pieces.iter().find(has_field))
+        {
+            return Lead::FieldOf(owner.name.text);
+        }
+        if let Some(nearest) = nearest(name, self.candidates(role)) {
+            return Lead::Nearest(nearest);
+        }
+        match sorted(self.frame.scope.names().collect()) {
+            locals if role == Role::Value && !locals.is_empty() => Lead::Locals(locals),
+            _ => Lead::None,
+        }
     }
 
     /// What a name stands for, in words, and where it is declared.
@@ -184,13 +209,12 @@ impl<'a> Checker<'a> {
     }
 
     pub fn declared_thing(&self, meaning: Meaning) -> Option<Thing> {
-        use super::checker::Progress::Done;
         Some(match meaning {
             Meaning::Tile(_) => Thing::Tile,
             Meaning::Piece(kind) if self.rules.kinds[kind.0].single => Thing::Piece,
             Meaning::Piece(_) => Thing::Pieces,
             Meaning::Group(group) => match self.groups[group].2 {
-                Done(Ok(Kinded::Tiles(_))) => Thing::TileGroup,
+                Progress::Done(Ok(Kinded::Tiles(_))) => Thing::TileGroup,
                 _ => Thing::Group,
             },
             Meaning::Enum(_) => Thing::Enum,

@@ -21,8 +21,8 @@ pub enum ProblemKind<'a> {
     // Names
     Unknown {
         role: Role,
-        nearest: Option<&'a str>,
-        owner: Option<&'a str>,
+        lead: Lead<'a>,
+        again: Vec<Span>,
     },
     WrongRole {
         role: Role,
@@ -176,10 +176,12 @@ impl ProblemKind<'_> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Warning {
     NoMoves,
     NoWin,
     Unused(Thing),
+    WasOfName,
     AnyOn { sides: [Span; 2] },
     SolidGround { piece: Span },
 }
@@ -200,8 +202,18 @@ pub enum InputProblem {
     NoZeros,
 }
 
+/// What an unknown name may have been meant for.
+pub enum Lead<'a> {
+    None,
+    Nearest(&'a str),
+    /// It is a field of this kind.
+    FieldOf(&'a str),
+    /// Perhaps one of the locals in scope.
+    Locals(Vec<&'a str>),
+}
+
 /// What the place of a name needs it to be.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
     Value,
     Function,

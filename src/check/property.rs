@@ -3,7 +3,7 @@
 use super::checker::Checker;
 use super::problem::{Forbidden, ProblemKind, Sort};
 use super::value::{Operand, Value, list_of, node, unary};
-use super::{MAX_PROBLEMS, Outcome, Reported};
+use super::{Outcome, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{Expr, ExprKind, KindId, Text, Type, Unary};
 use crate::syntax::ast::{self, Name};
@@ -31,6 +31,7 @@ impl<'a> Checker<'a> {
             (Type::Vector | Type::Cell | Type::Piece(_), "col") => (Unary::Col, Type::Number),
             (Type::Cell, "value") => {
                 self.allow(Forbidden::Board, span)?;
+                self.reads_tile_values = true;
                 (Unary::TileValue, Type::Number)
             }
             (Type::Piece(kinds), "value") if self.has_one_value(kinds) => {
@@ -89,9 +90,9 @@ impl<'a> Checker<'a> {
         self.fail(name.span, ProblemKind::NoProperty { base: (base.span, sort), known })
     }
 
-    /// A kind's fields, for a message. Problems far past those that are listed need none.
+    /// A kind's fields, for a message.
     pub fn field_names(&self, kind: KindId) -> Vec<&'a str> {
-        let wanted = if self.problems.len() < 4 * MAX_PROBLEMS { usize::MAX } else { 0 };
+        let wanted = if self.is_listing() { usize::MAX } else { 0 };
         self.pieces[kind.0].fields.iter().take(wanted).map(|field| field.name.text).collect()
     }
 }

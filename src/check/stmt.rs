@@ -92,11 +92,8 @@ impl<'a> Checker<'a> {
     }
 
     pub fn broken(&mut self, broken: &'a ast::Broken<'a>) {
-        if self.grow_by_copy(broken.words.len(), Span::default()).is_ok() {
-            self.doubtful.extend(&broken.words);
-            for block in &broken.blocks {
-                self.block(block);
-            }
+        for block in &broken.blocks {
+            self.block(block);
         }
     }
 

@@ -11,35 +11,28 @@ use crate::syntax::ast::{DeclKind, Name};
 
 impl<'a> Checker<'a> {
     pub fn warn(&mut self) {
-        // What seems absent may stand in a line that could not be read.
-        if !self.is_whole {
+        // What seems absent or unused may be named in something that has a mistake.
+        if !self.is_whole || !self.problems.is_empty() {
             return;
         }
         let Some(last) = self.decls.last() else {
             self.report(Span::default(), ProblemKind::EmptySpec);
             return;
         };
-        // What seems unused or undrawn may be named in something that has a mistake.
-        if self.problems.is_empty() {
-            self.require_placement();
+        self.require_placement();
+        if !self.problems.is_empty() {
+            return;
         }
-        if self.problems.is_empty() {
-            self.warn_unused();
-            self.warn_solid_ground();
-        }
+        self.warn_unused();
+        self.warn_solid_ground();
         self.warn_absent(last.span);
-        let mut lone = Vec::new();
-        self.rules.wins.iter().for_each(|win| find_any_on(win, &mut lone));
-        // A def may be used in several conditions.
-        lone.sort_by_key(|(span, _)| span.start);
-        lone.dedup();
-        for (span, sides) in lone {
-            self.warning(span, Warning::AnyOn { sides });
+        self.rules.wins.iter().for_each(|win| find_any_on(win, &mut self.warnings));
+        // A def may be used in several places.
+        self.warnings.sort_by_key(|(span, _)| span.start);
+        self.warnings.dedup();
+        for (span, warning) in self.warnings.drain(..) {
+            self.problems.push(Problem { kind: ProblemKind::Warning(warning), span, call: None });
         }
-    }
-
-    fn warning(&mut self, span: Span, warning: Warning) {
-        self.problems.push(Problem { kind: ProblemKind::Warning(warning), span, call: None });
     }
 
     fn require_placement(&mut self) {
@@ -58,12 +51,11 @@ impl<'a> Checker<'a> {
             (has(|decl| matches!(decl, DeclKind::Win(_))), Warning::NoWin),
         ];
         for (_, warning) in absent.into_iter().filter(|(is_present, _)| !is_present) {
-            self.warning(end, warning);
+            self.warnings.push((end, warning));
         }
     }
 
     fn warn_unused(&mut self) {
-        let drawn: HashSet<_> = self.rules.glyphs.iter().map(|glyph| glyph.tile).collect();
         let used_enums: HashSet<_> = (self.globals.values().filter(|global| global.used))
             .filter_map(|global| match global.meaning {
                 Meaning::Member(id, _) => Some(id),
@@ -72,12 +64,9 @@ impl<'a> Checker<'a> {
             .collect();
         let mut unused = Vec::new();
         for global in self.globals.values().filter(|global| !global.used) {
-            // A kind that is drawn plays its part without being named.
             let has_part = match global.meaning {
-                Meaning::Tile(tile) => tile == TileId(0) || drawn.contains(&tile),
-                Meaning::Piece(kind) => {
-                    let kind = &self.rules.kinds[kind.0];
-                    kind.first_glyph.is_some() || kind.at.is_some()
+                Meaning::Tile(tile) => {
+                    tile == TileId(0) || self.rules.tiles[tile.0].solid || self.reads_tile_values
                 }
                 Meaning::Enum(id) => used_enums.contains(&id),
                 Meaning::Member(..) => true,
@@ -97,7 +86,7 @@ impl<'a> Checker<'a> {
             unused.extend(names.map(|name| (name.span, Thing::Field)));
         }
         for (span, thing) in unused {
-            self.warning(span, Warning::Unused(thing));
+            self.warnings.push((span, Warning::Unused(thing)));
         }
     }
 
@@ -108,13 +97,13 @@ impl<'a> Checker<'a> {
         });
         let drawn = self.pieces.iter().find(|piece| !piece.symbols.is_empty());
         if let (Some(tile), Some(piece)) = (first.filter(|tile| tile.solid), drawn) {
-            self.warning(tile.name.span, Warning::SolidGround { piece: piece.name.span });
+            self.warnings.push((tile.name.span, Warning::SolidGround { piece: piece.name.span }));
         }
     }
 }
 
 /// Finds each `KIND on KIND` with many on both sides that helps a condition to hold.
-fn find_any_on(test: &Expr, found: &mut Vec<(Span, [Span; 2])>) {
+fn find_any_on(test: &Expr, found: &mut Vec<(Span, Warning)>) {
     use ExprKind::{Pieces, Tiles};
     let ExprKind::Binary(operator, left, right) = &test.kind else { return };
     match (operator, &left.kind, &right.kind) {
@@ -123,7 +112,7 @@ fn find_any_on(test: &Expr, found: &mut Vec<(Span, [Span; 2])>) {
             find_any_on(right, found);
         }
         (Binary::On, Pieces(_), Tiles(_) | Pieces(_)) | (Binary::On, Tiles(_), Pieces(_)) => {
-            found.push((test.span, [left.span, right.span]));
+            found.push((test.span, Warning::AnyOn { sides: [left.span, right.span] }));
         }
         _ => {}
     }

@@ -16,7 +16,7 @@ pub(super) fn render(diagnostic: &Diagnostic, color: bool) -> String {
     let report = Report { diagnostic, excerpt: Excerpt::of(&diagnostic.0.labels) };
     let mut text = String::new();
     match handler.render_report(&mut text, &report) {
-        Ok(()) => text,
+        Ok(()) => text.trim_start().lines().flat_map(|line| [line.trim_end(), "\n"]).collect(),
         Err(fmt::Error) => format!("{diagnostic}\n"),
     }
 }

@@ -78,7 +78,8 @@ impl fmt::Display for Symbol {
     }
 }
 
-/// One symbol and what it draws. Ranges are spelt out, in the order of the spec.
+/// One symbol and what it draws. Ranges are spelt out. The kinds' own glyphs come first, then those
+/// of `glyph` declarations, each in the order of the spec.
 #[derive(Clone, Debug)]
 pub struct Glyph {
     pub symbol: Symbol,

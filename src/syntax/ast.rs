@@ -46,8 +46,8 @@ pub enum DeclKind<'s> {
 /// What is left of a declaration or statement with a syntax error.
 #[derive(Debug)]
 pub struct Broken<'s> {
-    /// Its words. It may have been meant to declare any of them.
-    pub words: Vec<&'s str>,
+    /// The word that opens it.
+    pub keyword: &'s str,
     pub blocks: Vec<Block<'s>>,
 }
 

@@ -3,6 +3,7 @@
 pub struct Form {
     /// The word that opens it.
     pub keyword: &'static str,
+    /// A plain example and, on a second line where it has optional parts, the whole form.
     pub example: &'static str,
     /// The other keywords that it may hold.
     pub words: &'static [&'static str],
@@ -23,17 +24,17 @@ const fn form(
 pub const DECLARATIONS: &[Form] = &[
     form("puzzle", r#"puzzle "Title""#, &[], &["title", "name", "game"]),
     form("board", "board thin walls", &["thin", "walls"], &[]),
-    form("tile", "tile wall '#' solid", &["solid"], &["terrain", "ground"]),
-    form("piece", "piece hero 'S' ghost shaped at cell(0, 0) { lives in 0..3 = 3 }", &["ghost", "shaped"], &["player", "object", "entity"]),
-    form("pieces", "pieces box 'b' ghost shaped up to 5 { lit = false }", &["ghost", "shaped"], &["objects"]),
+    form("tile", "tile wall '#' solid\ntile NAME GLYPHS [solid]", &["solid"], &["terrain", "ground"]),
+    form("piece", "piece hero 'S'\npiece NAME GLYPHS [ghost] [shaped] [at CELL] [{ FIELDS }]", &["ghost", "shaped"], &["player", "object", "entity"]),
+    form("pieces", "pieces box 'b'\npieces NAME GLYPHS [ghost] [shaped] [up to N] [{ FIELDS }]", &["ghost", "shaped"], &["objects"]),
     form("group", "group marble = red, blue", &[], &[]),
     form("glyph", "glyph '*' = goal + box", &[], &["legend", "symbol"]),
     form("enum", "enum side { west, east }", &[], &[]),
     form("param", "param lives = 3", &[], &["const", "parameter"]),
-    form("var", "var fuel in 0..9 = 9", &[], &["int", "bool", "variable", "state"]),
+    form("var", "var fuel in 0..9 = 9\nvar NAME[INDEXES]… [in LIST] = FIRST", &[], &["int", "bool", "variable", "state"]),
     form("def", "def near(a, b) = distance(a, b) < 2", &[], &["fn", "func", "function", "define"]),
     form("rule", "rule advance(p) { step p right }", &[], &["proc", "procedure", "void"]),
-    form("move", r#"move walk(d in orthogonal) as "{d.letter}" cost 2 { step hero d }"#, &["cost"], &["action"]),
+    form("move", "move walk(d in orthogonal) { step hero d }\nmove NAME[(X in LIST, …)] [as \"LABEL\"] [cost N] { … }", &["cost"], &["action"]),
     form("when", "when hero enters mud { charge 2 }", &["enters", "leaves"], &["on"]),
     form("start", "start { slide hero down }", &[], &["init", "setup", "begin"]),
     form("each", "each turn { try step guard right }", &["turn"], &["every", "after"]),
@@ -42,12 +43,12 @@ pub const DECLARATIONS: &[Form] = &[
     form("limit", "limit 10 moves", &["moves"], &["max"]),
     form("input", "input cases rows cols grid", &[], &[]),
     form("output", r#"output "Case {case}: {cost}" else "Case {case}: -1""#, &["between"], &["print"]),
-    form("level", r#"level "Name" (lives = 3) expect 5 """"#, &["expect", "unsolvable"], &["map", "grid"]),
+    form("level", "level \"Name\" expect 5 \"\"\"\nlevel [\"NAME\"] [(PARAM = N, …)] [expect N | expect unsolvable] [PICTURE]", &["expect", "unsolvable"], &["map", "grid"]),
 ];
 
 #[rustfmt::skip]
 pub const STATEMENTS: &[Form] = &[
-    form("step", "step hero d pushing box", &["pushing"], &["move", "go", "walk", "push"]),
+    form("step", "step hero d\nstep PIECE VECTOR [pushing [all] KIND]", &["pushing"], &["move", "go", "walk", "push"]),
     form("slide", "slide marble d", &[], &[]),
     form("stop", "stop", &[], &[]),
     form("put", "put hero at cell(0, 0)", &[], &["place", "teleport"]),
@@ -60,7 +61,7 @@ pub const STATEMENTS: &[Form] = &[
     form("lose", "if hero on trap { lose }", &[], &["die"]),
     form("try", "try step hero d else charge 1", &[], &[]),
     form("if", "if fuel > 0 { fuel -= 1 } else { lose }", &[], &["unless"]),
-    form("for", "for b in box where b on ice { step b down }", &["by", "toward"], &["foreach", "each"]),
+    form("for", "for b in box { step b down }\nfor X in LIST [where CONDITION] [by KEY | toward VECTOR] { … }", &["by", "toward"], &["foreach", "each"]),
     form("repeat", "repeat 2 { step hero d }", &[], &[]),
     form("while", "while hero on ice { step hero d }", &[], &["loop", "until"]),
     form("settle", "settle { for b in box { try step b down } }", &[], &[]),

@@ -21,6 +21,7 @@ const FOREIGN: &[(&[&str], &str, &str)] = &[
     (&["/*"], "there are no block comments", "start each line of a comment with `//`"),
     (&["‘", "’", "“", "”", "`", "´"], "this is not a plain quote", "retype it as `'` around a glyph, or `\"` around text; word processors curl quotes"),
     (&["−", "–", "—"], "this dash is not a minus sign", "retype it as `-`"),
+    (&["\u{200b}", "\u{2060}", "\u{feff}", "\u{ad}"], "there is an invisible character here", "delete it, or retype the line"),
     (&["…"], "this is one character, not two dots", "a range is written `1..9`"),
     (&["elif", "elsif", "elseif"], "`else if` is two words", "write `else if`"),
     (&["mod"], "the remainder has a sign of its own", "write `%`"),
@@ -32,7 +33,8 @@ pub(super) fn recognise(scene: &Scene) -> Option<Diagnostic> {
     let (length, message, help) = glyph(scene)
         .or_else(|| foreign(scene))
         .or_else(|| operator(scene))
-        .or_else(|| misplaced(scene))?;
+        .or_else(|| misplaced(scene))
+        .or_else(|| plain_english(scene))?;
     Some(scene.error_over(length, message, "").with_help(help))
 }
 
@@ -58,12 +60,23 @@ fn glyph(scene: &Scene) -> Option<Habit> {
     };
     let inside = |quote| after[1..].split_once(quote).map(|(inside, _)| inside);
     let spelt = |glyphs: &str| {
-        let glyphs: Vec<_> = glyphs.chars().take(8).map(|glyph| format!("{glyph:?}")).collect();
+        let mut glyphs: Vec<_> = glyphs.chars().take(8).map(|glyph| format!("{glyph:?}")).collect();
+        glyphs.retain(|glyph| !glyph.starts_with(r"'\u"));
+        glyphs.dedup();
         format!("write {}", glyphs.join(" "))
     };
     let is_first = forms::words(before).count() <= 2 && !before.contains('\'');
     let stands_alone = found.chars().count() == 1
         && matches!(after[found.len()..].trim(), "" | "solid" | "ghost" | "shaped");
+    let dash = match found {
+        "'" => after.char_indices().nth(3).map(|(offset, _)| offset),
+        _ => found.starts_with(|c: char| c.is_ascii_digit()).then_some(found.len()),
+    };
+    let dash = dash.filter(|&dash| wants_glyph && after[dash..].starts_with('-'));
+    if let Some(dash) = dash {
+        let help = "write it like this: 'a'..'f', or 1..9".to_owned();
+        return Some((dash + 1, "a range of glyphs has two dots, not a dash", help));
+    }
     Some(match found {
         "\"" if wants_glyph => {
             let glyphs = inside('"').filter(|glyphs| !glyphs.is_empty())?;
@@ -133,6 +146,9 @@ fn operator(scene: &Scene) -> Option<Habit> {
         }
         "on" if kind == Missing(Rule::no_in, Rule::selection) && last.contains("any") => {
             (2, "`on` needs no `any`", "`box on goal` already holds if any box is on a goal")
+        }
+        "," if kind == Missing(Rule::no_paren, Rule::parens) => {
+            (1, "a vector has only two parts", "write `(ROWS, COLS)`, or for a list, `[A, B, C]`")
         }
         "," if kind == Missing(Rule::no_bracket, Rule::index) => {
             (1, "each index has its own brackets", "write it like this: seen[a][b]")
@@ -257,4 +273,61 @@ fn misplaced(scene: &Scene) -> Option<Habit> {
         _ => return None,
     };
     Some((length, message, help.to_owned()))
+}
+
+/// Words put together as English would have them.
+fn plain_english(scene: &Scene) -> Option<Habit> {
+    let Scene { found, keyword, .. } = *scene;
+    let kind = scene.mistake.kind;
+    let last = forms::words(scene.before).last().unwrap_or_default();
+    let follows_word =
+        kind == LeftOver && !last.is_empty() && scene.before.trim_end().ends_with(last);
+    let follows_name = follows_word
+        && matches!(keyword, "tile" | "piece" | "pieces")
+        && forms::words(scene.before).count() == 2;
+    let is_name = found.starts_with(char::is_alphabetic) && scene.after.contains('\'');
+    let (message, help) = match (last, found) {
+        _ if follows_name && (found == "-" || is_name) => {
+            ("a name is one word", "join its parts with `_`, as in `ice_block`")
+        }
+        ("every" | "each" | "no" | "some", _) if follows_word => (
+            "the words for how many are `all` and `any`",
+            "write `all box on goal`, `box on goal` for at least one, or `not box on goal` for none",
+        ),
+        ("by" | "to" | "toward" | "towards", _)
+            if follows_word && matches!(keyword, "step" | "slide") =>
+        {
+            (
+                "the vector comes straight after the piece",
+                "write it like this: step hero d; to go to a cell, write `put hero at CELL`",
+            )
+        }
+        ("pushing", _) if follows_word && keyword == "step" => (
+            "`step` needs a piece and a vector before `pushing`",
+            "write it like this: step hero d pushing box",
+        ),
+        (_, "," | ")")
+            if kind == Missing(Rule::no_in, Rule::selection) && scene.before.contains(" in ") =>
+        {
+            (
+                "each argument of a move needs a list of its own",
+                "write `NAME in LIST`; a list that is spelt out goes in square brackets, as in `d in [up, left]`",
+            )
+        }
+        (_, "solid" | "ghost" | "shaped") if kind == NotADeclaration => (
+            "this word comes after the glyphs",
+            "write `tile wall '#' solid`, or `piece spook 'g' ghost`",
+        ),
+        _ if kind == NotADeclaration
+            && scene.follows_semicolon
+            && !scene.after.contains(['\'', '=', '{']) =>
+        {
+            (
+                "`;` does not start a comment",
+                "a comment starts with `//`; `;` separates two declarations",
+            )
+        }
+        _ => return None,
+    };
+    Some((found.len(), message, help.to_owned()))
 }

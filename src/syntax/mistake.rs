@@ -64,6 +64,11 @@ fn search(parent: &Pair, form: usize, mut depth: usize) -> Option<Mistake> {
             Rule::bare_brace => MistakeKind::BareBrace,
             Rule::crowded_quotes => MistakeKind::CrowdedQuotes,
             Rule::number if pair.as_str().parse::<i64>().is_err() => MistakeKind::HugeNumber,
+            Rule::no_brace if parent.as_rule() == Rule::block => {
+                let opener = unclosed_within(parent).unwrap_or(opener);
+                let kind = MistakeKind::Missing(rule, Rule::block);
+                return Some(Mistake { kind, span: span_of(&pair), form, opener });
+            }
             _ if super::wording::wanted(rule).is_some() => {
                 MistakeKind::Missing(rule, parent.as_rule())
             }
@@ -84,4 +89,24 @@ fn search(parent: &Pair, form: usize, mut depth: usize) -> Option<Mistake> {
 fn nests(rule: Rule) -> bool {
     use Rule::*;
     matches!(rule, expr | negation | negative | all_on | selection | action | block)
+}
+
+/// Where an inner block opens that took this one's `}`, judging by the indent of that `}`.
+fn unclosed_within(block: &Pair) -> Option<usize> {
+    let text = block.get_input();
+    let took_another = |line: &Pair| {
+        let (start, end) = (line.as_span().start(), span_of(line).end);
+        let closing = text[..end].ends_with('}').then(|| indent_at(text, end - 1)).flatten();
+        closing.is_some() && closing < indent_at(text, start)
+    };
+    let lines = block.clone().into_inner().flatten().filter(|pair| pair.as_rule() == Rule::line);
+    let line = lines.filter(took_another).min_by_key(|line| line.as_span().end())?;
+    let blocks = line.into_inner().flatten().filter(|pair| pair.as_rule() == Rule::block);
+    blocks.max_by_key(|block| block.as_span().end()).map(|block| block.as_span().start())
+}
+
+/// How many blanks come before this place, if nothing else on its line does.
+pub(super) fn indent_at(text: &str, offset: usize) -> Option<usize> {
+    let before = text[..offset].trim_end_matches([' ', '\t']);
+    (before.is_empty() || before.ends_with('\n')).then_some(offset - before.len())
 }

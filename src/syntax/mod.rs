@@ -14,6 +14,7 @@ mod recover;
 mod stmt;
 mod wording;
 
+use foldhash::HashSet;
 use pest::Parser as _;
 use pest::error::InputLocation;
 
@@ -29,9 +30,20 @@ const MAX_RULES_BYTES: usize = 2 << 20;
 /// How deep brackets, blocks and prefix operators may nest.
 const MAX_NESTING: usize = 200;
 
-/// The declarations of a spec, and its syntax errors in file order.
-pub fn parse(text: &str) -> (Vec<ast::Decl<'_>>, Vec<Mistake>) {
-    let refuse = |kind, at| (Vec::new(), vec![Mistake::new(kind, Span { start: at, end: at })]);
+#[derive(Default)]
+pub struct Parsed<'s> {
+    pub decls: Vec<ast::Decl<'s>>,
+    /// The syntax errors, in file order.
+    pub mistakes: Vec<Mistake>,
+    /// The words of the lines that have them. Any of these may have been meant to be declared.
+    pub doubtful: HashSet<&'s str>,
+}
+
+pub fn parse(text: &str) -> Parsed<'_> {
+    let refuse = |kind, at| Parsed {
+        mistakes: vec![Mistake::new(kind, Span { start: at, end: at })],
+        ..Parsed::default()
+    };
     if let Some(at) = text.find('\0') {
         return refuse(MistakeKind::NotText, at);
     }
@@ -39,11 +51,7 @@ pub fn parse(text: &str) -> (Vec<ast::Decl<'_>>, Vec<Mistake>) {
         return refuse(MistakeKind::TooLarge, at);
     }
     match parts::Grammar::parse(Rule::file, text) {
-        Ok(mut pairs) => {
-            let mut builder = recover::Builder::new(text);
-            let decls = builder.file(pairs.next().expect("a match has a root"));
-            (decls, builder.into_mistakes())
-        }
+        Ok(mut pairs) => recover::Builder::build(text, pairs.next().expect("a match has a root")),
         // The grammar matches any text, so this is pest's guard against running out of stack.
         Err(error) => {
             let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;

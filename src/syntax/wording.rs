@@ -56,6 +56,8 @@ pub(super) struct Scene<'a> {
     pub found: &'a str,
     /// The word that opens the declaration or statement.
     pub keyword: &'a str,
+    /// Whether a `;` on the same line comes just before the declaration or statement.
+    pub follows_semicolon: bool,
 }
 
 impl Mistake {
@@ -69,7 +71,9 @@ impl Mistake {
         };
         let before = &text[self.form..self.span.start];
         let keyword = forms::word_at(&text[self.form..]);
-        Scene { mistake: self, source, before, after, found, keyword }.diagnostic()
+        let follows_semicolon = text[..self.form].trim_end_matches(' ').ends_with(';');
+        Scene { mistake: self, source, before, after, found, keyword, follows_semicolon }
+            .diagnostic()
     }
 }
 
@@ -186,7 +190,8 @@ impl Scene<'_> {
     }
 
     fn example(&self) -> Option<String> {
-        self.form().map(|form| format!("it is written like this: {}", form.example))
+        let example = self.form()?.example.replace('\n', "\nin full: ");
+        Some(format!("it is written like this: {example}"))
     }
 
     fn did_you_mean(&self, wanted: impl Iterator<Item = &'static str>) -> Option<String> {
@@ -245,6 +250,7 @@ impl Scene<'_> {
         let meant = alias.or_else(|| forms::find(forms, nearest(self.found, keywords())?));
         match meant {
             Some(Form { keyword, example, .. }) => {
+                let example = example.lines().next().unwrap_or_default();
                 format!("did you mean `{keyword}`? It is written like this: {example}")
             }
             None => {
@@ -278,9 +284,7 @@ fn advice(absent: Rule, parent: Rule) -> Option<&'static str> {
         (_, Rule::given) => "a field is given like this: guard(facing = left)",
         (_, Rule::setting) => "a level sets a param to a plain number, as in `(lives = 3)`",
         (_, Rule::sized_grid) => "give the rows and the columns, as in `grid(6, 6)`",
-        (Rule::no_paren, Rule::parens) => {
-            "a vector has two parts, `(ROWS, COLS)`; a list is written `[A, B, C]`"
-        }
+
         (Rule::no_paren | Rule::no_bracket, _) => {
             "close the bracket, or put `,` or an operator between two values"
         }

@@ -1,11 +1,14 @@
 //! The integration tests. They are one binary, with a module for each topic, so they link once.
 
 mod editing;
+mod errors;
 mod gallery;
 mod level_files;
 mod level_fuzz;
 mod level_messages;
 mod mutate;
 mod solving;
+mod spec_fuzz;
+mod spec_limits;
 mod support;
 mod writing;

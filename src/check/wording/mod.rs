@@ -62,10 +62,12 @@ impl Problem<'_> {
             ProblemKind::Warning(_) => Diagnostic::warning(words.message),
             _ => Diagnostic::error(words.message),
         };
-        // A label around the others would only hide them.
-        let is_around = |(other, _): &(Span, _)| other.start == self.span.start;
-        let own = (self.span, words.label);
-        let own = (!own.1.is_empty() || !words.others.iter().any(is_around)).then_some(own);
+        // A label around the others would only hide them, and one beside them needs a word.
+        let own = match words.label.as_str() {
+            "" if words.others.iter().any(|(other, _)| other.start == self.span.start) => None,
+            "" if !words.others.is_empty() => Some((self.span, "here".to_owned())),
+            _ => Some((self.span, words.label)),
+        };
         for (span, label) in own.into_iter().chain(words.others) {
             diagnostic = diagnostic.with_label(source, span, label);
         }
@@ -86,7 +88,10 @@ impl Problem<'_> {
             EmptySpec => say("the spec is empty")
                 .help("`puzzle-run new NAME` writes a working spec to start from"),
 
-            Unknown { role, nearest, owner } => names::unknown(written, *role, *nearest, *owner),
+            Unknown { role, lead, again } => {
+ let words = names::unknown(written, *role, lead);
+ again.iter().fold(words, |words, span| words.also(*span, "also used here"))
+ }
             WrongRole { role, found, declared, hides } => {
                 names::wrong_role(written, *role, *found, *declared, *hides)
             }
@@ -246,14 +251,16 @@ impl Warning {
             ),
             Self::NoWin => at_end("the puzzle has no `win`, so every level is unsolvable")
                 .help("say what wins, as in `win when hero on goal`"),
-            Self::Unused(thing) => {
-                say(format!("{this} is never used")).label(format!("{thing}")).help(match thing {
-                    Thing::Rule => "a rule runs only where a block calls it, as in `advance()`",
-                    Thing::Tile | Thing::Pieces => "give it a glyph, or remove it",
-                    _ => "use it, or remove it",
-                })
-            }
-            Self::AnyOn { sides } => {
+            Self::Unused(thing) => say(format!("{this} is never used")).label(format!("{thing}")).help(match thing {
+                Thing::Rule => "a rule runs only where a block calls it, as in `advance()`",
+                Thing::Tile => "no rule names it, so it is like any other ground; add `solid` if it should block",
+ Thing::Piece | Thing::Pieces => "no rule names it, so it never moves; to push it, write `step hero d pushing KIND`",
+                _ => "use it, or remove it",
+            }),
+            Self::WasOfName => say(format!("{this} is just the value that the name has now"))
+ .label("a name keeps the value that it was given")
+ .help("put `was` around the expression that reads the var, the field or the board"),
+ Self::AnyOn { sides } => {
                 let [left, right] = sides.map(|side| side.of(text));
                 say(format!("{this} holds as soon as any one of them is there")).help(format!(
                     "for every one, write {}; if one is enough, say so with {}",

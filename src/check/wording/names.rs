@@ -3,12 +3,12 @@
 use std::fmt;
 
 use super::{Words, say};
-use crate::check::problem::{Forbidden, Role, Thing};
+use crate::check::problem::{Forbidden, Lead, Role, Thing};
 use crate::check::scope::Time;
 use crate::diagnostic::{Span, nearest, quoted};
 use crate::syntax::ast::Name;
 
-pub fn unknown(name: &str, role: Role, nearest: Option<&str>, owner: Option<&str>) -> Words {
+pub fn unknown(name: &str, role: Role, lead: &Lead) -> Words {
     let subject = match role {
         Role::Value => "nothing",
         Role::Function => "no def or function",
@@ -19,17 +19,22 @@ pub fn unknown(name: &str, role: Role, nearest: Option<&str>, owner: Option<&str
         Role::Target => "no var",
         Role::Setting | Role::InputItem => "no param",
     };
-    let owner = owner.filter(|_| matches!(role, Role::Value | Role::Target));
-    let help = match (owner, elsewhere(name, role), nearest) {
-        (Some(owner), ..) => Some(format!(
-            "a field goes with its piece, as in {}",
-            quoted(&format!("{owner}.{name}"))
-        )),
-        (_, Some(help), _) => Some(help.to_owned()),
-        (_, _, Some(nearest)) => Some(format!("did you mean {}?", quoted(nearest))),
-        _ => declare_it(name, role),
+    let help = match (lead, elsewhere(name, role)) {
+        (Lead::FieldOf(owner), _) => {
+            format!("a field goes with its piece, as in {}", quoted(&format!("{owner}.{name}")))
+        }
+        (_, Some(help)) => help.to_owned(),
+        (Lead::Nearest(nearest), _) => format!("did you mean {}?", quoted(nearest)),
+        (Lead::Locals(locals), _) => {
+            format!(
+                "{}; so far, these are named here: {}",
+                declare_it(name, role),
+                locals.join(" ")
+            )
+        }
+        (Lead::None, _) => declare_it(name, role),
     };
-    say(format!("{subject} is called {}", quoted(name))).maybe_help(help)
+    say(format!("{subject} is called {}", quoted(name))).help(help)
 }
 
 /// Help for a name that means something in another place, or in another language.
@@ -58,22 +63,22 @@ fn elsewhere(name: &str, role: Role) -> Option<&'static str> {
     })
 }
 
-fn declare_it(name: &str, role: Role) -> Option<String> {
+fn declare_it(name: &str, role: Role) -> String {
     let declaration = match role {
         Role::Value => {
-            return Some(
-                "declare it, or name it first with `let` or with `NAME in LIST`".to_owned(),
-            );
+            return "declare it, or name it first with `let` or `NAME in LIST`".to_owned();
         }
         Role::Function => format!("def {name}(…) = …"),
         Role::Rule => format!("rule {name}() {{ … }}"),
-        Role::Kind | Role::Kinds => return None,
+        Role::Kind | Role::Kinds => {
+            return "declare it with `tile`, `piece` or `pieces`".to_owned();
+        }
         Role::PieceKinds | Role::Addable => format!("pieces {name} 'x'"),
         Role::Tile => format!("tile {name} 'x'"),
         Role::Target => format!("var {name} in 0..9 = 0"),
         Role::Setting | Role::InputItem => format!("param {name} = 0"),
     };
-    Some(format!("declare it, as in {}", quoted(&declaration)))
+    format!("declare it, as in {}", quoted(&declaration))
 }
 
 pub fn wrong_role(

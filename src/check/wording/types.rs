@@ -83,6 +83,10 @@ pub fn no_property(name: &str, (span, sort): &Sorted, known: &[&str], text: &str
             Some(format!("write {}", quoted(&format!("count({base})"))))
         }
         (Sort::List(_) | Sort::Tiles, _) => Some(one_of(base)),
+        (Sort::Cell | Sort::Piece, _) if matches!(name, "tile" | "kind" | "type") => Some(format!(
+            "test what is there with `on`, as in {}",
+            quoted(&format!("{base} on wall"))
+        )),
         (Sort::Footprint, _) => {
             Some("put it inside the `was`, as in `was(guard.facing)`".to_owned())
         }
@@ -106,7 +110,8 @@ pub fn needs_list(this: &str, name: &str, (span, sort): &Sorted) -> Words {
         _ => format!("put it before the `=`, as in {}", quoted(&format!("{name} in {list} = …"))),
     };
     say(format!("{this} needs a list of the values that it may hold"))
-        .also(*span, format!("this is {sort}, not true or false"))
+        .label("no `in LIST` follows")
+        .also(*span, format!("this is {sort}; only true/false needs no list"))
         .help(help)
 }
 
@@ -114,14 +119,14 @@ impl fmt::Display for Sort<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Number => "a number",
-            Self::Bool => "true or false",
+            Self::Bool => "a true/false value",
             Self::Enum(name) => return write!(f, "a value of {}", quoted(name)),
             Self::Vector => "a vector",
             Self::Cell => "a cell",
             Self::Piece => "a piece",
             Self::List(member) => match **member {
                 Self::Number => "a list of numbers",
-                Self::Bool => "a list of truths",
+                Self::Bool => "a list of true/false values",
                 Self::Enum(name) => return write!(f, "a list of values of {}", quoted(name)),
                 Self::Vector => "a list of vectors",
                 Self::Cell => "a list of cells",
