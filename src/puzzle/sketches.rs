@@ -53,7 +53,8 @@ impl Puzzle {
         let ids = self.params().enumerate();
         level.params =
             ids.filter_map(|(id, name)| Some((ParamId(id), *sketch.params.get(name)?))).collect();
-        Ok(self.overridden(level))
+        level.params.extend_from_slice(&self.overrides);
+        Ok(level)
     }
 
     /// A sketch as an entry of a level file. One with params or no picture, which a level file
