@@ -8,6 +8,7 @@ mod level_files;
 mod level_fuzz;
 mod level_messages;
 mod mutate;
+mod random;
 mod solving;
 mod spec_fuzz;
 mod spec_limits;
