@@ -94,7 +94,7 @@ impl Author<'_> {
         let ghost = if dice.chance(if second { 0.4 } else { 0.08 }) { "ghost" } else { "" };
         let (shape, manner) = match dice.below(12) {
             0 => (Some(Shape::Blob), "shaped"),
-            1 | 2 if !second => (None, "at first(floor)"),
+            1 | 2 if !second => (None, "at first(c in floor where free(c))"),
             _ => (Some(Shape::Cell), ""),
         };
         let fields = self.fields(name);
