@@ -11,6 +11,7 @@ mod setup;
 mod stage;
 mod text;
 mod turn;
+mod unoffered;
 mod world;
 
 pub use domain::Domain;

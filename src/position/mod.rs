@@ -155,11 +155,15 @@ impl Position {
         self.play_choice(&offer.choice, &offer.label)
     }
 
-    /// Points at the `where` that keeps a move with this label from being offered, if one does.
+    /// Points at the `where` or the list that keeps a move with this label from being offered, if
+    /// one does. No move on offer must have the label.
     pub fn why_not_offered(&self, label: &str) -> Option<Diagnostic> {
-        let filter = self.machine().filter_against(&|other| other == label)?;
+        let (span, remark) = match self.machine().filter_against(&|other| other == label) {
+            Some(filter) => (filter, "this does not hold"),
+            None => (self.machine().list_against(label)?, "this offers no such choice"),
+        };
         let diagnostic = Diagnostic::error(format!("`{label}` is not on offer here"));
-        Some(diagnostic.with_label(self.puzzle.source(), filter, "this does not hold"))
+        Some(diagnostic.with_label(self.puzzle.source(), span, remark))
     }
 
     pub(crate) fn play_choice(&self, choice: &Choice, label: &str) -> Result<Played, Error> {
