@@ -45,6 +45,17 @@ pub fn write_whole(path: &Path, contents: &[u8]) -> Result<(), Failure> {
     written.map_err(|error| cannot("write", path, &error))
 }
 
+/// Refuses to write a result over the spec or the levels that it comes from.
+pub fn check_not_input(output: &Path, spec: &Path, levels: Option<&Path>) -> Result<(), Failure> {
+    let Ok(target) = fs::canonicalize(output) else { return Ok(()) };
+    let is_target = |input: &Path| fs::canonicalize(input).is_ok_and(|input| input == target);
+    if target.is_file() && (is_target(spec) || levels.is_some_and(is_target)) {
+        let message = format!("`{}` is an input of this command", output.display());
+        return Err(Failure::with_help(message, "it is left as it is; choose another name"));
+    }
+    Ok(())
+}
+
 /// Writes a file that must not exist yet.
 pub fn write_new(path: &Path, contents: &[u8]) -> Result<(), Failure> {
     match draft(path, contents).and_then(|draft| Ok(draft.persist_noclobber(path)?)) {

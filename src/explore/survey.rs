@@ -106,9 +106,7 @@ impl Survey {
     fn record(&mut self, from: Id, successors: &Successors, watch: &Watch) -> Result<(), Reason> {
         let link = Link { parent: from, moves: self.links[from as usize].moves + 1 };
         let (first, known) = (self.graph.targets.len(), self.links.len());
-        if first.max(known) + successors.len >= Id::MAX as usize {
-            return Err(Reason::Memory);
-        }
+        self.reserve(successors.len).ok_or(Reason::Memory)?;
         for next in successors.iter() {
             let total = self.graph.nodes[from as usize].cost + next.cost;
             if i64::try_from(total).is_err() {
@@ -134,10 +132,20 @@ impl Survey {
         }
     }
 
+    /// Makes room for some moves and as many states, if the system and [`Id`] have it.
+    fn reserve(&mut self, more: usize) -> Option<()> {
+        Id::try_from(self.graph.targets.len().max(self.links.len()) + more).ok()?;
+        self.ids.try_reserve(more, |&id| hash(state(&self.words, self.width, id))).ok()?;
+        self.words.try_reserve(more * self.width).ok()?;
+        self.links.try_reserve(more).ok()?;
+        self.graph.nodes.try_reserve(more).ok()?;
+        self.graph.targets.try_reserve(more).ok()?;
+        self.graph.costs.try_reserve(if self.has_costs { more } else { 0 }).ok()
+    }
+
     /// Numbers a state, and queues it if it is new or now cheaper.
     fn reach(&mut self, state: &[u64], cost: u64, link: Link) -> Id {
-        let hash = |state: &[u64]| FixedState::default().hash_one(state);
-        let stored = |id: &Id| &self.words[*id as usize * self.width..][..self.width];
+        let stored = |&id: &Id| self::state(&self.words, self.width, id);
         let entry = self.ids.entry(hash(state), |id| stored(id) == state, |id| hash(stored(id)));
         let id = *entry.or_insert(self.links.len() as Id).get();
         match self.graph.nodes.get_mut(id as usize) {
@@ -154,7 +162,7 @@ impl Survey {
     }
 
     fn state(&self, id: Id) -> &[u64] {
-        &self.words[id as usize * self.width..][..self.width]
+        state(&self.words, self.width, id)
     }
 
     fn path_to(&self, id: Id) -> Vec<Vec<u64>> {
@@ -172,4 +180,12 @@ impl Survey {
             + 3 * self.ids.allocation_size();
         own as u64 + self.graph.bytes()
     }
+}
+
+fn state(words: &[u64], width: usize, id: Id) -> &[u64] {
+    &words[id as usize * width..][..width]
+}
+
+fn hash(state: &[u64]) -> u64 {
+    FixedState::default().hash_one(state)
 }

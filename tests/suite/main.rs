@@ -13,4 +13,5 @@ mod solving;
 mod spec_fuzz;
 mod spec_limits;
 mod support;
+mod workbench;
 mod writing;

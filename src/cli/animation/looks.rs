@@ -82,7 +82,10 @@ impl Looks {
         let faces = boxes.clone().map(|cell| cell.inset(1.0, self.grid.side * 0.08)).collect();
         let mut figures =
             vec![Figure::Boxes(vec![whole], FLOOR.mix(WALL, 0.12)), Figure::Boxes(faces, color)];
-        if let Some(glyph) = self.tile_glyph(tile) {
+        if self.tile_glyph(tile).is_some_and(is_ring) {
+            let discs = boxes.map(|cell| cell.inset(self.grid.side * 0.16, self.grid.side));
+            figures.push(Figure::Boxes(discs.collect(), color.mix(color.text(), 0.75)));
+        } else if let Some(glyph) = self.tile_glyph(tile) {
             let glyph = if glyph == "." { "•" } else { glyph };
             figures.extend(
                 boxes.flat_map(|cell| self.glyph(glyph, cell, color.mix(color.text(), 0.55))),
@@ -106,7 +109,7 @@ impl Looks {
         let (color, side) = (self.palette.piece(piece), self.grid.side);
         let initial = || piece.kind.chars().take(1).collect();
         let glyph = piece.glyph.clone().unwrap_or_else(initial);
-        let is_ring = ["o", "O"].contains(&glyph.as_str());
+        let is_ring = is_ring(&glyph);
         let is_round =
             piece.cells.len() == 1 && (self.singles.contains(piece.kind) || piece.ghost || is_ring);
         let blocks = self.blocks(&piece.cells);
@@ -176,6 +179,11 @@ impl Looks {
         let text = Text { text, x, y, size, anchor: Anchor::Middle, color };
         (self.grid.side >= SMALLEST_DETAIL).then_some(Figure::Text(text))
     }
+}
+
+/// Whether a glyph is a picture of something round, which is better drawn than spelt.
+fn is_ring(glyph: &str) -> bool {
+    ["o", "O"].contains(&glyph)
 }
 
 /// Whether a glyph is one of those that pictures use for "nothing here".

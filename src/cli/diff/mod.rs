@@ -131,7 +131,10 @@ impl DiffArgs {
     ) -> Result<(), Failure> {
         let text = match self.judge {
             true => puzzle.write_cases(&[sketch])?,
-            false => puzzle.write_level(&sketch, "The specs disagree"),
+            false => puzzle.write_level(
+                &sketch,
+                &format!("The specs disagree, {} against {}", answers[0], answers[1]),
+            ),
         };
         if self.json {
             let object = Object::new().with("status", "different").with("text", text);

@@ -40,6 +40,9 @@ pub struct ExploreArgs {
 }
 
 pub fn run(args: &ExploreArgs) -> Result<Exit, Failure> {
+    if let Some(path) = &args.dot {
+        files::check_not_input(path, &args.spec.spec, args.levels.file.as_deref())?;
+    }
     let puzzle = load::puzzle(&args.spec)?;
     let mut solver = Solver::new(&puzzle, args.engine.options(&args.limits));
     Meter::start().follow(&mut solver);

@@ -21,11 +21,11 @@ pub struct Game<'a> {
     /// From the start to the present one.
     positions: Vec<Position>,
     pub picker: Picker,
-    /// What the search says of the present position, once it has ended.
+    /// What the search says of the present position, or after a win of the start.
     verdict: Option<Result<Verdict<Vec<String>>, Error>>,
-    /// The least cost from the start, once it is known.
-    best: Option<u64>,
     wants_hint: bool,
+    /// The offer that the hint names, while it is shown.
+    hinted: Option<usize>,
     /// Why the last key did nothing.
     refusal: Option<String>,
 }
@@ -39,8 +39,8 @@ impl<'a> Game<'a> {
             positions: vec![start],
             picker,
             verdict: None,
-            best: None,
             wants_hint: false,
+            hinted: None,
             refusal: None,
         })
     }
@@ -53,13 +53,23 @@ impl<'a> Game<'a> {
         self.positions.len() - 1
     }
 
+    /// The moves so far and their cost, in words. A move that loses has no cost.
+    pub fn length(&self) -> String {
+        let (position, moves) = (self.position(), self.moves() as u64);
+        cost_and_moves(
+            if position.status() == Status::Lost { moves } else { position.cost() },
+            moves,
+        )
+    }
+
     pub fn is_won(&self) -> bool {
         self.position().status() == Status::Won && broken_limit(self.position()).is_none()
     }
 
     pub fn press(&mut self, key: Key) -> Result<(), Error> {
-        (self.refusal, self.wants_hint) = (None, false);
-        let Some(picked) = self.picker.press(key) else { return Ok(()) };
+        let hinted = self.hinted.filter(|_| matches!(key, Key::Enter));
+        self.clear_notice();
+        let Some(picked) = hinted.or_else(|| self.picker.press(key)) else { return Ok(()) };
         match self.picker.offers()[picked].outcome().clone()? {
             Played::Legal(next) => {
                 self.positions.push(next);
@@ -76,13 +86,13 @@ impl<'a> Game<'a> {
         self.arrive()
     }
 
-    /// Opens the menu at the first move of a best solution, now or when one is found.
+    /// Names the first move of a best solution, now or when one is found.
     pub fn hint(&mut self) -> Result<(), Error> {
         (self.refusal, self.wants_hint) = (None, true);
         if let Some(Ok(Verdict::Solved(solution))) = &self.verdict {
             // Several moves may share the first label, and only the rest of the path tells which.
             let reading = path::follow(self.position(), &join_path(&solution.path))?;
-            reading.choices.first().into_iter().for_each(|&choice| self.picker.suggest(choice));
+            self.hinted = reading.choices.first().copied();
         }
         Ok(())
     }
@@ -91,9 +101,6 @@ impl<'a> Game<'a> {
     pub fn hear_advice(&mut self) -> Result<bool, Error> {
         let Some(advice) = self.adviser.answer() else { return Ok(false) };
         self.verdict = Some(advice.map(|report| report.verdict));
-        if let (Some(Ok(Verdict::Solved(solution))), 0) = (&self.verdict, self.moves()) {
-            self.best = Some(solution.cost);
-        }
         if self.wants_hint {
             self.hint()?;
         }
@@ -107,18 +114,14 @@ impl<'a> Game<'a> {
         let plain = |text: String| Some((Tone::Plain, text));
         match (position.status(), &self.refusal, &self.verdict) {
             _ if self.is_won() => {
-                let rating = match self.best {
-                    Some(best) if best < position.cost() => format!(" It can be done for {best}."),
-                    Some(_) => " That is the best there is.".into(),
-                    None => String::new(),
+                let rating = match &self.verdict {
+                    Some(Ok(Verdict::Solved(best))) if best.cost < position.cost() => {
+                        format!(" The best is {}.", cost_and_moves(best.cost, best.moves))
+                    }
+                    Some(Ok(Verdict::Solved(_))) => " That is the best there is.".into(),
+                    _ => String::new(),
                 };
-                Some((
-                    Tone::Good,
-                    format!(
-                        "Won: {}.{rating}",
-                        cost_and_moves(position.cost(), self.moves() as u64)
-                    ),
-                ))
+                Some((Tone::Good, format!("Won: {}.{rating}", self.length())))
             }
             (Status::Won, ..) => bad("That is over the limit."),
             (Status::Lost, ..) => bad("Lost."),
@@ -140,9 +143,15 @@ impl<'a> Game<'a> {
         }
     }
 
+    fn clear_notice(&mut self) {
+        (self.refusal, self.wants_hint, self.hinted) = (None, false, None);
+    }
+
     fn arrive(&mut self) -> Result<(), Error> {
-        (self.verdict, self.refusal, self.wants_hint) = (None, None, false);
-        self.adviser.ask(self.position());
+        self.verdict = None;
+        self.clear_notice();
+        // After a win, all that is left to learn is how good it was.
+        self.adviser.ask(if self.is_won() { &self.positions[0] } else { self.position() });
         self.picker.renew(Offer::all(self.position())?);
         Ok(())
     }

@@ -19,14 +19,14 @@ use super::console;
 use super::exit::{Exit, Failure};
 use super::load::{self, Format};
 use super::render::board::Painter;
-use super::render::words::{cost_and_moves, level_name};
+use super::render::words::level_name;
 use adviser::Adviser;
 use game::Game;
 use pick::Key;
 use screen::Screen;
 use terminal::Terminal;
 
-/// How often the search and the signals are looked at while no key comes.
+/// How often the search is looked at while no key comes.
 const TICK: Duration = Duration::from_millis(30);
 
 #[derive(Args)]
@@ -116,7 +116,7 @@ impl Table<'_> {
         let start = Position::start(self.puzzle, level).map_err(fault)?;
         let mut game = Game::new(start, self.adviser).map_err(fault)?;
         let mut is_stale = true;
-        while !self.terminal.is_signalled() {
+        loop {
             if game.hear_advice().map_err(fault)? | std::mem::take(&mut is_stale) {
                 self.terminal
                     .show(&self.screen.lines(heading, &game, self.terminal.size()))
@@ -139,7 +139,7 @@ impl Table<'_> {
             };
             done.map_err(fault)?;
             if game.is_won() && !was_won {
-                let length = cost_and_moves(game.position().cost(), game.moves() as u64);
+                let length = game.length();
                 let path = join_path(&game.position().path());
                 self.wins.push(format!(
                     "Won {}: {length}\n  {}\n",
@@ -148,7 +148,6 @@ impl Table<'_> {
                 ));
             }
         }
-        Ok(Leave::Quit(Exit::Interrupted))
     }
 }
 

@@ -84,13 +84,6 @@ impl Picker {
         None
     }
 
-    /// Opens a menu of every legal move, at this one.
-    pub fn suggest(&mut self, offer: usize) {
-        let entries = self.legal(|_| true);
-        let current = entries.iter().position(|&entry| entry == offer).unwrap_or(0);
-        self.menu = Some(Menu { entries, current, opened_by: None });
-    }
-
     pub fn offers(&self) -> &[Offer] {
         &self.offers
     }

@@ -9,7 +9,6 @@ use super::offer::Cell;
 use super::pick::Picker;
 use crate::cli::render::board::Painter;
 use crate::cli::render::ink::{BAD, CAUTION, FAINT, GOOD, Ink, NOTE, STRONG};
-use crate::cli::render::words::cost_and_moves;
 
 /// The most lines that vars and fields take beside a board.
 const MOST_VALUE_LINES: usize = 3;
@@ -34,7 +33,7 @@ impl Screen {
             _ => None,
         });
         let shown = preview.unwrap_or(position);
-        let mut progress = cost_and_moves(position.cost(), game.moves() as u64);
+        let mut progress = game.length();
         progress.extend(position.limit().map(|limit| format!(" · limit {limit}")));
         progress.extend(preview.map(|_| " · showing where the chosen move leads"));
         let mut lines = vec![ink.paint(STRONG, printable(heading)), ink.paint(FAINT, progress)];

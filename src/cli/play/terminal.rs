@@ -1,16 +1,23 @@
 //! Takes over the terminal, and gives it back however the game ends.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::Duration;
 
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue, style};
+#[cfg(unix)]
+use signal_hook::consts::{SIGHUP, SIGQUIT, SIGTERM};
+
+use crate::cli::exit::Exit;
+use crate::cli::interrupt;
+
+const GUARD_TICK: Duration = Duration::from_millis(50);
 
 /// The whole screen, with keys arriving one by one, for as long as it lives.
-pub struct Terminal {
-    is_signalled: Arc<AtomicBool>,
-}
+pub struct Terminal(());
 
 impl Terminal {
     pub fn open() -> io::Result<Self> {
@@ -20,17 +27,9 @@ impl Terminal {
             restore();
             report_panic(panic);
         }));
-        let is_signalled = Arc::<AtomicBool>::default();
-        #[cfg(unix)]
-        for signal in [
-            signal_hook::consts::SIGTERM,
-            signal_hook::consts::SIGHUP,
-            signal_hook::consts::SIGQUIT,
-        ] {
-            signal_hook::flag::register(signal, is_signalled.clone())?;
-        }
+        stand_guard()?;
         terminal::enable_raw_mode()?;
-        let terminal = Self { is_signalled };
+        let terminal = Self(());
         execute!(
             io::stdout(),
             terminal::EnterAlternateScreen,
@@ -38,11 +37,6 @@ impl Terminal {
             cursor::Hide
         )?;
         Ok(terminal)
-    }
-
-    /// Whether a signal has asked the program to end.
-    pub fn is_signalled(&self) -> bool {
-        self.is_signalled.load(Ordering::Relaxed) || crate::cli::interrupt::requested()
     }
 
     /// The columns and rows. A terminal that does not know its size is taken to be a usual one.
@@ -75,7 +69,33 @@ impl Drop for Terminal {
     }
 }
 
+/// Ends the program on a signal, or when the terminal is closed. That takes a thread, since the
+/// game may be busy with a long move, and crossterm reads for ever from a terminal that is gone.
+fn stand_guard() -> io::Result<()> {
+    let is_signalled = Arc::<AtomicBool>::default();
+    #[cfg(unix)]
+    for signal in [SIGTERM, SIGHUP, SIGQUIT] {
+        signal_hook::flag::register(signal, is_signalled.clone())?;
+    }
+    let guard = thread::Builder::new().spawn(move || {
+        while io::stdout().is_terminal()
+            && !is_signalled.load(Ordering::Relaxed)
+            && !interrupt::requested()
+        {
+            thread::sleep(GUARD_TICK);
+        }
+        // The lock keeps the game from drawing on the restored screen.
+        let _screen = io::stdout().lock();
+        restore();
+        Exit::Interrupted.now()
+    });
+    guard.map(drop)
+}
+
 fn restore() {
+    if !terminal::is_raw_mode_enabled().unwrap_or(true) {
+        return;
+    }
     // Nothing more can be done about a terminal that has gone away.
     let _ = execute!(
         io::stdout(),

@@ -49,6 +49,9 @@ pub struct ReplayArgs {
 }
 
 pub fn run(args: &ReplayArgs) -> Result<Exit, Failure> {
+    for path in args.svg.iter().chain(&args.gif) {
+        files::check_not_input(path, &args.spec.spec, args.levels.file.as_deref())?;
+    }
     let puzzle = load::puzzle(&args.spec)?;
     let level = args.level(&puzzle)?;
     let fault = |error| Failure::fault(&puzzle, &level, &error);

@@ -72,11 +72,7 @@ impl<'a> Outcome<'a> {
                         [] => "no move is on offer here".into(),
                         _ => format!("on offer here: {}", listed.join(", ")),
                     });
-                Failure::with_help(
-                    format!("no move has a label that `{}` starts with", quoted(word)),
-                    help,
-                )
-                .report();
+                Failure::with_help(format!("`{}` is not a move here", quoted(word)), help).report();
             }
             _ => {}
         }

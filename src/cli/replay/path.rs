@@ -134,7 +134,7 @@ fn matches(moves: &[Move], text: &str, offset: usize) -> Vec<(usize, usize)> {
     // In a path with spaces, a word that is a label is not also read as several shorter ones.
     let ends_word = |end: usize| text[end..].chars().next().is_none_or(char::is_whitespace);
     if found.iter().any(|&(_, end)| ends_word(end)) && text.trim().contains(char::is_whitespace) {
-        found.retain(|&(_, end)| ends_word(end));
+        found.retain(|&(at, end)| ends_word(end) || moves[at].label().trim().is_empty());
     }
     // Heads are taken from the back, so this lets the first of two equal moves win.
     found.reverse();
