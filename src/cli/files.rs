@@ -1,11 +1,12 @@
 //! Opening files, and writing them whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+use super::console;
 use super::exit::Failure;
 use super::interrupt::Abandonable;
 
@@ -14,6 +15,9 @@ pub const STANDARD_INPUT: &str = "-";
 /// A file, or standard input for `-`, with the name that messages give it.
 pub fn open(path: &Path) -> Result<(String, Box<dyn Read + Send>), Failure> {
     if path == Path::new(STANDARD_INPUT) {
+        if io::stdin().is_terminal() {
+            console::message("Reading what you type; end the input with Ctrl-D.\n");
+        }
         return Ok(("<stdin>".into(), Box::new(Abandonable(io::stdin()))));
     }
     let file = File::open(path).map_err(|error| cannot("read", path, &error))?;
@@ -24,7 +28,7 @@ pub fn open(path: &Path) -> Result<(String, Box<dyn Read + Send>), Failure> {
 /// without waiting for it.
 pub fn is_input_waiting() -> bool {
     #[cfg(unix)]
-    if !io::IsTerminal::is_terminal(&io::stdin()) {
+    if !io::stdin().is_terminal() {
         return rustix::io::ioctl_fionread(io::stdin()).is_ok_and(|bytes| bytes > 0);
     }
     false
@@ -38,9 +42,11 @@ pub fn write_whole(path: &Path, contents: &[u8]) -> Result<(), Failure> {
         Ok(old) => fs::canonicalize(path).and_then(|target| {
             let draft = draft(&target, contents)?;
             draft.as_file().set_permissions(old.permissions())?;
-            Ok(drop(draft.persist(target)?))
+            draft.persist(target)?;
+            Ok(())
         }),
-        Err(_) => draft(path, contents).and_then(|draft| Ok(drop(draft.persist(path)?))),
+        Err(_) => draft(path, contents)
+            .and_then(|draft| draft.persist(path).map(drop).map_err(Into::into)),
     };
     written.map_err(|error| cannot("write", path, &error))
 }

@@ -150,7 +150,7 @@ fn bad_usage_says_what_to_do() {
         &["sokobna"],
         &["marble"],
         &["examples/guards"],
-        &["lsit"],
+        &["chekc", "guards"],
         &["nothing.puzzle"],
         &["guards", "input.txt"],
         &["guards", "--levels", "missing.txt"],

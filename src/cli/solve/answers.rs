@@ -55,7 +55,10 @@ impl<'a> Answers<'a> {
         let printed = match self.style {
             Style::Text | Style::Boards => self.print_text(level, &report.verdict),
             Style::Judge => self.print_judge(level, &report.verdict),
-            Style::Json => Ok(console::print(&json::report(level, report).line())),
+            Style::Json => {
+                console::print(&json::report(level, report).line());
+                Ok(())
+            }
         };
         printed.map_err(|error| Failure::fault(self.puzzle, level, &error))?;
         self.tally.add(level, &report.verdict);

@@ -64,6 +64,8 @@ enum Search {
 pub fn run(args: &SolveArgs) -> Result<Exit, Failure> {
     let file = args.levels.file.as_deref();
     if let Some(stray) = &args.stray_file {
+        // The first word may be a misspelt command, which is then the thing to report.
+        load::spec(&args.spec.spec)?;
         return Err(Failure::with_help(
             format!("only one spec is solved at a time, so `{}` is left over", stray.display()),
             "give a level file as `--levels FILE`, and a judge's input as `--judge --levels FILE`",
@@ -103,7 +105,10 @@ fn solve(args: &SolveArgs) -> Result<Exit, Failure> {
         let result = result.map_err(|error| Failure::fault(&puzzle, level, &error));
         match result.and_then(|report| answers.print(level, &report)) {
             Ok(flow) => flow,
-            Err(failure) => ControlFlow::Break(fault = Some(failure)),
+            Err(failure) => {
+                fault = Some(failure);
+                ControlFlow::Break(())
+            }
         }
     });
     let failure = fault.or(unreadable);
