@@ -11,6 +11,7 @@ use super::text::{Line, classify, could_be_row};
 use super::titles::{Gap, Name};
 use super::{Board, Level};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::InputItem;
 
 /// Reads the levels of a file one at a time. A mistake in a picture costs only that level.
 pub struct LevelFile<'a, R> {
@@ -65,26 +66,31 @@ impl<'a, R: Read> LevelFile<'a, R> {
             Some(name) => self.read_picture(name),
             None => Err(Mistake::NoLevels { at: first_line.unwrap_or_default() }),
         };
-        let text = self.lines.text();
-        let has_preamble = first_row.is_some_and(|row| !text[..row.start].trim().is_empty());
-        if (level.is_err() || has_preamble)
-            && let Some(header) = self.judge_header()
-        {
+        let text = self.lines.handed_out();
+        let preamble = text[..first_row.map_or(0, |row| row.start)].trim();
+        if (level.is_err() || !preamble.is_empty()) && self.is_judge_input(preamble) {
+            let start = text.len() - text.trim_start().len();
+            let length = text[start..].lines().next().map_or(0, str::len);
             self.next = Next::End;
-            return Err(Mistake::JudgeInput { header });
+            return Err(Mistake::JudgeInput { header: Span { start, end: start + length } });
         }
         level
     }
 
-    /// The file's first line, if the file opens with a whole case in the spec's `input` format.
-    fn judge_header(&self) -> Option<Span> {
+    /// Whether the file opens with a whole case in the spec's `input` format, or the text before
+    /// its first picture is just the numbers of one. A single number may well be a title.
+    fn is_judge_input(&self, preamble: &str) -> bool {
         let Legend { rules, spec, .. } = self.legend;
-        let input = rules.input.as_ref().filter(|input| input.counted || input.items.len() > 1)?;
-        let text = self.lines.text();
-        let legend = Legend::new(rules, spec);
-        Cases::new(legend, input, "", text.as_bytes(), self.grid_size).next()?.ok()?;
-        let start = text.len() - text.trim_start().len();
-        Some(Span { start, end: start + text[start..].lines().next()?.len() })
+        let Some(input) = &rules.input else { return false };
+        let header = input.items.iter().take_while(|item| !matches!(item, InputItem::Grid(_)));
+        let numbers = usize::from(input.counted) + header.count();
+        let words = || preamble.split_whitespace();
+        if numbers > 1 && words().count() == numbers && words().all(|w| w.parse::<i64>().is_ok()) {
+            return true;
+        }
+        let (legend, text) = (Legend::new(rules, spec), self.lines.handed_out().as_bytes());
+        let first_case = || Cases::new(legend, input, "", text, self.grid_size).next();
+        (input.counted || input.items.len() > 1) && matches!(first_case(), Some(Ok(_)))
     }
 
     /// Reads the rest of the picture whose first line is in `rows`, and the text after it.

@@ -75,6 +75,11 @@ impl<R: Read> Lines<R> {
         &self.text
     }
 
+    /// The part of the text that does not depend on how much of the stream has arrived.
+    pub fn handed_out(&self) -> &str {
+        &self.text[..self.next]
+    }
+
     /// The line that was handed out last.
     pub fn last(&self) -> Span {
         self.last
@@ -89,7 +94,7 @@ impl<R: Read> Lines<R> {
     pub fn source(&self) -> Arc<Source> {
         Arc::new(Source {
             name: self.name.to_string(),
-            text: self.text[..self.next].to_owned(),
+            text: self.handed_out().to_owned(),
             first_line: self.first_number,
         })
     }

@@ -167,6 +167,14 @@ fn no_typo_in_a_row_passes() {
 }
 
 #[test]
+fn a_judges_header_is_no_title_even_above_a_faulty_grid() {
+    let puzzle = built_in("marble-escape");
+    let first = |file: &str| puzzle.read_levels("file", file.as_bytes()).next().unwrap();
+    assert!(first("3 3\nRBO\n\n...\n").unwrap_err().message().contains("judge's input"));
+    assert_eq!(first("3\nRBO\n").unwrap().name(), Some("3"));
+}
+
+#[test]
 fn a_mistake_far_into_a_stream_has_its_line() {
     let marble = built_in("marble-escape");
     let input = "1 3\nRBO\n".repeat(50_000) + "1 3\nRB?\n";

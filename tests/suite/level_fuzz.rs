@@ -111,7 +111,7 @@ fn damaged_pictures_in_a_spec_give_levels_or_messages() {
         };
         let spec = [rules.as_bytes(), b"\nlevel", &mutator.mutate(levels.as_bytes())].concat();
         if let Err(error) = Puzzle::parse("spec", &spec) {
-            assert!(!describe(error.diagnostics().iter().cloned().map(Err)).is_empty());
+            assert_eq!(describe(error.diagnostics().iter().take(1).cloned().map(Err)).len(), 1);
         }
     }
 }
