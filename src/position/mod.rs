@@ -156,8 +156,11 @@ impl Position {
     }
 
     /// Points at the `where` or the list that keeps a move with this label from being offered, if
-    /// one does. No move on offer must have the label.
+    /// one does.
     pub fn why_not_offered(&self, label: &str) -> Option<Diagnostic> {
+        if self.moves().ok()?.iter().any(|offer| offer.label == label) {
+            return None;
+        }
         let (span, remark) = match self.machine().filter_against(&|other| other == label) {
             Some(filter) => (filter, "this does not hold"),
             None => (self.machine().list_against(label)?, "this offers no such choice"),

@@ -43,7 +43,7 @@ pub fn stage(
     if moves > MOST_MOVES || rows.max(cols) > LONGEST_SIDE || rows * cols * (moves + 1) > MOST_CELLS
     {
         let message = format!(
-            "{} on a board of {rows} by {cols} are too much to animate",
+            "a board of {rows} by {cols} with {} is too much to animate",
             count(moves as u64, "move")
         );
         return Err(Failure::with_help(
