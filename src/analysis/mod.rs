@@ -1,44 +1,119 @@
 //! Facts about a spec that let machine code do less than the interpreter does.
+//!
+//! Each follows from the IR alone, and errs on the safe side.
 
-/// Switches for the fast paths of the native back end, so that tests can try each against the
-/// interpreter. No answer depends on them, and they are no part of the lasting interface.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Optimisations {
-    /// Simulate what runs regardless of the player once, and store a frame number.
-    pub clock: bool,
-    /// Give bits only to the cells that a piece can reach, and to the tiles that can change.
-    pub reach: bool,
-    /// Keep a few pieces, and short states, in registers.
-    pub registers: bool,
-    /// Pack many pieces by patterns of bits, which need no sorting.
-    pub patterns: bool,
-    /// Steps, pushes and slides that know their shapes and directions.
-    pub motion: bool,
-    /// Skip ordering where it cannot matter, and conditions that cannot have changed.
-    pub shortcuts: bool,
-    /// Unroll short lists.
-    pub unroll: bool,
-    /// Replace short branches by selections, and drop writes that nothing reads.
-    pub tidy_code: bool,
+mod clock;
+mod effects;
+mod motion;
+mod order;
+mod tiles;
+
+pub use clock::Clock;
+pub use effects::{Effects, Part, can_fail};
+pub use motion::{Vectors, vectors};
+pub use order::CalmReactions;
+pub use tiles::TileChanges;
+
+use crate::ir::{FieldId, KindId, Node, Rules, StmtKind};
+use crate::optimisations::Optimisations;
+
+/// What is known of a spec, for all its levels.
+pub struct Analysis {
+    pub optimisations: Optimisations,
+    pub kinds: Vec<KindFacts>,
+    pub tiles: TileChanges,
+    /// Whether a reaction holds a `slide`, so that slides may nest.
+    pub slides_nest: bool,
+    /// What each move's body does, with the reactions that it sets off.
+    pub moves: Vec<Effects>,
+    pub each_turn: Effects,
+    pub clock: Option<Clock>,
+    /// What each reaction does by itself.
+    reactions: Vec<Effects>,
 }
 
-impl Optimisations {
-    /// Every fast path.
-    pub const ALL: Self = Self::from_bits(u32::MAX);
-    /// No fast path.
-    pub const NONE: Self = Self::from_bits(0);
+/// What turns may do to the pieces of one kind.
+#[derive(Clone, Default)]
+pub struct KindFacts {
+    pub removed: bool,
+    pub added: bool,
+    pub put: bool,
+    pub stopped: bool,
+    pub changed_fields: Vec<FieldId>,
+    /// How many moves change them.
+    pub busy: usize,
+}
 
-    /// One bit for each switch, the first lowest.
-    pub const fn from_bits(bits: u32) -> Self {
-        Self {
-            clock: bits & 1 != 0,
-            reach: bits & 2 != 0,
-            registers: bits & 4 != 0,
-            patterns: bits & 8 != 0,
-            motion: bits & 16 != 0,
-            shortcuts: bits & 32 != 0,
-            unroll: bits & 64 != 0,
-            tidy_code: bits & 128 != 0,
+impl Analysis {
+    pub fn of(rules: &Rules, optimisations: Optimisations) -> Self {
+        let mut analysis = Self {
+            optimisations,
+            kinds: kind_facts(rules),
+            tiles: TileChanges::of(rules, optimisations.reach),
+            slides_nest: false,
+            moves: Vec::new(),
+            each_turn: Effects::default(),
+            clock: None,
+            reactions: Vec::new(),
+        };
+        analysis.reactions = rules
+            .reactions
+            .iter()
+            .map(|reaction| analysis.own_effects(rules, reaction.nodes()))
+            .collect();
+        for reaction in &rules.reactions {
+            for stmt in Node::stmts_within(reaction.nodes()) {
+                analysis.slides_nest |= matches!(stmt, StmtKind::Slide { .. });
+                if let StmtKind::Stop = stmt {
+                    reaction.kinds.iter().for_each(|kind| analysis.kinds[kind.0].stopped = true);
+                }
+            }
+        }
+        analysis.moves =
+            rules.moves.iter().map(|chosen| analysis.effects(rules, chosen.nodes())).collect();
+        for (index, kind) in analysis.kinds.iter_mut().enumerate() {
+            kind.busy = analysis
+                .moves
+                .iter()
+                .filter(|effects| effects.writes.contains(&Part::Kind(KindId(index))))
+                .count();
+        }
+        analysis.each_turn = analysis.effects(rules, rules.each_turn.iter().map(Node::Stmt));
+        analysis.clock = optimisations.clock.then(|| Clock::find(rules, &analysis)).flatten();
+        analysis
+    }
+
+    pub fn is_clocked(&self, part: Part) -> bool {
+        self.clock.as_ref().is_some_and(|clock| clock.parts.contains(&part))
+    }
+}
+
+fn kind_facts(rules: &Rules) -> Vec<KindFacts> {
+    let mut facts = vec![KindFacts::default(); rules.kinds.len()];
+    for stmt in Node::stmts_within(rules.turn_nodes()) {
+        match stmt {
+            StmtKind::Remove(pieces) => {
+                pieces.ty.kinds().iter().for_each(|kind| facts[kind.0].removed = true)
+            }
+            StmtKind::Put { piece, .. } => {
+                piece.ty.kinds().iter().for_each(|kind| facts[kind.0].put = true)
+            }
+            StmtKind::Add { kind, .. } => facts[kind.0].added = true,
+            StmtKind::SetField { piece, field, .. } => {
+                piece.ty.kinds().iter().for_each(|kind| facts[kind.0].changed_fields.push(*field))
+            }
+            _ => {}
         }
     }
+    // A `piece` that `start` removes is missing from the first position on.
+    for stmt in Node::stmts_within(rules.start.iter().map(Node::Stmt)) {
+        if let StmtKind::Remove(pieces) = stmt {
+            pieces
+                .ty
+                .kinds()
+                .iter()
+                .for_each(|kind| facts[kind.0].removed |= rules.kinds[kind.0].single);
+        }
+    }
+    facts
 }

@@ -239,7 +239,7 @@ impl Machine<'_> {
                 // A number times a vector is worked out as the vector times the number.
                 let (a, b) =
                     if op == Binary::Mul && right.ty == Type::Vector { (b, a) } else { (a, b) };
-                arithmetic(op, a, b).ok_or_else(|| FaultKind::Overflow.at(span))?
+                op.apply(a, b).ok_or_else(|| FaultKind::Overflow.at(span))?
             }
         })
     }
@@ -447,32 +447,4 @@ impl Machine<'_> {
             Place::Cells(cells) => cells.iter().collect(),
         }
     }
-}
-
-/// None on overflow. A divisor is not zero, and a product's second factor is a number.
-fn arithmetic(op: Binary, a: Scalar, b: Scalar) -> Option<Scalar> {
-    let floor_mod = || match a.0.wrapping_rem(b.0) {
-        rest if rest != 0 && (rest < 0) != (b.0 < 0) => rest + b.0,
-        rest => rest,
-    };
-    Some(match op {
-        Binary::Add => a.checked_add(b)?,
-        Binary::Sub => Scalar(a.0.checked_sub(b.0)?, a.1.checked_sub(b.1)?),
-        Binary::Mul => Scalar(a.0.checked_mul(b.0)?, a.1.checked_mul(b.0)?),
-        Binary::Div => (a.0.checked_div(b.0)? - i64::from(floor_mod() != a.0 % b.0)).into(),
-        Binary::Mod => floor_mod().into(),
-        Binary::Min => a.min(b),
-        Binary::Max => a.max(b),
-        Binary::Eq => (a == b).into(),
-        Binary::Ne => (a != b).into(),
-        Binary::Lt => (a < b).into(),
-        Binary::Le => (a <= b).into(),
-        Binary::Gt => (a > b).into(),
-        Binary::Ge => (a >= b).into(),
-        Binary::Pair => Scalar(a.0, b.0),
-        Binary::Distance => {
-            i64::try_from(a.0.abs_diff(b.0).checked_add(a.1.abs_diff(b.1))?).ok()?.into()
-        }
-        _ => unreachable!("{op:?} is not arithmetic"),
-    })
 }

@@ -16,7 +16,6 @@ mod world;
 
 pub use domain::Domain;
 pub use fault::{Abort, Fault, MAX_LIST, MAX_LOOKS, MAX_MOVES, MAX_NESTING, MAX_STEPS};
-pub use list::leaps;
 pub use setup::{grid_size, output_line, set_up};
 pub use stage::{Prepared, Shape, Stage};
 pub use text::OutputFacts;

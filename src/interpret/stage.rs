@@ -103,6 +103,10 @@ impl Stage {
         shape.checked_sub(1).map_or(&[Scalar(0, 0)], |index| &self.shapes[index])
     }
 
+    pub fn shape_count(&self) -> usize {
+        self.shapes.len() + 1
+    }
+
     /// A shape's height and width.
     pub fn extent(&self, shape: usize) -> Scalar {
         let cells = self.shape(shape);

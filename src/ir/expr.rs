@@ -233,3 +233,34 @@ pub enum Text {
     Let(Local, Expr, Box<Text>),
     Join(Vec<Text>),
 }
+
+impl Binary {
+    /// What an operator on scalars gives, or none on overflow.
+    /// A divisor is not zero, and a product's second factor is a number.
+    pub fn apply(self, a: Scalar, b: Scalar) -> Option<Scalar> {
+        let floor_mod = || match a.0.wrapping_rem(b.0) {
+            rest if rest != 0 && (rest < 0) != (b.0 < 0) => rest + b.0,
+            rest => rest,
+        };
+        Some(match self {
+            Self::Add => a.checked_add(b)?,
+            Self::Sub => Scalar(a.0.checked_sub(b.0)?, a.1.checked_sub(b.1)?),
+            Self::Mul => Scalar(a.0.checked_mul(b.0)?, a.1.checked_mul(b.0)?),
+            Self::Div => (a.0.checked_div(b.0)? - i64::from(floor_mod() != a.0 % b.0)).into(),
+            Self::Mod => floor_mod().into(),
+            Self::Min => a.min(b),
+            Self::Max => a.max(b),
+            Self::Eq => (a == b).into(),
+            Self::Ne => (a != b).into(),
+            Self::Lt => (a < b).into(),
+            Self::Le => (a <= b).into(),
+            Self::Gt => (a > b).into(),
+            Self::Ge => (a >= b).into(),
+            Self::Pair => Scalar(a.0, b.0),
+            Self::Distance => {
+                i64::try_from(a.0.abs_diff(b.0).checked_add(a.1.abs_diff(b.1))?).ok()?.into()
+            }
+            _ => unreachable!("{self:?} is not arithmetic"),
+        })
+    }
+}

@@ -34,6 +34,13 @@ pub struct PieceKind {
 }
 
 impl PieceKind {
+    /// The least and the greatest of its values.
+    pub fn value_range(&self) -> (i64, i64) {
+        self.values
+            .iter()
+            .fold((i64::MAX, i64::MIN), |(least, most), &value| (least.min(value), most.max(value)))
+    }
+
     /// The place of a field among this kind's fields.
     pub fn field_index(&self, id: FieldId) -> usize {
         self.fields

@@ -79,6 +79,19 @@ pub struct Rules {
     pub levels: Vec<LevelDecl>,
 }
 
+impl Rules {
+    /// The kinds that are not ghosts.
+    pub fn solid_kinds(&self) -> Kinds {
+        (0..self.kinds.len()).filter(|&kind| !self.kinds[kind].ghost).map(KindId).collect()
+    }
+
+    /// The reactions to the steps of any of these kinds, each after its index.
+    pub fn reactions_of(&self, kinds: &[KindId]) -> impl Iterator<Item = (usize, &Reaction)> {
+        let reactions = self.reactions.iter().enumerate();
+        reactions.filter(|(_, reaction)| reaction.kinds.iter().any(|kind| kinds.contains(kind)))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Enum {
     pub values: Vec<String>,

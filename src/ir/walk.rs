@@ -1,6 +1,6 @@
 //! Visits every part of a statement or an expression.
 
-use super::{Expr, ExprKind, Move, Order, Reaction, Rules, Selection, Stmt, StmtKind};
+use super::{Expr, ExprKind, Local, Move, Order, Reaction, Rules, Selection, Stmt, StmtKind};
 
 /// A statement or an expression.
 #[derive(Clone, Copy)]
@@ -16,6 +16,25 @@ impl<'a> Node<'a> {
         for child in self.children() {
             child.walk(visit);
         }
+    }
+
+    /// Every statement in or among some nodes.
+    pub fn stmts_within(roots: impl IntoIterator<Item = Self>) -> Vec<&'a StmtKind> {
+        let mut stmts = Vec::new();
+        for root in roots {
+            root.walk(&mut |node| {
+                if let Self::Stmt(stmt) = node {
+                    stmts.push(&stmt.kind);
+                }
+            });
+        }
+        stmts
+    }
+
+    pub fn reads_local(self, local: Local) -> bool {
+        let mut reads = false;
+        self.walk(&mut |node| reads |= matches!(node, Self::Expr(Expr { kind: ExprKind::Local(other), .. }) if *other == local));
+        reads
     }
 
     /// How many nodes there are, this one included.

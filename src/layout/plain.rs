@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::bits::{self, bits_for};
 use crate::interpret::{Game, Ground, Piece, World};
-use crate::ir::{KindId, Node, Stmt, StmtKind};
+use crate::ir::{KindId, Node, StmtKind};
 
 /// Packs tidy worlds: every var, every tile if any can change, and then each kind's pieces in
 /// order, with zeros for those that are missing. Interchangeable pieces thus pack alike.
@@ -30,13 +30,9 @@ struct Record {
 impl<'a> Plain<'a> {
     pub fn new(game: Game<'a>, start: &World) -> Self {
         let Game { rules, prepared, stage } = game;
-        let mut sets_tiles = false;
-        for root in rules.turn_nodes() {
-            root.walk(&mut |node| {
-                sets_tiles |=
-                    matches!(node, Node::Stmt(Stmt { kind: StmtKind::SetTile { .. }, .. }))
-            });
-        }
+        let sets_tiles = Node::stmts_within(rules.turn_nodes())
+            .iter()
+            .any(|stmt| matches!(stmt, StmtKind::SetTile { .. }));
         let most_values = rules
             .tiles
             .iter()
@@ -54,9 +50,9 @@ impl<'a> Plain<'a> {
                 .filter(|piece| piece.kind.0 == index)
                 .map(|piece| piece.shape)
                 .max();
-            let least_value = kind.values.iter().copied().min().unwrap_or(0);
-            let spread = kind.values.iter().map(|value| value.abs_diff(least_value)).max();
-            let spread = spread.filter(|_| prepared.value_is_state[index]).unwrap_or(0);
+            let (least_value, most_value) = kind.value_range();
+            let spread =
+                if prepared.value_is_state[index] { most_value.abs_diff(least_value) } else { 0 };
             let counts = [
                 start.tiles.len() as u128 + 1,
                 shapes.unwrap_or(0) as u128 + 1,

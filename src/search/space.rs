@@ -155,6 +155,13 @@ impl Successors {
         true
     }
 
+    /// How many states there is room for.
+    #[cfg(feature = "native")]
+    pub(crate) fn room(&self) -> usize {
+        let room = if self.words == 1 { self.states.len() } else { self.states.len() / self.words };
+        if self.has_costs { room.min(self.tags.len()) } else { room }
+    }
+
     /// Empties the buffer and fills it from `states`, as [`Space::expand_all`] does. A win hides a
     /// halt that came after it.
     pub(crate) fn fill<S: Space>(

@@ -2,7 +2,7 @@
 
 use super::interpreted::Interpreted;
 use super::replay::{Cut, Replay};
-use super::{LevelSpace, Options, Stats};
+use super::{Backend, LevelSpace, Options, Stats};
 use crate::interpret::{Game, World};
 use crate::position::{Error, Position, Status};
 use crate::puzzle::Puzzle;
@@ -13,12 +13,16 @@ pub struct Engine {
     pub puzzle: Puzzle,
     pub options: Options,
     pub observer: Option<Box<Observer>>,
+    #[cfg(feature = "native")]
+    pub(super) compiler: std::sync::OnceLock<crate::native::Compiler>,
 }
 
 /// What one thread keeps from level to level.
 #[derive(Default)]
 pub struct Worker {
-    buffers: Buffers,
+    pub(super) buffers: Buffers,
+    #[cfg(feature = "native")]
+    pub(super) native: super::native::Cache,
 }
 
 /// What a state space is wanted for.
@@ -45,6 +49,8 @@ pub struct Run<'r, 'a> {
     pub watch: &'a Watch<'a>,
     pub buffers: &'r mut Buffers,
 }
+
+pub(super) type Work<'w, T> = &'w mut dyn FnMut(Run) -> Result<T, Faulted<()>>;
 
 /// What came of that work. The error is why it was stopped while a fault was being explained.
 pub type Done<T> = Result<T, Reason>;
@@ -79,13 +85,44 @@ impl Engine {
         stats: &mut Stats,
         mut work: impl FnMut(Run) -> Result<T, Faulted<()>>,
     ) -> Result<Done<T>, Error> {
+        if self.options.backend != Backend::Interpreter
+            && let Some(done) =
+                self.run_compiled(worker, (origin, purpose), watch, stats, &mut work)?
+        {
+            return Ok(done);
+        }
+        self.interpret(worker, (origin, purpose), watch, stats, &mut work)
+    }
+
+    #[cfg(not(feature = "native"))]
+    fn run_compiled<T>(
+        &self,
+        _: &mut Worker,
+        _: (Origin, Purpose),
+        _: &Watch,
+        _: &mut Stats,
+        _: Work<T>,
+    ) -> Result<Option<Done<T>>, Error> {
+        let lacking = crate::Diagnostic::error("this build has no native back end")
+            .with_help("build it with the cargo feature `native`");
+        if self.options.backend == Backend::Native { Err(lacking.into()) } else { Ok(None) }
+    }
+
+    pub(super) fn interpret<T>(
+        &self,
+        worker: &mut Worker,
+        (origin, purpose): (Origin, Purpose),
+        watch: &Watch,
+        stats: &mut Stats,
+        work: Work<T>,
+    ) -> Result<Done<T>, Error> {
         let mut space = LevelSpace::Interpreted(Interpreted::new(
             origin.game,
             origin.world,
             purpose.ignores_wins(),
             watch,
         ));
-        stats.backend = space.backend();
+        stats.backend = Backend::Interpreter;
         match work(Run { space: &mut space, watch, buffers: &mut worker.buffers }) {
             Ok(done) => Ok(Ok(done)),
             Err(faulted) => Ok(Err(self
@@ -95,7 +132,7 @@ impl Engine {
     }
 
     /// Fails with the fault at the end of a path. Otherwise it gives why it was stopped, if it was.
-    fn explain(
+    pub(super) fn explain(
         &self,
         space: &LevelSpace,
         (origin, purpose): (Origin, Purpose),

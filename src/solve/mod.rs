@@ -3,6 +3,8 @@
 mod batch;
 mod engine;
 mod interpreted;
+#[cfg(feature = "native")]
+mod native;
 mod options;
 mod replay;
 mod space;
@@ -47,7 +49,13 @@ impl Solver {
     /// A solver for the levels of one puzzle.
     pub fn new(puzzle: &Puzzle, options: Options) -> Self {
         Self {
-            engine: Engine { puzzle: puzzle.clone(), options, observer: None },
+            engine: Engine {
+                puzzle: puzzle.clone(),
+                options,
+                observer: None,
+                #[cfg(feature = "native")]
+                compiler: Default::default(),
+            },
             worker: Worker::default(),
         }
     }

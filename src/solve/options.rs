@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::analysis::Optimisations;
+use crate::optimisations::Optimisations;
 use crate::search::{Algorithm, Limits, Verdict};
 
 /// What runs a puzzle's rules. The result does not depend on it.

@@ -1,6 +1,5 @@
 //! A level as a state space, on either back end.
 
-use super::Backend;
 use super::interpreted::Interpreted;
 use crate::interpret::World;
 use crate::search::{Halt, Space, Successors};
@@ -9,12 +8,16 @@ use crate::search::{Halt, Space, Successors};
 /// given, which must be configured as its [`Purpose`](super::Purpose) says.
 pub enum LevelSpace<'a> {
     Interpreted(Interpreted<'a>),
+    #[cfg(feature = "native")]
+    Compiled(crate::native::Compiled<'a>),
 }
 
 macro_rules! either {
     ($value:expr, $space:ident => $work:expr) => {
         match $value {
             LevelSpace::Interpreted($space) => $work,
+            #[cfg(feature = "native")]
+            LevelSpace::Compiled($space) => $work,
         }
     };
 }
@@ -23,12 +26,6 @@ impl LevelSpace<'_> {
     /// Whether `world`, reached by as many moves as `state` was, is the position that it packs.
     pub fn holds(&self, state: &[u64], world: &World) -> bool {
         either!(self, space => space.holds(state, world))
-    }
-
-    pub fn backend(&self) -> Backend {
-        match self {
-            Self::Interpreted(_) => Backend::Interpreter,
-        }
     }
 }
 
@@ -54,6 +51,8 @@ impl Space for LevelSpace<'_> {
     fn fork(&self) -> Option<Self> {
         match self {
             Self::Interpreted(space) => space.fork().map(Self::Interpreted),
+            #[cfg(feature = "native")]
+            Self::Compiled(space) => space.fork().map(Self::Compiled),
         }
     }
 

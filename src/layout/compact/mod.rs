@@ -1,0 +1,195 @@
+//! The packed state that machine code works on, and the tables that it looks things up in.
+//!
+//! A [`Layout`] has two halves. Its [`Plan`] is all that the code depends on, so levels with equal
+//! plans share their code. The rest is data, which reaches the code as tables and constants.
+
+mod pack;
+mod plan;
+mod pools;
+mod regions;
+mod row;
+mod tables;
+
+pub use plan::{
+    Column, DomainId, DomainPlan, Fields, Grid, Packing, Plan, Pool, Shapes, TilesPlan, VarPlan,
+};
+pub use row::RowPlan;
+pub use tables::{Constant, SlotFact, Table};
+
+use super::bits::bits_for;
+use crate::analysis::{Analysis, Part};
+use crate::interpret::{Domain, Game, Ground, World};
+use crate::ir::{Expr, Type, VarId};
+use pools::Pools;
+
+/// States of up to this many words are kept in registers.
+const MOST_WORDS_IN_REGISTERS: usize = 4;
+/// Lists of up to this many values are built into the code.
+const MOST_BUILT_IN_VALUES: usize = 8;
+/// A frame number gets this many bits, or fewer, but not fewer than the least, to save a word.
+const FRAME_BITS: std::ops::RangeInclusive<usize> = 26..=32;
+
+/// How one level is packed.
+pub struct Layout<'a> {
+    pub game: Game<'a>,
+    pub analysis: &'a Analysis,
+    pub plan: Plan,
+    start: &'a World,
+    /// For each index of the grid: its tile, or one of the two codes of [`Plan::outside`] and
+    /// [`Plan::changing`].
+    ground: Vec<u32>,
+    /// The cells whose tile can change, by their place in reading order.
+    changing: Vec<usize>,
+    pools: Pools,
+}
+
+/// Hands out the bits of a state, or of a clock's frame, from the lowest up.
+#[derive(Clone, Copy, Default)]
+struct Allocator {
+    used: usize,
+    in_clock: bool,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(game: Game<'a>, analysis: &'a Analysis, start: &'a World) -> Self {
+        let plan = Plan {
+            grid: Grid::for_board(game.stage.rows, game.stage.cols),
+            outside: game.rules.tiles.len() as u32,
+            ..Plan::default()
+        };
+        let mut layout = Self {
+            game,
+            analysis,
+            plan,
+            start,
+            ground: Vec::new(),
+            changing: Vec::new(),
+            pools: Pools::default(),
+        };
+        layout.plan.has_walls = !game.stage.walls.is_empty();
+        layout.plan.shapes = Shapes::of(game.stage);
+        layout.lay_ground();
+
+        // Pieces take the low bits, so vars and tiles are measured first and placed afterwards.
+        let mut key = Allocator::default();
+        let mut frame = Allocator { used: 0, in_clock: true };
+        layout.plan_values(&mut key, &mut frame);
+        let value_bits = std::mem::take(&mut key.used);
+        layout.plan_pools(&mut key, value_bits);
+        if value_bits > 0 {
+            frame.used = 0;
+            layout.plan_values(&mut key, &mut frame);
+        }
+        layout.plan_patterns(&mut key);
+
+        if analysis.clock.is_some() {
+            let room = 64 - key.used % 64;
+            let width = if room < *FRAME_BITS.start() {
+                *FRAME_BITS.end()
+            } else {
+                room.min(*FRAME_BITS.end())
+            };
+            layout.plan.frame = Some(key.take(width as u32, 1));
+            layout.plan.row = RowPlan::new(&layout, frame.used.div_ceil(64));
+        }
+        layout.plan.words = key.used.div_ceil(64).max(1);
+        layout.plan.in_registers = !layout.pools.classes.is_empty()
+            || analysis.optimisations.registers && layout.plan.words <= MOST_WORDS_IN_REGISTERS;
+        layout
+    }
+
+    fn lay_ground(&mut self) {
+        let (grid, cols) = (self.plan.grid, self.game.stage.cols);
+        self.ground = vec![self.plan.outside; grid.len];
+        for (row, tiles) in self.start.tiles.chunks(cols.max(1)).enumerate() {
+            let codes = &mut self.ground[grid.index(row, 0)..][..cols];
+            codes.iter_mut().zip(tiles).for_each(|(code, ground)| *code = ground.tile);
+        }
+        if self.analysis.tiles.any() {
+            let can_change =
+                |&cell: &usize| self.analysis.tiles.sources[self.start.tiles[cell].tile().0];
+            self.changing = (0..self.start.tiles.len()).filter(can_change).collect();
+            for &cell in &self.changing {
+                self.ground[grid.index(cell / cols, cell % cols)] = self.plan.changing();
+            }
+        }
+    }
+
+    /// Gives bits to the vars and to the tiles that can change.
+    fn plan_values(&mut self, key: &mut Allocator, frame: &mut Allocator) {
+        let Game { rules, prepared, stage } = self.game;
+        let mut take = |part, width, count| {
+            if self.analysis.is_clocked(part) {
+                frame.take(width, count)
+            } else {
+                key.take(width, count)
+            }
+        };
+        self.plan.vars.clear();
+        for (index, (var, setup)) in rules.vars.iter().zip(&stage.vars).enumerate() {
+            self.plan.vars.push(VarPlan {
+                entries: take(
+                    Part::Var(VarId(index)),
+                    bits_for(setup.domain.len()),
+                    round_up(setup.entries),
+                ),
+                domain: self.plan_domain(&setup.domain, &var.list),
+                indexes: setup
+                    .indexes
+                    .iter()
+                    .zip(&var.indexes)
+                    .map(|(domain, list)| self.plan_domain(domain, list))
+                    .collect(),
+            });
+        }
+        if self.analysis.tiles.any() {
+            let mut occurs = self.analysis.tiles.targets.clone();
+            self.changing.iter().for_each(|&cell| occurs[self.start.tiles[cell].tile().0] = true);
+            let looks = |tile: usize| {
+                let values =
+                    if prepared.tile_values_are_state { rules.tiles[tile].values.len() } else { 1 };
+                (0..values as u32).map(move |value| Ground { tile: tile as u32, value })
+            };
+            let palette: Vec<_> =
+                (0..occurs.len()).filter(|&tile| occurs[tile]).flat_map(looks).collect();
+            let cells =
+                take(Part::Tiles, bits_for(palette.len() as u128), round_up(self.changing.len()));
+            self.plan.tiles = Some(TilesPlan { cells, palette });
+        }
+    }
+
+    fn plan_domain(&self, domain: &Domain, list: &Expr) -> DomainPlan {
+        let Domain::Listed { values, .. } = domain else { return DomainPlan::Range };
+        let capacity = values.len().next_power_of_two();
+        if *list.ty.member() == Type::Cell
+            && values.iter().all(|&cell| self.game.stage.index(cell).is_some())
+        {
+            DomainPlan::Board { capacity }
+        } else if values.len() <= MOST_BUILT_IN_VALUES {
+            DomainPlan::Short(values.clone())
+        } else {
+            DomainPlan::Long { capacity }
+        }
+    }
+
+    fn domain(&self, id: DomainId) -> &Domain {
+        match id {
+            DomainId::Var(var) => &self.game.stage.vars[var.0].domain,
+            DomainId::Index(var, index) => &self.game.stage.vars[var.0].indexes[index],
+            DomainId::Field(kind, field) => &self.game.stage.kinds[kind.0].fields[field],
+        }
+    }
+}
+
+impl Allocator {
+    fn take(&mut self, width: u32, count: usize) -> Fields {
+        let fields = Fields { offset: self.used, width, count, in_clock: self.in_clock };
+        self.used += width as usize * count;
+        fields
+    }
+}
+
+/// Rounds a count up by at most an eighth, so that levels of much the same size share a plan.
+fn round_up(count: usize) -> usize {
+    count.next_multiple_of((count / 16).next_power_of_two())
+}

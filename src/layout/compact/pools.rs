@@ -1,0 +1,302 @@
+//! Chooses how the pieces of each kind are packed.
+
+use super::regions::Region;
+use super::{Allocator, Column, Fields, Layout, MOST_WORDS_IN_REGISTERS, Packing, Pool, round_up};
+use crate::analysis::Part;
+use crate::interpret::Piece;
+use crate::ir::KindId;
+use crate::layout::bits::bits_for;
+
+/// The most pieces of one kind, and of all kinds, that are kept in registers.
+const MOST_FEW: usize = 8;
+const MOST_IN_REGISTERS: usize = 20;
+/// A state that fits in this many bits with plain indexes for places is not worth narrowing.
+const NARROW_ENOUGH: usize = 22;
+/// The most entries in the table of patterns.
+const MOST_PATTERNS: usize = 1 << 18;
+/// Slots for the pieces that one turn adds: a slot is never used twice within a turn.
+const SPARE_SLOTS: usize = 1 << 14;
+
+/// The data behind the plan's pools.
+#[derive(Default)]
+pub struct Pools {
+    pub members: Vec<Members>,
+    pub classes: Vec<Class>,
+}
+
+#[derive(Default)]
+pub struct Members {
+    /// The piece of the first position in each slot. A class has consecutive slots.
+    pub pieces: smallvec::SmallVec<[usize; 4]>,
+    /// In a numbered pool, the index of the grid for each number.
+    pub places: Vec<u32>,
+}
+
+/// A class of a patterned pool.
+pub struct Class {
+    pub kind: KindId,
+    pub region: Region,
+    /// A class of one has a number for its place, and a larger one a bit for each place.
+    pub bits: Fields,
+}
+
+impl Layout<'_> {
+    /// `value_bits` is what the vars and tiles will take.
+    pub(super) fn plan_pools(&mut self, key: &mut Allocator, value_bits: usize) {
+        let kinds = || (0..self.game.rules.kinds.len()).map(KindId);
+        let (analysis, stage) = (self.analysis, self.game.stage);
+        let is_clocked = |kind: KindId| analysis.is_clocked(Part::Kind(kind));
+        self.pools.members = kinds().map(|kind| self.members(kind)).collect();
+        self.plan.pools = kinds().map(|kind| self.plain_pool(kind)).collect();
+
+        let bits_of = |layout: &Self, kind: KindId| {
+            if is_clocked(kind) {
+                0
+            } else {
+                layout.plan.pools[kind.0].record_bits() * stage.kinds[kind.0].most
+            }
+        };
+        let total =
+            |layout: &Self| value_bits + kinds().map(|kind| bits_of(layout, kind)).sum::<usize>();
+        if analysis.optimisations.reach && total(self) > NARROW_ENOUGH {
+            kinds().filter(|&kind| !is_clocked(kind)).for_each(|kind| self.number_places(kind));
+        }
+
+        // The clock's slots come first, and the kind that moves most gets the lowest bits.
+        let mut order: smallvec::SmallVec<[KindId; 8]> = kinds().collect();
+        order.sort_by_key(|&kind| {
+            (
+                !is_clocked(kind),
+                std::cmp::Reverse(analysis.kinds[kind.0].busy),
+                stage.kinds[kind.0].most,
+            )
+        });
+        let (mut in_registers, mut all_bits) = (0, total(self));
+        for kind in order {
+            let count = self.pools.members[kind.0].pieces.len();
+            let (packing, capacity) = if is_clocked(kind) {
+                (
+                    Packing::Clock,
+                    if count <= Pool::MOST_SCANNED { count } else { round_up(count + count / 16) },
+                )
+            } else if let Some(few) = self.few(kind, MOST_IN_REGISTERS - in_registers, key) {
+                in_registers += count;
+                (few, count)
+            } else if let Some(bits) =
+                self.patterned(kind, all_bits - bits_of(self, kind), all_bits)
+            {
+                all_bits = bits;
+                (Packing::Patterned, count.next_power_of_two())
+            } else {
+                let most = round_up(stage.kinds[kind.0].most);
+                let columns =
+                    self.plan.pools[kind.0].record.iter().map(|&(_, width)| key.take(width, most));
+                (
+                    Packing::Sorted(columns.collect()),
+                    most + if analysis.kinds[kind.0].added { SPARE_SLOTS.max(most) } else { 0 },
+                )
+            };
+            let pool = &mut self.plan.pools[kind.0];
+            (pool.packing, pool.first, pool.capacity) = (packing, self.plan.slots, capacity);
+            self.plan.slots += capacity;
+        }
+    }
+
+    fn members(&self, kind: KindId) -> Members {
+        let all = &self.start.pieces;
+        let mut pieces: smallvec::SmallVec<[usize; 4]> =
+            (0..all.len()).filter(|&piece| all[piece].kind == kind).collect();
+        if pieces.len() > 1 && !self.analysis.is_clocked(Part::Kind(kind)) {
+            pieces.sort_by_cached_key(|&piece| self.traits(&all[piece]));
+        }
+        Members { pieces, places: Vec::new() }
+    }
+
+    /// What tells a piece from others of its kind for good.
+    pub(super) fn traits(&self, piece: &Piece) -> smallvec::SmallVec<[i64; 4]> {
+        let fields =
+            self.game.rules.kinds[piece.kind.0].fields.iter().map(|field| Column::Field(field.id));
+        let lasting = fields.filter(|&column| !self.changes(piece.kind, column));
+        lasting
+            .chain([Column::Shape, Column::Value])
+            .map(|column| self.column(piece, column))
+            .collect()
+    }
+
+    /// Whether a turn can change a column of a piece that is on the board.
+    pub fn changes(&self, kind: KindId, column: Column) -> bool {
+        match column {
+            Column::Place | Column::Stopped => true,
+            Column::Field(field) => self.analysis.kinds[kind.0].changed_fields.contains(&field),
+            Column::Shape | Column::Value => false,
+        }
+    }
+
+    /// A pool whose record holds all that may differ between its pieces.
+    fn plain_pool(&self, kind: KindId) -> Pool {
+        let (declared, setup) = (&self.game.rules.kinds[kind.0], &self.game.stage.kinds[kind.0]);
+        let shaped = self.pools.members[kind.0]
+            .pieces
+            .iter()
+            .any(|&piece| self.start.pieces[piece].shape > 0);
+        let mut record = vec![(Column::Place, self.plan.grid.len.ilog2())];
+        record.extend(
+            declared
+                .fields
+                .iter()
+                .zip(&setup.fields)
+                .map(|(field, domain)| (Column::Field(field.id), bits_for(domain.len()))),
+        );
+        if shaped && !declared.single {
+            record.push((Column::Shape, self.plan.shapes.count.ilog2()));
+        }
+        if self.game.prepared.value_is_state[kind.0] && !declared.single {
+            let (least, most) = declared.value_range();
+            record.push((Column::Value, bits_for(u128::from(most.abs_diff(least)) + 1)));
+        }
+        let fields = setup
+            .fields
+            .iter()
+            .zip(&declared.fields)
+            .map(|(domain, field)| self.plan_domain(domain, &field.list));
+        Pool {
+            first: 0,
+            capacity: 0,
+            shaped,
+            fields: fields.collect(),
+            field_widths: setup.fields.iter().map(|domain| bits_for(domain.len())).collect(),
+            packing: Packing::Clock,
+            record,
+            numbered: false,
+        }
+    }
+
+    /// Numbers the places that a kind can reach, if that saves a bit.
+    fn number_places(&mut self, kind: KindId) {
+        let mut pieces = self.pools.members[kind.0].pieces.clone();
+        let shape_of = |piece: &usize| self.start.pieces[*piece].shape;
+        pieces.sort_by_key(shape_of);
+        let mut regions: Vec<_> = pieces
+            .chunk_by(|a, b| shape_of(a) == shape_of(b))
+            .flat_map(|same| self.regions(kind, shape_of(&same[0]), same))
+            .collect();
+        let facts = &self.analysis.kinds[kind.0];
+        if facts.added {
+            regions.extend(self.regions(kind, 0, &[]));
+        }
+        let mut places: Vec<_> = regions.into_iter().flat_map(|region| region.places).collect();
+        // Number 0 stands for no piece, wherever one can be missing.
+        if facts.removed || !self.game.rules.kinds[kind.0].single {
+            places.push(0);
+        }
+        places.sort_unstable();
+        places.dedup();
+        self.set_places(kind, places);
+    }
+
+    fn set_places(&mut self, kind: KindId, places: Vec<u32>) {
+        let (pool, width) = (&mut self.plan.pools[kind.0], bits_for(places.len() as u128));
+        if width < self.plan.grid.len.ilog2() {
+            (pool.numbered, pool.record[0].1) = (true, width);
+            self.pools.members[kind.0].places = places;
+        }
+    }
+
+    fn few(&mut self, kind: KindId, most: usize, key: &mut Allocator) -> Option<Packing> {
+        let (pool, facts) = (&self.plan.pools[kind.0], &self.analysis.kinds[kind.0]);
+        let pieces = &self.pools.members[kind.0].pieces;
+        let changing = pool.record.iter().filter(|&&(column, _)| self.changes(kind, column));
+        let fits = changing.map(|&(_, width)| width).sum::<u32>() < 63
+            && pieces.len() <= most.min(MOST_FEW);
+        if !self.analysis.optimisations.registers || pool.shaped || facts.added || !fits {
+            return None;
+        }
+        let count = pieces.len();
+        let classes =
+            if count > 1 { self.by_traits(pieces).map(<[_]>::len).collect() } else { Vec::new() };
+        if !facts.removed && self.pools.members[kind.0].places.first() == Some(&0) {
+            let places = self.pools.members[kind.0].places.split_off(1);
+            self.set_places(kind, places);
+        }
+        let mut record = std::mem::take(&mut self.plan.pools[kind.0].record);
+        record.retain(|&(column, _)| self.changes(kind, column));
+        self.plan.pools[kind.0].record = record;
+        Some(Packing::Few {
+            records: key.take(self.plan.pools[kind.0].record_bits() as u32, count),
+            classes,
+        })
+    }
+
+    fn by_traits<'p>(&self, pieces: &'p [usize]) -> impl Iterator<Item = &'p [usize]> {
+        pieces.chunk_by(|&a, &b| {
+            self.traits(&self.start.pieces[a]) == self.traits(&self.start.pieces[b])
+        })
+    }
+
+    /// Sorts a kind into classes with patterns, if that takes no more words than `sorted_bits` do.
+    /// Gives the bits that the state then has, with the `other_bits` of everything else.
+    fn patterned(&mut self, kind: KindId, other_bits: usize, sorted_bits: usize) -> Option<usize> {
+        let (facts, optimisations) = (&self.analysis.kinds[kind.0], self.analysis.optimisations);
+        let pieces = &self.pools.members[kind.0].pieces;
+        let is_small =
+            (self.pools.classes.len() + pieces.len()) * self.plan.grid.len <= MOST_PATTERNS;
+        if !optimisations.patterns
+            || facts.added
+            || !facts.changed_fields.is_empty()
+            || !is_small
+            || pieces.is_empty()
+        {
+            return None;
+        }
+        let regions = self
+            .by_traits(pieces)
+            .flat_map(|same| self.regions(kind, self.start.pieces[same[0]].shape, same));
+        let classes: Vec<_> = regions
+            .map(|region| {
+                let (width, count) = match region.pieces.len() {
+                    1 => (bits_for(region.places.len() as u128 + u128::from(facts.removed)), 1),
+                    _ => (1, region.places.len()),
+                };
+                Class { kind, region, bits: Fields { width, count, ..Fields::default() } }
+            })
+            .collect();
+        let bits = other_bits
+            + classes.iter().map(|class| class.bits.offset_of(class.bits.count)).sum::<usize>();
+        let can_stack = self.game.rules.kinds[kind.0].ghost && classes.len() < pieces.len();
+        if can_stack || bits.div_ceil(64) > sorted_bits.div_ceil(64).min(MOST_WORDS_IN_REGISTERS) {
+            return None;
+        }
+        self.pools.members[kind.0].pieces =
+            classes.iter().flat_map(|class| &class.region.pieces).copied().collect();
+        self.pools.classes.extend(classes);
+        let pool = &mut self.plan.pools[kind.0];
+        (pool.record, pool.numbered) = (Vec::new(), false);
+        Some(bits)
+    }
+
+    /// Patterns take the last bits, since how many they take is no part of the plan.
+    pub(super) fn plan_patterns(&mut self, key: &mut Allocator) {
+        for class in &mut self.pools.classes {
+            // A number lies within one word.
+            if key.used % 64 + class.bits.width as usize > 64 {
+                key.used = key.used.next_multiple_of(64);
+            }
+            class.bits = key.take(class.bits.width, class.bits.count);
+        }
+        if !self.pools.classes.is_empty() {
+            self.plan.classes = self
+                .pools
+                .classes
+                .len()
+                .next_power_of_two()
+                .max(32)
+                .min(MOST_PATTERNS / self.plan.grid.len);
+        }
+    }
+}
+
+impl Pool {
+    fn record_bits(&self) -> usize {
+        self.record.iter().map(|&(_, width)| width as usize).sum()
+    }
+}

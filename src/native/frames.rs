@@ -1,0 +1,119 @@
+//! The frames of a clock, as far as they have been simulated.
+
+use foldhash::HashMap;
+
+use crate::layout::compact::{Grid, Layout, RowPlan};
+
+/// Row `n + 1` is what the clock's statements make of row `n`, with every piece in its slot still.
+#[derive(Clone, Default)]
+pub struct Frames {
+    /// The rows, and at least one word more. Words past them may hold anything.
+    pub rows: Vec<u64>,
+    pub len: usize,
+    /// The frame whose row is the same state as an earlier one's, and that one.
+    pub cycle: Option<(usize, usize)>,
+    /// The frame from which the clock's statements fault.
+    pub faulty: Option<usize>,
+    /// As [`Layout::write_first_row`] gives them.
+    classes: Vec<u64>,
+    /// A frame by its hash or, if that was taken, by the next number that was not.
+    by_hash: HashMap<u64, usize>,
+}
+
+impl Frames {
+    pub fn begin(&mut self, layout: &Layout) {
+        let plan = &layout.plan.row;
+        (self.len, self.cycle, self.faulty) = (0, None, None);
+        self.by_hash.clear();
+        self.make_room(plan);
+        self.rows[..plan.words].fill(0);
+        layout.write_first_row(&mut self.rows[..plan.words], &mut self.classes);
+        self.accept(plan);
+    }
+
+    /// Whether the rows before and after a frame's turn are known.
+    pub fn reaches(&self, frame: usize) -> bool {
+        frame + 1 < self.len
+    }
+
+    /// Copies the last row to the place of the next, and gives the index of its first word.
+    pub fn draft(&mut self, plan: &RowPlan) -> usize {
+        self.make_room(plan);
+        let last = (self.len - 1) * plan.words;
+        self.rows.copy_within(last..last + plan.words, last + plan.words);
+        last
+    }
+
+    /// Counts the draft as a row.
+    pub fn accept(&mut self, plan: &RowPlan) {
+        let frame = self.len;
+        self.len += 1;
+        let mut hash = self.hash(plan, frame);
+        while let Some(&earlier) = self.by_hash.get(&hash) {
+            if self.state(plan, earlier) == self.state(plan, frame) {
+                self.cycle = Some((frame, earlier));
+                return;
+            }
+            hash = hash.wrapping_add(1);
+        }
+        self.by_hash.insert(hash, frame);
+    }
+
+    pub fn bytes(&self, plan: &RowPlan) -> u64 {
+        (self.len * (8 * plan.words + 40)) as u64
+    }
+
+    fn make_room(&mut self, plan: &RowPlan) {
+        let words = (self.len + 1) * plan.words + 1;
+        if self.rows.len() < words {
+            self.rows.resize(words, 0);
+        }
+    }
+
+    fn row(&self, plan: &RowPlan, frame: usize) -> (&[u64], &[u32]) {
+        let row = &self.rows[frame * plan.words..][..plan.words];
+        (row, &bytemuck::cast_slice(&row[plan.places..])[..plan.slots])
+    }
+
+    /// A sum over the pieces, so that interchangeable ones may be in any slots.
+    fn hash(&self, plan: &RowPlan, frame: usize) -> u64 {
+        let mix = |hash: u64, word: u64| {
+            let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
+            product as u64 ^ (product >> 64) as u64
+        };
+        let (row, places) = self.row(plan, frame);
+        let values = row[..plan.value_words].iter().fold(1, |hash, &word| mix(hash, word));
+        let pieces = places
+            .iter()
+            .zip(&self.classes)
+            .enumerate()
+            .filter(|&(_, (&place, &class))| counts(place, class));
+        pieces.fold(values, |sum, (slot, (&place, &class))| {
+            let piece = plan
+                .fields
+                .iter()
+                .fold(mix(class << 32, place.into()), |hash, &(_, at)| mix(hash, row[at + slot]));
+            sum.wrapping_add(piece)
+        })
+    }
+
+    fn state(&self, plan: &RowPlan, frame: usize) -> (&[u64], Vec<smallvec::SmallVec<[u64; 3]>>) {
+        let (row, places) = self.row(plan, frame);
+        let record = |slot: usize| {
+            [self.classes[slot], places[slot].into()]
+                .into_iter()
+                .chain(plan.fields.iter().map(|&(_, at)| row[at + slot]))
+                .collect()
+        };
+        let mut pieces: Vec<_> = (0..plan.slots)
+            .filter(|&slot| counts(places[slot], self.classes[slot]))
+            .map(record)
+            .collect();
+        pieces.sort_unstable();
+        (&row[..plan.value_words], pieces)
+    }
+}
+
+fn counts(place: u32, class: u64) -> bool {
+    i64::from(place) != Grid::GONE || class % 2 == 1
+}

@@ -1,0 +1,180 @@
+//! Turns the IR into scalar code for one plan: grid operations become table look-ups and bit
+//! operations, and whatever the plan fixes is worked out on the way.
+//!
+//! The code only signals a fault. It may do so where there is none, at the edge of a limit, but it
+//! never misses one.
+
+mod arithmetic;
+mod cells;
+mod control;
+mod entry;
+mod expr;
+mod fields;
+mod folds;
+mod gather;
+mod list_expr;
+mod lists;
+mod needs;
+mod order;
+mod pack;
+mod pieces;
+mod react;
+mod records;
+mod slide;
+mod step;
+mod stmt;
+
+pub use needs::{Needs, Widening};
+
+use super::Mode;
+use super::scalar::{Builder, Function, Label, Reg, Val};
+use crate::analysis::Analysis;
+use crate::ir::{KindId, Kinds, Local, Rules};
+use crate::layout::compact::{Column, Layout, Plan};
+use lists::List;
+
+/// Function 0 expands states. Function 1, if there is a clock, makes its next frame.
+pub fn lower(layout: &Layout, mode: Mode, widening: &Widening) -> (Vec<Function>, Needs) {
+    let mut needs = Needs::new(widening.clone());
+    loop {
+        let mut functions = vec![entry::expand(layout, mode, &mut needs)];
+        if layout.analysis.clock.is_some() {
+            functions.push(entry::tick(layout, &mut needs));
+        }
+        let entries = functions.len();
+        while let Some(&(reaction, ticking)) = needs.reactions.get(functions.len() - entries) {
+            functions.push(react::function(layout, reaction, ticking, &mut needs));
+        }
+        // Whether a selection can fault, and so must keep its order, shows only once it is lowered.
+        match needs.for_another_try() {
+            Some(wiser) => needs = wiser,
+            None => return (functions, needs),
+        }
+    }
+}
+
+/// A value other than a list. A number, a truth, an enum value and a piece's slot use only `a`.
+#[derive(Clone, Copy)]
+struct Item {
+    a: Val,
+    b: Val,
+    /// A cell's index in the grid: if it is off the board, some index that is off the board too.
+    index: Val,
+    /// Whether it is a cell that is sure to be on the board.
+    on_board: bool,
+}
+
+#[derive(Clone)]
+enum Value {
+    One(Item),
+    Many(List),
+}
+
+/// A piece: its slot, and the kinds that it may be of.
+#[derive(Clone)]
+struct Piece {
+    slot: Val,
+    kinds: Kinds,
+}
+
+/// What a register of the state holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Held {
+    /// A word of the packed state.
+    Word(usize),
+    /// A column of the piece in a slot.
+    Column(Column, usize),
+    /// How many slots of a sorted pool have been used.
+    Used(KindId),
+    Charged,
+    /// The address above the lists in the arena.
+    Top,
+    /// Never run: it only shows, while code is built, whether memory was written between two points.
+    Version,
+}
+
+/// Builds one function.
+struct Lower<'a> {
+    rules: &'a Rules,
+    analysis: &'a Analysis,
+    layout: &'a Layout<'a>,
+    plan: &'a Plan,
+    needs: &'a mut Needs,
+    code: Builder,
+    workspace: Val,
+
+    /// The registers that a failure rolls back, and what each holds.
+    state: Vec<Reg>,
+    held: foldhash::HashMap<Held, usize>,
+    /// Their values before the move.
+    before: Vec<Val>,
+    /// The addresses of the state being expanded, and of the clock's frame before the move and now.
+    parent: Val,
+    frame_before: Val,
+    frame_now: Val,
+    /// Whether this code makes the clock's next frame.
+    ticking: bool,
+    /// Whether writes to the state belong to a move, which will be taken back.
+    is_undoable: bool,
+    /// The address for the next successor.
+    out: Reg,
+
+    locals: Vec<Option<Value>>,
+    in_past: bool,
+    /// The piece whose reaction is being built.
+    reactor: Option<Piece>,
+    /// How many reactions are being inlined, or a large number in a reaction's own function.
+    reactions_deep: usize,
+    /// Where a failure and a `lose` go.
+    failed: Label,
+    lost: Label,
+    meter: control::Meter,
+    /// How many copies unrolling is making of the current code.
+    copies: usize,
+    /// How many checks for a fault were built so far.
+    fault_checks: usize,
+}
+
+impl Lower<'_> {
+    fn bind(&mut self, local: Local, value: Value) {
+        if self.locals.len() <= local.0 {
+            self.locals.resize(local.0 + 1, None);
+        }
+        self.locals[local.0] = Some(value);
+    }
+
+    fn local(&self, local: Local) -> Value {
+        self.locals[local.0].clone().expect("a local is bound before it is read")
+    }
+
+    fn reg(&self, held: Held) -> Reg {
+        self.state[self.held[&held]]
+    }
+
+    /// What a register of the state holds, now or under `was`.
+    fn holding(&self, held: Held) -> Val {
+        if self.in_past { self.before[self.held[&held]] } else { self.code.get(self.reg(held)) }
+    }
+
+    fn at_time<T>(&mut self, in_past: bool, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.in_past, in_past);
+        let result = build(self);
+        self.in_past = outer;
+        result
+    }
+
+    fn in_new_frame(&mut self, build: impl FnOnce(&mut Self)) {
+        let outer = std::mem::take(&mut self.locals);
+        build(self);
+        self.locals = outer;
+    }
+
+    fn single(&mut self, a: Val) -> Item {
+        let zero = self.code.constant(0);
+        self.pair(a, zero)
+    }
+
+    fn pair(&mut self, a: Val, b: Val) -> Item {
+        Item { a, b, index: self.code.constant(0), on_board: false }
+    }
+}

@@ -1,0 +1,197 @@
+//! Slides.
+
+use super::control::Passes;
+use super::lists::{List, Members};
+use super::records::Packer;
+use super::step::Along;
+use super::{Item, Lower, Piece};
+use crate::analysis::CalmReactions;
+use crate::ir::{Scalar, TileId};
+use crate::layout::compact::{Column, Table};
+use crate::native::scalar::{Range, Val};
+
+/// About how many nodes the slide of one piece is worth.
+const CALM_SIZE: usize = 12;
+const GENERAL_SIZE: usize = 400;
+/// No piece can move by a vector that is longer than this in either part.
+const LONGEST: i64 = 1 << 24;
+
+impl Lower<'_> {
+    pub(super) fn slide(&mut self, members: &List, by: Item) {
+        let [a, b] = [by.a, by.b].map(|part| {
+            let at_most = self.code.min(part, LONGEST);
+            self.code.max(at_most, -LONGEST)
+        });
+        let (by, kinds) = (self.pair(a, b), members.ty.kinds());
+        let is_plain = self.analysis.optimisations.motion && !self.are_shaped(kinds);
+        let calm = is_plain.then(|| self.analysis.calm_reactions(self.rules, kinds)).flatten();
+        let can_stop = kinds.iter().any(|kind| self.analysis.kinds[kind.0].stopped);
+        let members =
+            &if can_stop || calm.is_none() { self.frozen(members) } else { members.clone() };
+        let run = |lower: &mut Self| match &calm {
+            Some(calm) => lower.slide_calmly(members, by, calm),
+            None => lower.slide_to_rest(members, by),
+        };
+        if can_stop { self.with_own_stops(members, run) } else { run(self) }
+    }
+
+    /// Lets the members go, and afterwards gives them back the stops of the slides around this one.
+    fn with_own_stops(&mut self, members: &List, slide: impl FnOnce(&mut Self)) {
+        let (kinds, going) = (members.ty.kinds(), self.code.constant(0));
+        let outer = self.analysis.slides_nest.then(|| {
+            let capacity = self.most_members(members);
+            let outer =
+                self.begin_records(Packer::new(&[self.slot_range(kinds), Range::TRUTH]), capacity);
+            self.each_piece(members, (Passes::Read, 2), |lower, piece| {
+                let is_stopped = lower.read(piece, Column::Stopped);
+                lower.append(&outer, &[piece.slot, is_stopped]);
+            });
+            self.end_records(outer)
+        });
+        self.each_piece(members, (Passes::Write, 2), |lower, piece| {
+            lower.write(piece, Column::Stopped, going)
+        });
+        slide(self);
+        if let Some(outer) = outer {
+            self.each_record(&outer, Passes::Write, |lower, values| {
+                let piece = lower.piece_in(values[0], kinds);
+                lower.write(&piece, Column::Stopped, values[1]);
+            });
+        }
+    }
+
+    pub(super) fn each_piece(
+        &mut self,
+        pieces: &List,
+        body: super::lists::Body,
+        mut visit: impl FnMut(&mut Self, &Piece),
+    ) {
+        self.each_in_any_order(pieces, body, &mut |lower, member| {
+            let piece = lower.piece_in(member.a, pieces.ty.kinds());
+            visit(lower, &piece);
+        });
+    }
+
+    /// The members that are on the board, the furthest along first.
+    fn furthest_first(&mut self, members: &List, by: Item) -> List {
+        let range = self.lag_range(by);
+        self.gathered(members, &[range], 4, &mut |lower, member, skip| {
+            let piece = lower.piece_in(member.a, members.ty.kinds());
+            let is_present = lower.is_present(&piece);
+            lower.code.jump_unless(is_present, skip);
+            vec![lower.lag(&piece, by)]
+        })
+    }
+
+    fn slide_to_rest(&mut self, members: &List, by: Item) {
+        let most = self.most_members(members);
+        let is_alone = self.analysis.optimisations.motion && self.code.range(most).high <= 1;
+        let along = if is_alone { Along::Nobody } else { Along::Carried(members) };
+        let any_moved = self.code.reg(0, Range::TRUTH);
+        let round = |lower: &mut Self| {
+            let order = lower.furthest_first(members, by);
+            lower.each_piece(&order, (Passes::Write, GENERAL_SIZE), |lower, piece| {
+                lower.looped(u64::MAX, Passes::Write, |lower, exit| {
+                    let is_stopped = lower.read(piece, Column::Stopped);
+                    lower.code.jump_if(is_stopped, exit);
+                    lower.attempt(
+                        |lower| lower.step(piece, by, along),
+                        |lower| lower.code.jump(exit),
+                    );
+                    lower.code.set(any_moved, 1);
+                });
+            });
+        };
+        if is_alone {
+            // A second round would only try the step that has just failed.
+            round(self);
+        } else {
+            self.looped(u64::MAX, Passes::Write, |lower, exit| {
+                lower.code.set(any_moved, 0);
+                round(lower);
+                lower.code.jump_unless(lower.code.get(any_moved), exit);
+            });
+        }
+        self.code.release(any_moved);
+    }
+
+    /// Each piece goes all its way at once, or from one cell with a reaction to the next.
+    fn slide_calmly(&mut self, members: &List, by: Item, calm: &CalmReactions) {
+        let interact =
+            !calm.private || members.ty.kinds().iter().any(|kind| !self.rules.kinds[kind.0].ghost);
+        let is_one = matches!(&members.members, Members::Items(items) if items.len() == 1);
+        let order =
+            if interact && !is_one { self.furthest_first(members, by) } else { members.clone() };
+        self.each_piece(&order, (Passes::Write, CALM_SIZE), |lower, piece| {
+            let stretch = |lower: &mut Self, exit| {
+                let ((from, is_idle), is_stopped) =
+                    (lower.is_idle(piece, by), lower.read(piece, Column::Stopped));
+                let stays = lower.code.or(is_idle, is_stopped);
+                lower.code.jump_if(stays, exit);
+                let from = lower.cell_at(from).index;
+                let (to, steps) = lower.glide(piece, from, by, &calm.tiles);
+                lower.spend_steps(steps);
+                lower.spend(2 * super::control::STEP);
+                lower.relocate(piece, from, to);
+                if !calm.tiles.is_empty() {
+                    let has_moved = lower.code.ne(from, to);
+                    lower.code.jump_unless(has_moved, exit);
+                    lower.react(piece, (from, to), by, true);
+                }
+            };
+            if calm.always_end {
+                let exit = lower.code.label();
+                stretch(lower, exit);
+                lower.code.bind(exit);
+            } else {
+                let (rows, cols) = lower.last_cell();
+                lower.looped(rows.max(cols) as u64 + 1, Passes::Write, stretch);
+            }
+        });
+    }
+
+    /// As [`Self::walk`], without a loop where the ground is steady and few pieces can be in the way.
+    fn glide(&mut self, piece: &Piece, from: Val, by: Item, stops: &[TileId]) -> (Val, Val) {
+        let direction = self
+            .code
+            .known(by.a)
+            .zip(self.code.known(by.b))
+            .and_then(|(rows, cols)| Scalar(rows, cols).direction());
+        let blocks = self.blocks_others(piece);
+        let others =
+            if self.code.known(blocks) == Some(0) { Vec::new() } else { self.rules.solid_kinds() };
+        let is_steady = !self.analysis.tiles.solids_change && !self.analysis.tiles.touch(stops);
+        let Some(direction) = direction
+            .filter(|_| is_steady && others.iter().all(|&kind| !self.pool(kind).has_cover()))
+        else {
+            return self.walk(piece, from, by, stops);
+        };
+        let (Scalar(rows, cols), (last_row, last_col)) =
+            (Scalar::ORTHOGONAL[direction], self.last_cell());
+        let (sign, shift) =
+            (rows + cols, if rows == 0 { 0 } else { i64::from(self.plan.grid.shift) });
+        let longest = Range::new(0, if rows == 0 { last_col } else { last_row });
+        let alone = self.look_up(Table::Ray { direction, stops: stops.to_vec() }, from, longest);
+
+        // Turning a gap right by the row's bits makes it huge unless it is a whole number of steps.
+        // This piece and those behind it have a negative gap, which is huge too. A removed piece
+        // lies beyond the edge.
+        let (next, mut steps) = (self.code.add(from, sign << shift), alone);
+        self.each_slot(&others, (Passes::Read, 1), &mut |lower, other| {
+            if other.slot != piece.slot {
+                let place = lower.read(other, Column::Place);
+                let gap = if sign > 0 {
+                    lower.code.sub(place, next)
+                } else {
+                    lower.code.sub(next, place)
+                };
+                let gap = lower.code.rotate(gap, shift);
+                steps = lower.code.min_unsigned(gap, steps);
+            }
+        });
+        let steps = self.code.select(blocks, steps, alone);
+        let offset = self.code.shl(steps, shift);
+        let to = if sign > 0 { self.code.add(from, offset) } else { self.code.sub(from, offset) };
+        (self.cell_at(to).index, steps)
+    }
+}

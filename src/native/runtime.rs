@@ -1,0 +1,149 @@
+//! What machine code and the Rust around it agree on: the workspace's header, the ways in which the
+//! code returns, and the functions that it calls.
+
+use super::scalar::{Array, Class};
+use crate::interpret::with_stack;
+use crate::search::{Reason, Watch};
+
+/// The first words of a workspace. Most are addresses.
+#[derive(Clone, Copy)]
+pub enum Header {
+    /// The state that is being expanded, and the end of those to expand.
+    Parent,
+    ParentsEnd,
+    /// Where that state's successors begin, and the point past which no check for room succeeds.
+    Out,
+    OutEnd,
+    Tags,
+    /// The old words of undoable stores, each after its address.
+    TrailTop,
+    TrailEnd,
+    /// The lists that exist while the code runs.
+    Arena,
+    ArenaEnd,
+    /// The clock's first row or, for a tick, the row before the new one.
+    Frames,
+    /// The frame that is the same as an earlier one, and that one.
+    LoopEnd,
+    LoopStart,
+    /// The frame from which the clock faults.
+    FaultyFrame,
+    /// How deep reactions' functions are nested.
+    Depth,
+    /// The fuel burnt since the last poll.
+    Burnt,
+    Poller,
+}
+
+/// Code returns one of these, plus the address past its last successor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Done,
+    Won,
+    Fault,
+    OutputFull,
+    ArenaFull,
+    TrailFull,
+    /// Only a reaction's function returns these two.
+    Failed,
+    Lost,
+}
+
+/// What [`poll`] asks, and its answer.
+pub struct Poller<'a> {
+    pub watch: &'a Watch<'a>,
+    pub stopped: Option<Reason>,
+}
+
+pub type Entry = unsafe extern "C" fn(*mut u64) -> usize;
+type Reaction = unsafe extern "C" fn(*mut u64, i64, i64, i64, i64) -> usize;
+
+impl Header {
+    pub const WORDS: usize = Self::Poller as usize + 1;
+
+    pub fn array(self) -> Array {
+        let is_steady = matches!(
+            self,
+            Self::ParentsEnd
+                | Self::OutEnd
+                | Self::Arena
+                | Self::ArenaEnd
+                | Self::Frames
+                | Self::LoopEnd
+                | Self::LoopStart
+                | Self::FaultyFrame
+        );
+        Array {
+            offset: 8 * self as usize,
+            width: 8,
+            len: 1,
+            class: if is_steady { Class::Table } else { Class::Other },
+        }
+    }
+}
+
+impl Status {
+    /// Splits what code returned into its status and its address.
+    pub fn split(result: usize) -> (Self, usize) {
+        use Status::*;
+        (
+            [Done, Won, Fault, OutputFull, ArenaFull, TrailFull, Failed, Lost][result % 8],
+            result & !7,
+        )
+    }
+}
+
+/// Sorts records by their words, with sign.
+///
+/// # Safety
+///
+/// `start` is the address of `count` records of `words` words each, which nothing else uses meanwhile.
+pub unsafe extern "C" fn sort(start: *mut i64, count: usize, words: usize) -> usize {
+    // SAFETY: The caller promises it.
+    let all = unsafe { std::slice::from_raw_parts_mut(start, count * words) };
+    match words {
+        1 => all.sort_unstable(),
+        2 => all.as_chunks_mut::<2>().0.sort_unstable(),
+        _ => {
+            let mut records: Vec<_> = all.chunks_exact(words).collect();
+            records.sort_unstable();
+            let sorted = records.concat();
+            all.copy_from_slice(&sorted);
+        }
+    }
+    0
+}
+
+/// Whether the search is to stop.
+///
+/// # Safety
+///
+/// `workspace` has a header whose `Poller` is the address of one that nothing else uses meanwhile.
+pub unsafe extern "C" fn poll(workspace: *mut u64) -> usize {
+    // SAFETY: The caller promises both.
+    let poller = unsafe {
+        workspace.add(Header::Burnt as usize).write(0);
+        &mut *std::ptr::with_exposed_provenance_mut::<Poller>(
+            workspace.add(Header::Poller as usize).read() as usize,
+        )
+    };
+    poller.stopped = poller.watch.check().err();
+    poller.stopped.is_some().into()
+}
+
+/// Calls a reaction's function with enough stack, however deep reactions are nested.
+///
+/// # Safety
+///
+/// The arguments are what that function expects.
+pub unsafe extern "C" fn react(
+    function: Reaction,
+    workspace: *mut u64,
+    slot: i64,
+    here: i64,
+    rows: i64,
+    cols: i64,
+) -> usize {
+    // SAFETY: The caller promises it.
+    with_stack(|| unsafe { function(workspace, slot, here, rows, cols) })
+}

@@ -1,0 +1,216 @@
+//! Builds arithmetic, and works out at once whatever the ranges allow.
+
+use super::{Access, Array, Bin, Builder, Class, Op, Range, Val};
+
+/// A value, or a number that stands for its constant.
+pub trait Operand: Copy {
+    fn value(self, code: &mut Builder) -> Val;
+}
+
+impl Operand for Val {
+    fn value(self, _: &mut Builder) -> Val {
+        self
+    }
+}
+
+impl Operand for i64 {
+    fn value(self, code: &mut Builder) -> Val {
+        code.constant(self)
+    }
+}
+
+macro_rules! operators {
+    ($($name:ident: $op:ident),*) => {$(
+        pub fn $name(&mut self, a: impl Operand, b: impl Operand) -> Val {
+            let (a, b) = (a.value(self), b.value(self));
+            self.binary(Bin::$op, a, b)
+        }
+    )*};
+}
+
+impl Builder {
+    operators!(add: Add, sub: Sub, mul: Mul, and: And, or: Or, xor: Xor, shl: Shl, shr: Shr, min: Min, max: Max);
+    operators!(rotate: Rotate, min_unsigned: MinUnsigned, eq: Eq, ne: Ne, lt: Lt, le: Le, below: Below);
+
+    pub fn range(&self, value: Val) -> Range {
+        self.function.nodes[value.0].range
+    }
+
+    pub fn known(&self, value: Val) -> Option<i64> {
+        self.range(value).value()
+    }
+
+    pub fn binary(&mut self, op: Bin, a: Val, b: Val) -> Val {
+        let commutes = matches!(
+            op,
+            Bin::Add
+                | Bin::Mul
+                | Bin::And
+                | Bin::Or
+                | Bin::Xor
+                | Bin::Min
+                | Bin::Max
+                | Bin::Eq
+                | Bin::Ne
+        );
+        let (a, b) = if commutes && (self.known(a).is_some(), a) > (self.known(b).is_some(), b) {
+            (b, a)
+        } else {
+            (a, b)
+        };
+        let range = Range::of(op, self.range(a), self.range(b));
+        match range.value() {
+            Some(value) => self.constant(value),
+            None => self
+                .simplified(op, a, b, range)
+                .unwrap_or_else(|| self.pure(Op::Binary(op, a, b), range)),
+        }
+    }
+
+    fn simplified(&mut self, op: Bin, a: Val, b: Val, range: Range) -> Option<Val> {
+        let (left, right) = (self.range(a), self.range(b));
+        Some(match (op, right.value(), self.function.op(a).clone()) {
+            (
+                Bin::Add | Bin::Sub | Bin::Or | Bin::Xor | Bin::Shl | Bin::Shr | Bin::Rotate,
+                Some(0),
+                _,
+            )
+            | (Bin::Mul | Bin::Div, Some(1), _)
+            | (Bin::And, Some(-1), _) => a,
+            (Bin::And, Some(mask), _)
+                if mask >= 0
+                    && (mask & mask.wrapping_add(1)) == 0
+                    && left.is_within(Range::new(0, mask)) =>
+            {
+                a
+            }
+            (Bin::Sub, Some(number), _) => self.add(a, number.wrapping_neg()),
+            (Bin::Mul, Some(number), _) if number > 0 && number.count_ones() == 1 => {
+                self.shl(a, i64::from(number.ilog2()))
+            }
+            (Bin::Add, Some(number), Op::Binary(Bin::Add, inner, other)) => {
+                let sum = self.add(inner, self.known(other)?.wrapping_add(number));
+                self.assume(sum, range)
+            }
+            (Bin::Ne, Some(0), _) | (Bin::Eq, Some(1), _) if left == Range::TRUTH => a,
+            (Bin::Eq, Some(0), _) | (Bin::Ne, Some(1), _) if left == Range::TRUTH => self.not(a),
+            (Bin::And | Bin::Or | Bin::Min | Bin::Max, ..) if a == b => a,
+            (Bin::Sub | Bin::Xor | Bin::Ne | Bin::Lt | Bin::Below, ..) if a == b => {
+                self.constant(0)
+            }
+            (Bin::Eq | Bin::Le, ..) if a == b => self.constant(1),
+            (Bin::Min | Bin::Max, ..) if left.high <= right.low => {
+                if op == Bin::Min {
+                    a
+                } else {
+                    b
+                }
+            }
+            (Bin::Min | Bin::Max, ..) if right.high <= left.low => {
+                if op == Bin::Min {
+                    b
+                } else {
+                    a
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    pub fn not(&mut self, truth: Val) -> Val {
+        match *self.function.op(truth) {
+            Op::Binary(Bin::Eq, a, b) => self.pure(Op::Binary(Bin::Ne, a, b), Range::TRUTH),
+            Op::Binary(Bin::Ne, a, b) => self.pure(Op::Binary(Bin::Eq, a, b), Range::TRUTH),
+            Op::Binary(Bin::Lt, a, b) => self.le(b, a),
+            Op::Binary(Bin::Le, a, b) => self.lt(b, a),
+            Op::Binary(Bin::Xor, a, one) if self.known(one) == Some(1) => a,
+            _ => self.xor(truth, 1),
+        }
+    }
+
+    pub fn and_not(&mut self, a: Val, b: Val) -> Val {
+        let not_b = self.not(b);
+        self.and(a, not_b)
+    }
+
+    pub fn any(&mut self, truths: impl IntoIterator<Item = Val>) -> Val {
+        let none = self.constant(0);
+        truths.into_iter().fold(none, |any, truth| self.or(any, truth))
+    }
+
+    pub fn abs(&mut self, value: Val) -> Val {
+        let negated = self.sub(0, value);
+        let (larger, range) = (self.max(value, negated), self.range(value));
+        if range.low == i64::MIN {
+            larger
+        } else {
+            self.assume(larger, Range::new(0, range.magnitude() as i64))
+        }
+    }
+
+    /// Whether a value lies from `low` to `high`.
+    pub fn between(&mut self, value: Val, low: impl Operand, high: impl Operand) -> Val {
+        let (above, under) = (self.le(low, value), self.le(value, high));
+        self.and(above, under)
+    }
+
+    pub fn select(&mut self, condition: Val, yes: impl Operand, no: impl Operand) -> Val {
+        let (yes, no) = (yes.value(self), no.value(self));
+        match (self.known(condition), self.known(yes), self.known(no)) {
+            _ if yes == no => yes,
+            (Some(truth), ..) => {
+                if truth != 0 {
+                    yes
+                } else {
+                    no
+                }
+            }
+            (_, Some(1), Some(0)) => condition,
+            (_, Some(0), Some(1)) => self.not(condition),
+            _ => self.pure(Op::Select(condition, yes, no), self.range(yes).union(self.range(no))),
+        }
+    }
+
+    /// The choice with this index, which is one of theirs.
+    pub fn pick(&mut self, index: Val, choices: &[Val]) -> Val {
+        let possible = self
+            .range(index)
+            .intersection(Range::below(choices.len()))
+            .unwrap_or(Range::exactly(0));
+        (possible.low..possible.high).rfold(choices[possible.high as usize], |later, place| {
+            let is_this = self.eq(index, place);
+            self.select(is_this, choices[place as usize], later)
+        })
+    }
+
+    /// A value that is known to lie in a range, wherever the code that is being built can run.
+    pub fn assume(&mut self, value: Val, range: Range) -> Val {
+        match self.range(value).intersection(range) {
+            Some(narrower) if narrower != self.range(value) => self.pure(Op::Same(value), narrower),
+            Some(_) => value,
+            None => self.constant(range.low),
+        }
+    }
+
+    pub fn count_ones(&mut self, word: Val) -> Val {
+        self.pure(Op::CountOnes(word), Range::new(0, 64))
+    }
+
+    pub fn trailing_zeros(&mut self, word: Val) -> Val {
+        self.pure(Op::TrailingZeros(word), Range::new(0, 64))
+    }
+
+    pub fn load(&mut self, base: Val, array: Array, index: impl Operand, range: Range) -> Val {
+        let op = Op::Load(Access { array, base, index: index.value(self) });
+        if array.class == Class::Table || range.value().is_some() {
+            self.pure(op, range)
+        } else {
+            self.push(op, range)
+        }
+    }
+
+    pub fn store(&mut self, base: Val, array: Array, index: impl Operand, value: impl Operand) {
+        let op = Op::Store(Access { array, base, index: index.value(self) }, value.value(self));
+        self.push(op, Range::ANY);
+    }
+}

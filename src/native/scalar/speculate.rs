@@ -1,0 +1,186 @@
+//! Replaces short branches by selections. Whether a step is blocked is hard to predict, and doing a
+//! few dozen instructions in vain costs less than guessing wrong.
+
+use super::prune::drop_unused_values;
+use super::{Access, Bin, Class, Edge, End, Function, Op, Range, Val};
+
+/// The most instructions that are run in vain to save one branch.
+const MOST_SPECULATED: usize = 48;
+
+pub fn speculate(function: &mut Function) {
+    let mut arrivals = vec![0; function.blocks.len()];
+    function
+        .order
+        .iter()
+        .flat_map(|&index| function.blocks[index].end.edges())
+        .for_each(|edge| arrivals[edge.to] += 1);
+    let mut merger = Merger { clamped: vec![false; function.nodes.len()], function, arrivals };
+    // Inner branches come later, and must go first.
+    for block in merger.function.order.clone().into_iter().rev() {
+        while merger.merge(block) {}
+    }
+    let Merger { arrivals, .. } = merger;
+    function.order.retain(|&block| block == 0 || arrivals[block] > 0);
+    drop_unused_values(function);
+}
+
+struct Merger<'a> {
+    function: &'a mut Function,
+    /// How many edges lead to each block.
+    arrivals: Vec<usize>,
+    /// The loads whose index is already kept within their array.
+    clamped: Vec<bool>,
+}
+
+impl Merger<'_> {
+    /// Takes a successor into a block, if one can be taken.
+    fn merge(&mut self, block: usize) -> bool {
+        match self.function.blocks[block].end.clone() {
+            End::Jump(edge) if self.arrivals[edge.to] == 1 => {
+                self.function.blocks[block].end = self.take(block, &edge, None);
+                true
+            }
+            End::Branch(condition, [yes, no]) if yes.to == no.to => {
+                self.function.blocks[block].end = End::Jump(self.join(block, condition, &yes, &no));
+                true
+            }
+            End::Branch(condition, edges) => {
+                (0..2).any(|side| self.merge_side(block, condition, &edges, side))
+            }
+            _ => false,
+        }
+    }
+
+    /// Takes in one side of a branch, if it soon meets the other.
+    fn merge_side(&mut self, block: usize, condition: Val, edges: &[Edge; 2], side: usize) -> bool {
+        let (edge, other) = (&edges[side], &edges[1 - side]);
+        let Some(cost) = self.cost(edge) else { return false };
+        let meets_at = |next: &Edge| match (&self.function.blocks[other.to].end, self.cost(other)) {
+            _ if next.to == other.to => true,
+            (End::Jump(later), Some(more)) => later.to == next.to && cost + more <= MOST_SPECULATED,
+            _ => false,
+        };
+        let end = &self.function.blocks[edge.to].end;
+        let meeting = match end {
+            End::Jump(next) => meets_at(next).then_some(0),
+            _ => end.edges().iter().position(|next| next.to == other.to),
+        };
+        let Some(meeting) = meeting else { return false };
+
+        let taken = if side == 0 { condition } else { self.negate(block, condition) };
+        self.function.blocks[block].end = match self.take(block, edge, Some(taken)) {
+            End::Branch(inner, next) => {
+                let onwards = if meeting == 1 { inner } else { self.negate(block, inner) };
+                let both = self.push(block, Op::Binary(Bin::And, taken, onwards), Range::TRUTH);
+                End::Branch(
+                    both,
+                    [next[1 - meeting].clone(), self.join(block, taken, &next[meeting], other)],
+                )
+            }
+            end => End::Branch(taken, [end.edges()[0].clone(), other.clone()]),
+        };
+        true
+    }
+
+    /// The instructions in the block that an edge leads to, if they can be run in vain.
+    fn cost(&self, edge: &Edge) -> Option<usize> {
+        let body = &self.function.blocks[edge.to].body;
+        let is_harmless = |&value: &Val| match self.function.op(value) {
+            Op::Load(access) => access.array.len > 0,
+            Op::Store(access, _) => access.array.class == Class::Output,
+            Op::Binary(Bin::Div, ..) | Op::UndoableStore(..) | Op::Undo { .. } | Op::Call(..) => {
+                false
+            }
+            _ => true,
+        };
+        (self.arrivals[edge.to] == 1
+            && body.len() <= MOST_SPECULATED
+            && body.iter().all(is_harmless))
+        .then_some(body.len())
+    }
+
+    /// Moves a block's instructions to the end of `into`, and gives its end. With a `guard`, they
+    /// are made harmless for when it does not hold.
+    fn take(&mut self, into: usize, edge: &Edge, guard: Option<Val>) -> End {
+        let taken = std::mem::take(&mut self.function.blocks[edge.to]);
+        self.arrivals[edge.to] = 0;
+        for (param, &arg) in taken.params.iter().zip(&edge.args) {
+            self.function.nodes[param.0].op = Op::Same(arg);
+        }
+        for value in taken.body {
+            match (self.function.op(value).clone(), guard) {
+                (Op::ReturnIf(condition, result), Some(guard)) => {
+                    let both =
+                        self.push(into, Op::Binary(Bin::And, guard, condition), Range::TRUTH);
+                    self.function.nodes[value.0].op = Op::ReturnIf(both, result);
+                }
+                (Op::Load(access), Some(_))
+                    if !std::mem::replace(&mut self.clamped[value.0], true) =>
+                {
+                    let index = self.clamp(into, access);
+                    self.function.nodes[value.0].op = Op::Load(Access { index, ..access });
+                }
+                _ => {}
+            }
+            self.function.blocks[into].body.push(value);
+        }
+        taken.end
+    }
+
+    /// An index that lies within its array even where the guard of its load does not hold.
+    fn clamp(&mut self, block: usize, Access { array, index, .. }: Access) -> Val {
+        let last = array.len as i64 - 1;
+        if matches!(*self.function.op(index), Op::Const(index) if (0..=last).contains(&index)) {
+            return index;
+        }
+        let bound = self.function.add(Op::Const(last), Range::exactly(last));
+        if array.len.is_power_of_two() {
+            return self.push(block, Op::Binary(Bin::And, index, bound), Range::ANY);
+        }
+        let fits = self.push(block, Op::Binary(Bin::Below, index, bound), Range::TRUTH);
+        self.push(block, Op::Select(fits, index, bound), Range::ANY)
+    }
+
+    /// One edge in place of two that lead to one block.
+    fn join(&mut self, block: usize, condition: Val, yes: &Edge, no: &Edge) -> Edge {
+        self.arrivals[yes.to] -= 1;
+        let select =
+            |(&a, &b): (&Val, &Val)| if a == b { a } else { self.select(block, condition, a, b) };
+        Edge { to: yes.to, args: yes.args.iter().zip(&no.args).map(select).collect() }
+    }
+
+    fn select(&mut self, block: usize, condition: Val, yes: Val, no: Val) -> Val {
+        let range = self.function.nodes[yes.0].range.union(self.function.nodes[no.0].range);
+        match (self.function.op(yes).clone(), self.function.op(no).clone()) {
+            (Op::Const(1), Op::Const(0)) => condition,
+            (Op::Const(0), Op::Const(1)) => self.negate(block, condition),
+            (Op::Const(1), _) if range == Range::TRUTH => {
+                self.push(block, Op::Binary(Bin::Or, condition, no), range)
+            }
+            (_, Op::Const(0)) if range == Range::TRUTH => {
+                self.push(block, Op::Binary(Bin::And, condition, yes), range)
+            }
+            _ => self.push(block, Op::Select(condition, yes, no), range),
+        }
+    }
+
+    fn negate(&mut self, block: usize, truth: Val) -> Val {
+        let op = match *self.function.op(truth) {
+            Op::Binary(Bin::Xor, inner, one) if *self.function.op(one) == Op::Const(1) => {
+                return inner;
+            }
+            Op::Binary(Bin::Eq, a, b) => Op::Binary(Bin::Ne, a, b),
+            Op::Binary(Bin::Ne, a, b) => Op::Binary(Bin::Eq, a, b),
+            Op::Binary(Bin::Lt, a, b) => Op::Binary(Bin::Le, b, a),
+            Op::Binary(Bin::Le, a, b) => Op::Binary(Bin::Lt, b, a),
+            _ => Op::Binary(Bin::Xor, truth, self.function.add(Op::Const(1), Range::exactly(1))),
+        };
+        self.push(block, op, Range::TRUTH)
+    }
+
+    fn push(&mut self, block: usize, op: Op, range: Range) -> Val {
+        let value = self.function.add(op, range);
+        self.function.blocks[block].body.push(value);
+        value
+    }
+}

@@ -1,0 +1,240 @@
+//! A level as a state space, run by machine code.
+
+use std::sync::Arc;
+
+use super::Program;
+use super::frames::Frames;
+use super::runtime::{Header, Poller, Status};
+use crate::interpret::World;
+use crate::layout::compact::Layout;
+use crate::search::{Halt, Reason, Space, Successors, Watch};
+
+/// The words that the trail and the arena begin with.
+const FIRST_WORDS: usize = 1 << 10;
+/// Neither grows past this many words, whatever the memory limit.
+const MOST_WORDS: usize = 1 << 28;
+
+/// The memory that machine code works in. It is kept from level to level.
+#[derive(Clone, Default)]
+pub struct Workspace {
+    /// The program that the words are laid out for.
+    program: Option<Arc<Program>>,
+    words: Vec<u64>,
+    trail: Vec<u64>,
+    arena: Vec<u64>,
+    frames: Frames,
+}
+
+pub struct Compiled<'a> {
+    layout: &'a Layout<'a>,
+    program: &'a Arc<Program>,
+    watch: &'a Watch<'a>,
+    workspace: Box<Workspace>,
+}
+
+impl<'a> Compiled<'a> {
+    /// The program must [fit](Program::fits) the layout.
+    pub fn new(
+        layout: &'a Layout,
+        program: &'a Arc<Program>,
+        mut workspace: Box<Workspace>,
+        watch: &'a Watch,
+    ) -> Self {
+        let needs = &program.needs;
+        if !workspace.program.as_ref().is_some_and(|last| Arc::ptr_eq(last, program)) {
+            (workspace.program, workspace.words) = (Some(program.clone()), vec![0; needs.words]);
+        }
+        needs
+            .tables
+            .iter()
+            .for_each(|(table, &offset)| layout.fill(table, &mut workspace.words[offset..]));
+        program.varying.iter().for_each(|(constant, offset)| {
+            workspace.words[*offset] = layout.constant(constant) as u64
+        });
+        if workspace.trail.is_empty() {
+            (workspace.trail, workspace.arena) = (vec![0; FIRST_WORDS], vec![0; FIRST_WORDS]);
+        }
+        if layout.plan.frame.is_some() {
+            workspace.frames.begin(layout);
+        }
+        Self { layout, program, watch, workspace }
+    }
+
+    pub fn into_workspace(self) -> Box<Workspace> {
+        self.workspace
+    }
+
+    pub fn holds(&self, state: &[u64], world: &World) -> bool {
+        self.layout.holds(state, world)
+    }
+
+    fn set(&mut self, field: Header, value: usize) {
+        self.workspace.words[field as usize] = value as u64;
+    }
+
+    fn get(&self, field: Header) -> usize {
+        self.workspace.words[field as usize] as usize
+    }
+
+    /// Runs an entry of the program, whose part of the header is set. If the trail or the arena was
+    /// too small, it is larger afterwards.
+    fn run(&mut self, entry: usize) -> Result<(Status, usize), Reason> {
+        let Workspace { trail, arena, .. } = &mut *self.workspace;
+        let [trail, arena] = [trail, arena]
+            .map(|words| words.as_mut_ptr_range())
+            .map(|range| (range.start.expose_provenance(), range.end.addr()));
+        let mut poller = Poller { watch: self.watch, stopped: None };
+        for (field, value) in [
+            (Header::TrailTop, trail.0),
+            (Header::TrailEnd, trail.1),
+            (Header::Arena, arena.0),
+            (Header::ArenaEnd, arena.1),
+            (Header::Depth, 0),
+            (Header::Poller, (&raw mut poller).expose_provenance()),
+        ] {
+            self.set(field, value);
+        }
+        // SAFETY: The code was made for this layout's plan and constants, and the workspace holds
+        // its tables. Every address in the header leads to memory that is borrowed for this call.
+        // Each state that it is given was packed by this layout or by the code itself, so every
+        // index that it derives from one is in range; and it checks for room before it writes.
+        let result = unsafe { self.program.code.entries[entry](self.workspace.words.as_mut_ptr()) };
+        let (status, out) = Status::split(result);
+        if status != Status::Done {
+            self.program
+                .needs
+                .covers
+                .iter()
+                .for_each(|cover| self.workspace.words[cover.clone()].fill(0));
+        }
+        let outgrown = match status {
+            Status::TrailFull => &mut self.workspace.trail,
+            Status::ArenaFull => &mut self.workspace.arena,
+            _ => return poller.stopped.map_or(Ok((status, out)), Err),
+        };
+        let words = 4 * outgrown.len();
+        if words > MOST_WORDS
+            || self.watch.limits.memory.is_some_and(|most| 8 * words as u64 > most.max(1 << 20))
+        {
+            return Err(Reason::Memory);
+        }
+        *outgrown = vec![0; words];
+        Ok((status, out))
+    }
+
+    /// Simulates the clock until it knows the turn from a frame.
+    fn reach(&mut self, frame: usize) -> Result<(), Reason> {
+        let plan = &self.layout.plan;
+        while !self.workspace.frames.reaches(frame) {
+            if plan.frame.is_some_and(|field| self.workspace.frames.len >> field.width != 0) {
+                return Err(Reason::Memory);
+            }
+            if plan.row.words > FIRST_WORDS {
+                self.watch.check()?;
+                if self.watch.limits.memory.is_some_and(|most| self.bytes() > most) {
+                    return Err(Reason::Memory);
+                }
+            }
+            let last = self.workspace.frames.draft(&plan.row);
+            let address =
+                self.workspace.frames.rows.as_mut_ptr().wrapping_add(last).expose_provenance();
+            self.set(Header::Frames, address);
+            match (self.run(1)?.0, &mut self.workspace.frames) {
+                (Status::Done, frames) => frames.accept(&plan.row),
+                (Status::Fault, frames) => {
+                    (frames.faulty, frames.len) = (Some(frames.len - 1), frames.len + 1)
+                }
+                _ => {}
+            }
+        }
+        let frames = &self.workspace.frames;
+        let (loop_end, loop_start) = frames.cycle.unwrap_or((usize::MAX, 0));
+        let (rows, faulty) =
+            (frames.rows.as_ptr().expose_provenance(), frames.faulty.unwrap_or(usize::MAX));
+        for (field, value) in [
+            (Header::Frames, rows),
+            (Header::LoopEnd, loop_end),
+            (Header::LoopStart, loop_start),
+            (Header::FaultyFrame, faulty),
+        ] {
+            self.set(field, value);
+        }
+        Ok(())
+    }
+
+    /// Expands states from the one at `done` on, and moves `done` along.
+    fn expand_from(
+        &mut self,
+        states: &[u64],
+        done: &mut usize,
+        out: &mut Successors,
+    ) -> Result<(), Halt<()>> {
+        let (words, slack) = (self.layout.plan.words, self.program.needs.unchecked_successors + 1);
+        assert!(
+            out.words == words && out.has_costs == self.program.mode.has_costs,
+            "the buffer is configured for this space"
+        );
+        if let Some(frame) = self.layout.last_frame(states) {
+            self.reach(frame).map_err(Halt::Stop)?;
+        }
+        let (parents, mut wanted) = (states.as_ptr_range(), 0);
+        loop {
+            if !out.reserve(wanted + slack) {
+                return Ok(());
+            }
+            let (first, room) = (out.states.as_mut_ptr().expose_provenance(), out.room());
+            self.set(Header::Parent, parents.start.wrapping_add(*done * words).expose_provenance());
+            self.set(Header::ParentsEnd, parents.end.addr());
+            self.set(Header::Out, first + 8 * words * out.len);
+            self.set(Header::OutEnd, first + 8 * words * (room - slack));
+            self.set(Header::Tags, out.tags.as_mut_ptr().wrapping_add(out.len).expose_provenance());
+            let result = self.run(0);
+            let count = |bytes: usize| if words == 1 { bytes / 8 } else { bytes / (8 * words) };
+            *done = count(self.get(Header::Parent) - parents.start.addr());
+            // Unless the state was finished or ends the search, it is begun again.
+            out.len = count(self.get(Header::Out) - first);
+            match result.map_err(Halt::Stop)? {
+                (status @ (Status::Done | Status::Won | Status::Fault), end) => {
+                    (out.len, out.won) = (count(end - first), status == Status::Won);
+                    return if status == Status::Fault { Err(Halt::Fault(())) } else { Ok(()) };
+                }
+                (Status::OutputFull, _) => wanted = 2 * room - out.len,
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Space for Compiled<'_> {
+    /// The interpreter finds out which.
+    type Fault = ();
+
+    fn start(&self) -> Vec<u64> {
+        self.layout.start_state()
+    }
+
+    fn expand(&mut self, state: &[u64], out: &mut Successors) -> Result<(), Halt<()>> {
+        self.expand_from(state, &mut 0, out)
+    }
+
+    fn expand_all(&mut self, states: &[u64], out: &mut Successors) -> (usize, Option<Halt<()>>) {
+        let mut done = 0;
+        let halt = self.expand_from(states, &mut done, out).err();
+        (done, halt)
+    }
+
+    fn has_costs(&self) -> bool {
+        self.program.mode.has_costs
+    }
+
+    fn fork(&self) -> Option<Self> {
+        Some(Self { workspace: self.workspace.clone(), ..*self })
+    }
+
+    fn bytes(&self) -> u64 {
+        let Workspace { words, trail, arena, frames, .. } = &*self.workspace;
+        let clock =
+            if self.layout.plan.frame.is_some() { frames.bytes(&self.layout.plan.row) } else { 0 };
+        8 * (words.len() + trail.len() + arena.len()) as u64 + clock
+    }
+}
