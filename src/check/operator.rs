@@ -81,8 +81,8 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Outcome<Expr> {
         let left = left.and_then(|left| self.as_place(left));
-        if matches!(right.kind, ast::ExprKind::Name(name) if name.text == "outside" && !self.is_declared("outside"))
-        {
+        let is_outside = matches!(right.kind, ast::ExprKind::Name(name) if name.text == "outside");
+        if is_outside && !self.is_declared("outside") {
             self.allow(Forbidden::Board, span)?;
             return Ok(unary(Unary::Outside, covered(left?.into()), Type::Bool, span));
         }

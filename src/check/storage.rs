@@ -17,7 +17,7 @@ impl<'a> Checker<'a> {
         for group in 0..self.groups.len() {
             let _ = self.group(group, self.groups[group].0);
         }
-        // Fields are named first, so that a set-up expression that reads one is told why it may not.
+        // Fields are named first, so that a set-up expression that reads one gets the right error.
         self.name_fields();
         for param in 0..self.params.len() {
             let _ = self.param(param, self.params[param].0);

@@ -1,6 +1,6 @@
 //! A spec as it is written. Names borrow from the text.
 //!
-//! Chains of operators and of `else if` are flat lists, so the tree is only as deep as the text nests.
+//! Chains of operators and of `else if` are flat, so the tree is only as deep as the text nests.
 
 use crate::diagnostic::Span;
 

@@ -43,13 +43,6 @@ impl<'s> Parts<'s> {
         Self(pair.into_inner().peekable())
     }
 
-    /// The children that follow the opening keyword.
-    pub fn after_keyword(pair: Pair<'s>) -> Self {
-        let mut parts = Self::of(pair);
-        parts.next();
-        parts
-    }
-
     /// The next child, if it is a match of this rule.
     pub fn optional(&mut self, rule: Rule) -> Option<Pair<'s>> {
         self.skip_comments();

@@ -90,7 +90,8 @@ fn assign(mut parts: Parts<'_>) -> StmtKind<'_> {
 }
 
 fn push(pair: Pair<'_>) -> Push<'_> {
-    let mut parts = Parts::after_keyword(pair);
+    let mut parts = Parts::of(pair);
+    parts.required(Rule::kw_pushing);
     Push { chain: parts.has(Rule::kw_all), kind: parts.name() }
 }
 
