@@ -89,6 +89,9 @@ impl Mistake {
         match self {
             Self::Unreadable { problem, line } => problem.report(&source.name, line),
 
+            Self::UnknownGlyph { .. } if source.text.contains("\0\0") => {
+                Unreadable::NotText.report(&source.name, source.first_line)
+            }
             Self::UnknownGlyph { cell } => {
                 let drawn = cell.of(&source.text);
                 error(&format!("{} is not a glyph of this puzzle", quote(drawn)), cell, "this cell")

@@ -2,8 +2,8 @@
 
 use crate::support::{Folder, run_with, section, snapshot};
 
-const RULES: &str = "move wait {}\nwin when true\n";
-const MAZE: &str = "tile floor '.'\ntile wall '#' solid\npiece hero 'S'\n";
+const BOARDLESS: &str = "move wait {}\nwin when true\n";
+const MAZE: &str = "tile floor '.'\npiece hero 'S'\nmove walk { step hero right }\nwin when true\n";
 
 /// A name, a built-in puzzle or some declarations, and the input.
 type Sample = (&'static str, &'static str, &'static str);
@@ -57,7 +57,7 @@ const DECLARED: &[(&str, &str)] = &[
     ("no-picture", "level \"Bare\""),
     ("size-disagrees", "level (rows = 2) \"\"\"\n  S.\n  \"\"\""),
     ("blank-board-lacks-piece", "level (rows = 2, cols = 2)"),
-    ("left-of-quotes", "tile air ' '\nlevel \"\"\"\n  S.\n ..\n  \"\"\""),
+    ("left-of-quotes", "glyph ' ' = floor\nlevel \"\"\"\n  S.\n ..\n  \"\"\""),
 ];
 
 fn check(name: &str, spec: &str, input: &str, flags: &[&str]) {
@@ -65,7 +65,7 @@ fn check(name: &str, spec: &str, input: &str, flags: &[&str]) {
     let mut folder = Folder::new().with("input", input);
     let mut spec = spec;
     if spec.contains(' ') {
-        let text = format!("{MAZE}{RULES}{spec}\n");
+        let text = format!("{MAZE}{spec}\n");
         shown.insert_str(0, &section("spec.puzzle", &text));
         (folder, spec) = (folder.with("spec.puzzle", text), "spec.puzzle");
     }
@@ -90,10 +90,9 @@ fn in_judge_input() {
 
 #[test]
 fn in_specs() {
-    let with_tiles =
-        DECLARED.iter().map(|(name, level)| (*name, format!("{MAZE}{RULES}{level}\n")));
-    let without = ("board-without-tiles", format!("{RULES}level (rows = 1, cols = 1)\n"));
-    let no_levels = ("no-levels", RULES.to_owned());
+    let with_tiles = DECLARED.iter().map(|(name, level)| (*name, format!("{MAZE}{level}\n")));
+    let without = ("board-without-tiles", format!("{BOARDLESS}level (rows = 1, cols = 1)\n"));
+    let no_levels = ("no-levels", BOARDLESS.to_owned());
     for (name, spec) in with_tiles.chain([without, no_levels]) {
         let outcome = Folder::new().with("spec.puzzle", &spec).run(&["spec.puzzle"]).expect_code(2);
         let shown = section("spec.puzzle", &spec) + &outcome.transcript();
