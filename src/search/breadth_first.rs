@@ -19,6 +19,9 @@ const FEWEST_SHARED_BATCHES: usize = 3;
 /// Reading the clock after each batch would slow down searches of a few dozen states.
 const BATCHES_PER_REPORT: usize = 16;
 
+/// A smaller batch that is not crowded says too little about the next to be worth a division.
+const FEWEST_MEASURED: usize = 64;
+
 /// Where a batch's parents begin in the queue, and where the states that they found begin.
 #[derive(Clone, Copy)]
 pub struct Batch {
@@ -37,6 +40,7 @@ pub struct Frontier<'a> {
     task: &'a Task<'a>,
     pub visited: &'a mut Visited,
     batches: &'a mut Vec<Batch>,
+    accepted: usize,
     depth: u64,
     /// The words of successors for each parent, in the last batch.
     branching: usize,
@@ -53,7 +57,8 @@ pub fn search<S: Space>(
     visited.reset(start.len());
     batches.clear();
     let branching = 4 * start.len();
-    let mut frontier = Frontier { task, visited, batches, depth: 0, branching, space_bytes: 0 };
+    let mut frontier =
+        Frontier { task, visited, batches, accepted: 0, depth: 0, branching, space_bytes: 0 };
     let end = match frontier.visited.insert(&mut start, task.watch, 0) {
         Ok(()) => frontier.run(space, successors).err(),
         Err(reason) => Some(End::Halted { parent: 0, halt: Halt::Stop(reason) }),
@@ -74,6 +79,10 @@ pub fn search<S: Space>(
             Err(reason) => undecided(reason),
         },
         Some(End::Halted { halt: Halt::Stop(reason), .. }) => undecided(reason),
+        Some(End::Halted { halt: Halt::Fault(_), .. }) if !task.wants_path => {
+            // The way to the fault may have been forgotten.
+            return search(&Task { wants_path: true, ..*task }, space, space.start(), buffers);
+        }
         Some(End::Halted { parent, halt: Halt::Fault(fault) }) => {
             match frontier.path_to(parent, space, successors) {
                 Ok(path) => return Err(Faulted { fault, path }),
@@ -146,8 +155,15 @@ impl Frontier<'_> {
     ) -> Result<(), End<F>> {
         let parent = first + done;
         let stop = |reason| End::Halted { parent, halt: Halt::Stop(reason) };
-        self.batches.push(Batch { parents: first, found: self.visited.len() });
-        if done > 0 {
+        self.accepted += 1;
+        if self.task.wants_path {
+            self.batches.push(Batch { parents: first, found: self.visited.len() });
+        } else {
+            self.visited.forget_before(first);
+        }
+        if done > 0
+            && (done > FEWEST_MEASURED || successors.len * successors.words > BATCH_WORDS / 2)
+        {
             self.branching = (successors.len.div_ceil(done)).max(1) * successors.words;
         }
         let others = self.bytes_beside_states();
@@ -161,7 +177,7 @@ impl Frontier<'_> {
         if let Some(halt) = halt {
             return Err(End::Halted { parent, halt });
         }
-        if self.batches.len().is_multiple_of(BATCHES_PER_REPORT)
+        if self.accepted.is_multiple_of(BATCHES_PER_REPORT)
             || successors.states_mut().len() > 4 * BATCH_WORDS
         {
             self.task

@@ -105,7 +105,7 @@ pub fn search<S: Space>(space: &mut S, settings: &Settings) -> Result<Outcome, F
 /// What one search is asked for.
 pub(crate) struct Task<'a> {
     pub max_cost: Option<u64>,
-    /// Without it, a solution's path may be empty.
+    /// Without it, a solution's path may be empty, and states that were expanded may be forgotten.
     pub wants_path: bool,
     pub watch: &'a Watch<'a>,
 }

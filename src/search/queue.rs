@@ -1,9 +1,13 @@
 //! Every state that was found, in the order in which it was found.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::Reason;
 use super::pages::{HUGE_PAGE, Pages};
+
+/// The blocks that are left for the next search, which then need not wait for the system to zero them.
+const KEPT_BLOCKS: usize = 32;
 
 /// States lie in blocks, so that growing never copies them.
 #[derive(Default)]
@@ -13,18 +17,21 @@ pub struct Queue {
     block_bits: u32,
     /// The first block grows by itself and is kept for the next search, as most searches are small.
     first: Vec<u64>,
-    rest: Vec<Pages<u64>>,
+    /// The other blocks, but for those that were forgotten, and after them some that are spare.
+    rest: VecDeque<Pages<u64>>,
+    forgotten: usize,
     len: usize,
 }
 
 impl Queue {
     /// Empties the queue, for states of `words` words.
     pub fn reset(&mut self, words: usize) {
+        self.rest.truncate(KEPT_BLOCKS);
         self.words = words;
-        self.block_bits = (HUGE_PAGE / 8).div_ceil(words.max(1)).next_power_of_two().ilog2();
+        self.block_bits = (HUGE_PAGE / 8).ilog2().saturating_sub(words.ilog2());
         self.first.clear();
-        self.rest.clear();
-        self.len = 0;
+        self.rest.retain(|block| block.len() == words << self.block_bits);
+        (self.len, self.forgotten) = (0, 0);
     }
 
     pub fn words(&self) -> usize {
@@ -36,7 +43,20 @@ impl Queue {
     }
 
     pub fn bytes(&self) -> u64 {
-        8 * (self.len * self.words) as u64
+        8 * ((self.len - (self.forgotten << self.block_bits)) * self.words) as u64
+    }
+
+    /// Gives back the blocks that were kept from an earlier search, and are not in use.
+    pub fn shrink(&mut self) {
+        self.rest.truncate((self.len >> self.block_bits) - self.forgotten);
+    }
+
+    /// The states before `index` will not be read again.
+    pub fn forget_before(&mut self, index: usize) {
+        while self.forgotten + 2 <= index >> self.block_bits {
+            self.rest.rotate_left(1);
+            self.forgotten += 1;
+        }
     }
 
     pub fn get(&self, index: usize) -> &[u64] {
@@ -47,17 +67,24 @@ impl Queue {
     pub fn run(&self, range: Range<usize>) -> &[u64] {
         let (block, offset) = self.locate(range.start);
         let count = range.len().min((1 << self.block_bits) - offset);
-        let block: &[u64] = if block == 0 { &self.first } else { &self.rest[block - 1] };
+        let block: &[u64] =
+            if block == 0 { &self.first } else { &self.rest[block - 1 - self.forgotten] };
         &block[offset * self.words..][..count * self.words]
     }
 
-    /// All the states, in runs.
+    /// All the states, in runs, if none was forgotten.
     pub fn runs(&self) -> impl Iterator<Item = &[u64]> {
         (0..self.len).step_by(1 << self.block_bits).map(|start| self.run(start..self.len))
     }
 
+    #[inline]
     pub fn extend(&mut self, mut states: &[u64]) -> Result<(), Reason> {
         let block_words = self.words << self.block_bits;
+        if self.words == 1 && self.len + states.len() <= block_words {
+            self.first.extend_from_slice(states);
+            self.len += states.len();
+            return Ok(());
+        }
         while !states.is_empty() {
             let (block, offset) = self.locate(self.len);
             let offset = offset * self.words;
@@ -65,10 +92,10 @@ impl Queue {
             if block == 0 {
                 self.first.extend_from_slice(now);
             } else {
-                if block > self.rest.len() {
-                    self.rest.push(Pages::new(block_words)?);
+                if block > self.forgotten + self.rest.len() {
+                    self.rest.push_back(Pages::new(block_words)?);
                 }
-                self.rest[block - 1][offset..][..now.len()].copy_from_slice(now);
+                self.rest[block - 1 - self.forgotten][offset..][..now.len()].copy_from_slice(now);
             }
             self.len += if self.words == 1 { now.len() } else { now.len() / self.words };
             states = later;

@@ -54,6 +54,10 @@ impl<F: Fn(u64) -> Vec<(u64, u64)> + Clone + Send> Space for Toy<F> {
         Ok(())
     }
 
+    fn starts_won(&self) -> bool {
+        self.goal == 0
+    }
+
     fn has_costs(&self) -> bool {
         self.has_costs
     }
@@ -101,6 +105,33 @@ fn every_table_counts_each_state_once() {
             space.spread
         );
     }
+}
+
+#[test]
+fn a_search_for_no_path_forgets_old_states_and_still_traces_a_fault() {
+    const SIZE: u64 = 1_000_003;
+    let run = |faulty| {
+        let crew = Crew::new(1);
+        let task = Task {
+            max_cost: None,
+            wants_path: false,
+            watch: &Watch::new(Limits::default(), &crew, None),
+        };
+        let mut space = Toy {
+            faulty,
+            ..toy(u64::MAX - 1, |n| vec![((n + 1000) % SIZE, 1), ((n + 1) % SIZE, 1)])
+        };
+        task.run(Algorithm::Bfs, &mut space, &mut Buffers::default())
+    };
+    let outcome = run(u64::MAX).unwrap();
+    assert_eq!(outcome.states, SIZE);
+    assert!(outcome.bytes < 8 * SIZE);
+    assert_eq!(run(999_900).unwrap_err().path.len(), 999 + 900);
+}
+
+#[test]
+fn a_space_may_start_won() {
+    assert_eq!(solved(search(&mut toy(0, ring(5)), &Settings::default()).unwrap()), (0, vec![0]));
 }
 
 #[test]

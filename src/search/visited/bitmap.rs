@@ -11,20 +11,19 @@ pub struct Bitmap {
 impl Bitmap {
     /// A set for the states below two to the power `bits`.
     pub fn new(bits: u32, budget: u64) -> Result<Self, Reason> {
-        let count = 1 << (bits - 6);
-        if bits > super::ALWAYS_DENSE_BITS {
-            super::afford::<u64>(count, budget)?;
-        }
-        Ok(Self { words: Pages::new(count)?, bits })
+        Ok(Self { words: Pages::new(super::afford::<u64>(1 << (bits - 6), budget)?)?, bits })
     }
 
     pub fn bits(&self) -> u32 {
         self.bits
     }
 
-    /// The size of the part that states up to `highest` can touch.
-    pub fn bytes_for(&self, highest: u64) -> u64 {
-        self.words.bytes().min(highest / 8 + 1)
+    pub fn bytes(&self) -> u64 {
+        self.words.bytes()
+    }
+
+    pub fn states(&self) -> impl Iterator<Item = u64> {
+        (0..).zip(self.words.iter()).flat_map(|(high, &mask)| super::states_in(high, mask))
     }
 
     pub fn keep_new(&mut self, states: &mut [u64]) -> usize {
@@ -38,13 +37,5 @@ impl Bitmap {
             *word |= 1 << (state % 64);
         }
         fresh
-    }
-
-    /// Clears these states and their neighbours: quicker than clearing it all, after a small search.
-    pub fn erase(&mut self, states: &[u64]) {
-        let words = &mut *self.words;
-        for state in states {
-            words[(state / 64) as usize] = 0;
-        }
     }
 }

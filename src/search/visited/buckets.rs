@@ -34,10 +34,16 @@ entries!(u32, u64);
 
 const FEWEST_BUCKETS: usize = 1 << 15;
 
+/// Two odd multipliers, and their inverses modulo any power of two.
+const MIXERS: [u64; 2] = [0x9E37_79B9_7F4A_7C15, 0xD6E8_FEB8_6659_FD93];
+const UNMIXERS: [u64; 2] = [0xF1DE_83E1_9937_733D, 0xCFEE_444D_8B59_A89B];
+
 /// A bucket has `N` entries, of which the last counts the others.
 pub struct Buckets<E, const N: usize> {
     entries: Pages<E>,
     bucket_bits: u32,
+    /// The bits of a state, and of its hash.
+    bits: u32,
     /// The few states whose bucket was full.
     spilled: HashSet<u64>,
 }
@@ -50,7 +56,12 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
     pub fn new(count: usize, budget: u64) -> Result<Self, Reason> {
         let bucket_bits = Self::bucket_bits(count);
         let entries = Pages::new(afford::<E>(N << bucket_bits, budget)?)?;
-        Ok(Self { entries, bucket_bits, spilled: HashSet::default() })
+        Ok(Self {
+            entries,
+            bucket_bits,
+            bits: Self::state_bits(bucket_bits),
+            spilled: HashSet::default(),
+        })
     }
 
     /// Whether a table for `count` states tells apart all states of `bits` bits.
@@ -59,7 +70,7 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
     }
 
     pub fn has_room(&self, count: usize, bits: u32) -> bool {
-        10 * count <= Self::LOAD << self.bucket_bits && bits <= Self::state_bits(self.bucket_bits)
+        10 * count <= Self::LOAD << self.bucket_bits && bits <= self.bits
     }
 
     pub fn bytes(&self) -> u64 {
@@ -74,30 +85,97 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
         (bucket_bits + E::BITS - 1).min(64)
     }
 
+    pub fn bits(&self) -> u32 {
+        self.bits
+    }
+
+    pub fn states(&self) -> impl Iterator<Item = u64> {
+        self.hashes().map(|hash| unhashed(hash, self.bits)).chain(self.spilled.iter().copied())
+    }
+
+    fn hashes(&self) -> impl Iterator<Item = u64> {
+        let shift = self.bits - self.bucket_bits;
+        (0u64..).zip(self.entries.as_chunks::<N>().0).flat_map(move |(index, bucket)| {
+            bucket[..bucket[N - 1].widen() as usize]
+                .iter()
+                .map(move |entry| index << shift | (entry.widen() % (1 << shift)))
+        })
+    }
+
+    /// Each bucket splits into neighbours, so this reads and writes in order.
+    pub fn grow(&mut self, count: usize, budget: u64) -> Result<(), Reason> {
+        let mut larger = Self { bits: self.bits, ..Self::new(count, budget)? };
+        let (shift, (buckets, _)) =
+            (larger.bits - larger.bucket_bits, larger.entries.as_chunks_mut::<N>());
+        self.hashes().for_each(|hash| {
+            let bucket = &mut buckets[(hash >> shift) as usize];
+            let count = bucket[N - 1].widen();
+            (bucket[count as usize], bucket[N - 1]) = (Self::entry(hash), E::truncate(count + 1));
+        });
+        larger.keep_new(&mut Vec::from_iter(self.spilled.iter().copied()));
+        *self = larger;
+        Ok(())
+    }
+
+    fn entry(hash: u64) -> E {
+        E::truncate(hash | 1 << (E::BITS - 1))
+    }
+
     pub fn keep_new(&mut self, states: &mut [u64]) -> usize {
-        let bits = Self::state_bits(self.bucket_bits);
-        let (all, shift) = (u64::MAX >> (64 - bits), bits - self.bucket_bits);
+        let (bits, shift) = (self.bits, self.bits - self.bucket_bits);
         let locate = |buckets: &[[E; N]], state: u64| {
-            // Multiplying by an odd number and folding the high bits down can both be undone.
-            let mixed = state.wrapping_mul(0x9E37_79B9_7F4A_7C15) & all;
-            let hash = (mixed ^ mixed >> 25).wrapping_mul(0xD6E8_FEB8_6659_FD93) & all;
+            let hash = hashed(state, bits);
             prefetch(buckets, (hash >> shift) as usize);
             hash
         };
         let spilled = &mut self.spilled;
         let (buckets, _) = self.entries.as_chunks_mut::<N>();
         keep_new_prefetched(buckets, states, locate, |buckets, state, hash| {
-            let bucket = &mut buckets[(hash >> shift) as usize];
-            let entry = E::truncate(hash | 1 << (E::BITS - 1));
+            let (bucket, entry) = (&mut buckets[(hash >> shift) as usize], Self::entry(hash));
             let is_new = bucket.iter().fold(true, |is_new, &stored| is_new & (stored != entry));
             let count = bucket[N - 1].widen();
-            if count >= N as u64 - 1 {
-                return is_new && spilled.insert(state);
+            let after = count + u64::from(is_new);
+            if after == N as u64 {
+                return spilled.insert(state);
             }
             // An entry that was there already is written again, and is overwritten later.
-            bucket[count as usize] = entry;
-            bucket[N - 1] = E::truncate(count + u64::from(is_new));
+            bucket[count as usize % N] = entry;
+            bucket[N - 1] = E::truncate(after);
             is_new
         })
+    }
+}
+
+#[inline(always)]
+fn hashed(state: u64, bits: u32) -> u64 {
+    let all = u64::MAX >> (64 - bits);
+    let mixed = state.wrapping_mul(MIXERS[0]) & all;
+    (mixed ^ mixed >> 25).wrapping_mul(MIXERS[1]) & all
+}
+
+fn unhashed(hash: u64, bits: u32) -> u64 {
+    let all = u64::MAX >> (64 - bits);
+    let folded = hash.wrapping_mul(UNMIXERS[1]) & all;
+    (folded ^ folded >> 25 ^ folded >> 50).wrapping_mul(UNMIXERS[0]) & all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_lists_its_states_after_it_has_grown() {
+        fn check<E: Entry, const N: usize>(step: u64) {
+            let states: Vec<_> = (0..400_000).map(|number| number * step).collect();
+            let mut table = Buckets::<E, N>::new(0, u64::MAX).unwrap();
+            assert_eq!(table.keep_new(&mut states.clone()), states.len());
+            table.grow(states.len() * 2, u64::MAX).unwrap();
+            assert_eq!(table.keep_new(&mut states.clone()), 0);
+            let mut listed: Vec<_> = table.states().collect();
+            listed.sort_unstable();
+            assert!(listed == states);
+        }
+        check::<u32, 16>(123_456_789);
+        check::<u64, 8>(45_678_901_234_567);
     }
 }

@@ -10,6 +10,8 @@ type Slot = [u64; 2];
 
 const FEWEST_SLOTS: usize = 1 << 10;
 
+const STATES_PER_SPARE_SLOT: usize = 8;
+
 pub struct Masks {
     slots: Pages<Slot>,
     len: usize,
@@ -29,12 +31,19 @@ impl Masks {
         self.slots.bytes()
     }
 
-    pub fn has_room(&self, more: usize) -> bool {
-        2 * (self.len + more) <= self.slots.len()
+    /// A collision costs a wrong guess at a branch, so a table that is small beside the `states`
+    /// that it holds is kept emptier.
+    pub fn has_room(&self, more: usize, states: usize) -> bool {
+        let is_small = self.slots.len() * STATES_PER_SPARE_SLOT <= states;
+        2 * (self.len + more) <= self.slots.len() && !(is_small && 8 * self.len > self.slots.len())
+    }
+
+    pub fn states(&self) -> impl Iterator<Item = u64> {
+        self.slots.iter().flat_map(|&[high, mask]| super::states_in(high, mask))
     }
 
     pub fn grow(&mut self, more: usize, budget: u64) -> Result<(), Reason> {
-        let mut larger = Self::new(self.len + more, budget.saturating_sub(self.bytes()))?;
+        let mut larger = Self::new((self.len + more).max(self.slots.len()), budget)?;
         let slots = &mut *larger.slots;
         for &slot in self.slots.iter().filter(|[_, mask]| *mask != 0) {
             let home = home(slots, slot[0]);

@@ -1,11 +1,11 @@
 //! The set of states seen so far. Every table here tells states apart exactly, never by a
 //! fingerprint, so that "unsolvable" is a proof.
 //!
-//! The table is chosen from the states that actually come, and is built anew from the queue when
-//! they outgrow it. The old one is freed first, so growing needs no memory for two.
+//! The table is chosen from the states that actually come, and is replaced when they outgrow it.
 
 mod bitmap;
 mod buckets;
+mod bytes;
 mod masks;
 mod wide;
 
@@ -13,16 +13,17 @@ use super::queue::Queue;
 use super::{Reason, Watch};
 use bitmap::Bitmap;
 use buckets::Buckets;
+use bytes::Bytes;
 use masks::Masks;
 use wide::Wide;
 
-/// States of up to this many bits always get a bitmap.
-const ALWAYS_DENSE_BITS: u32 = 23;
-/// Wider ones get it once it takes no more than this many bits for each state.
+/// States get a bitmap once it takes no more than this many bits for each.
 const DENSE_BITS_PER_STATE: u64 = 128;
 /// Masks are given up if, with this many of them, they hold fewer than `LEAST_PER_MASK` on average.
 const MASKS_ON_TRIAL: usize = 1 << 15;
-const LEAST_PER_MASK: usize = 4;
+const LEAST_PER_MASK: usize = 8;
+/// Under a limit below this, no memory is kept that is not in use.
+const TIGHT_MEMORY: u64 = 1 << 30;
 /// How many states ahead of the one being inserted a table starts to load.
 const LOOKAHEAD: usize = 24;
 
@@ -30,6 +31,7 @@ const LOOKAHEAD: usize = 24;
 enum Table {
     #[default]
     None,
+    Bytes(Bytes),
     Bitmap(Bitmap),
     Masks(Masks),
     Short(Buckets<u32, 16>),
@@ -44,8 +46,8 @@ pub struct Visited {
     table: Table,
     /// Every one-word state so far, ORed together.
     used_bits: u64,
-    /// An empty bitmap from an earlier search.
-    spare: Option<Bitmap>,
+    /// An empty table from an earlier search.
+    spare: Option<Bytes>,
 }
 
 impl Visited {
@@ -57,7 +59,7 @@ impl Visited {
 
     pub fn clear(&mut self) {
         self.drop_table();
-        self.queue.reset(0);
+        self.queue.reset(self.queue.words().max(1));
         self.used_bits = 0;
     }
 
@@ -73,7 +75,8 @@ impl Visited {
         self.queue.bytes()
             + match &self.table {
                 Table::None => 0,
-                Table::Bitmap(table) => table.bytes_for(self.used_bits),
+                Table::Bytes(_) => self.used_bits + 1,
+                Table::Bitmap(table) => table.bytes(),
                 Table::Masks(table) => table.bytes(),
                 Table::Short(table) => table.bytes(),
                 Table::Long(table) => table.bytes(),
@@ -81,9 +84,29 @@ impl Visited {
             }
     }
 
+    /// Lets the queue reuse the memory of the states before `index`, unless the table needs them.
+    pub fn forget_before(&mut self, index: usize) {
+        if self.queue.words() == 1 {
+            self.queue.forget_before(index);
+        }
+    }
+
     /// Adds to the queue, in order, those of `states` that are new. It leaves `states` scrambled.
     /// `others` is the memory that the search holds elsewhere.
-    pub fn insert(&mut self, states: &mut [u64], watch: &Watch, others: u64) -> Result<(), Reason> {
+    pub fn insert(
+        &mut self,
+        mut states: &mut [u64],
+        watch: &Watch,
+        others: u64,
+    ) -> Result<(), Reason> {
+        if let Table::Bytes(table) = &mut self.table {
+            let (taken, fresh) = table.keep_new(states, &mut self.used_bits);
+            self.queue.extend(&states[..fresh])?;
+            if taken == states.len() {
+                return Ok(());
+            }
+            states = &mut states[taken..];
+        }
         let words = self.queue.words();
         let count = if words == 1 { states.len() } else { states.len() / words };
         if words == 1 {
@@ -91,7 +114,10 @@ impl Visited {
         }
         if !self.has_room(count) {
             let allowed = watch.memory_for_me(self.bytes() + others);
-            self.rebuild(count, allowed.saturating_sub(self.queue.bytes() + others))?;
+            if allowed < TIGHT_MEMORY {
+                self.queue.shrink();
+            }
+            self.grow(count, allowed.saturating_sub(self.bytes() + others))?;
         }
         let fresh = match &mut self.table {
             Table::Wide(table) => return table.insert(states, &mut self.queue),
@@ -107,70 +133,68 @@ impl Visited {
     fn has_room(&self, more: usize) -> bool {
         match &self.table {
             Table::None => false,
+            Table::Bytes(_) => self.bits() <= Bytes::BITS,
             Table::Bitmap(table) => self.bits() <= table.bits(),
-            Table::Masks(table) => table.has_room(more),
+            Table::Masks(table) => table.has_room(more, self.len()),
             Table::Short(table) => table.has_room(self.len() + more, self.bits()),
             Table::Long(table) => table.has_room(self.len() + more, self.bits()),
             Table::Wide(table) => table.has_room(self.len() + more),
         }
     }
 
-    /// Replaces the table by one of at most `budget` bytes that has room for `more` states.
-    fn rebuild(&mut self, more: usize, budget: u64) -> Result<(), Reason> {
-        let (count, bits) = (self.len() + more, self.bits());
+    /// Makes room for `more` states, with at most `budget` bytes beside those that are in use.
+    fn grow(&mut self, more: usize, budget: u64) -> Result<(), Reason> {
+        let (len, bits) = (self.len(), self.bits());
+        let count = len + more;
         if self.queue.words() > 1 {
-            self.drop_table();
-            self.table = Table::Wide(Wide::of(&self.queue, count, budget)?);
+            let freed = self.bytes() - self.queue.bytes();
+            self.table = Table::None;
+            self.table = Table::Wide(Wide::of(&self.queue, count, budget.saturating_add(freed))?);
             return Ok(());
         }
-        let dense =
-            bits <= ALWAYS_DENSE_BITS || bits <= (count as u64 * DENSE_BITS_PER_STATE).ilog2();
-        let sparse = match &mut self.table {
-            Table::Masks(masks) if !dense => {
-                if masks.len() < MASKS_ON_TRIAL || masks.len() * LEAST_PER_MASK <= self.queue.len()
-                {
-                    return masks.grow(more, budget);
-                }
-                true
+        let is_dense = bits <= Bytes::BITS || bits <= (count as u64 * DENSE_BITS_PER_STATE).ilog2();
+        let is_short = Buckets::<u32, 16>::can_hold(count, bits);
+        let mut table = match &mut self.table {
+            _ if bits <= Bytes::BITS && budget >> Bytes::BITS > 0 => {
+                Table::Bytes(self.spare.take().map_or_else(Bytes::new, Ok)?)
             }
-            table => matches!(table, Table::Short(_) | Table::Long(_)),
+            _ if is_dense => Table::Bitmap(Bitmap::new(bits.max(16), budget)?),
+            Table::Masks(masks)
+                if masks.len() < MASKS_ON_TRIAL || masks.len() * LEAST_PER_MASK <= len =>
+            {
+                return masks.grow(more, budget);
+            }
+            Table::Short(table) if bits <= table.bits() => return table.grow(count, budget),
+            Table::Long(table) if !is_short => return table.grow(count, budget),
+            Table::None | Table::Bytes(_) | Table::Bitmap(_)
+                if count <= MASKS_ON_TRIAL * LEAST_PER_MASK =>
+            {
+                Table::Masks(Masks::new(count, budget)?)
+            }
+            _ if is_short => Table::Short(Buckets::new(count, budget)?),
+            _ => Table::Long(Buckets::new(count, budget)?),
         };
-        self.drop_table();
-        self.table = if dense {
-            let spare = self.spare.take().filter(|spare| bits <= spare.bits());
-            Table::Bitmap(
-                spare.map_or_else(|| Bitmap::new(bits.max(ALWAYS_DENSE_BITS), budget), Ok)?,
-            )
-        } else if !sparse && count <= MASKS_ON_TRIAL * LEAST_PER_MASK {
-            Table::Masks(Masks::new(count, budget)?)
-        } else if Buckets::<u32, 16>::can_hold(count, bits) {
-            Table::Short(Buckets::new(count, budget)?)
-        } else {
-            Table::Long(Buckets::new(count, budget)?)
-        };
-        let mut copy = [0; 2048];
-        for states in self.queue.runs().flat_map(|run| run.chunks(2048)) {
-            let copy = &mut copy[..states.len()];
-            copy.copy_from_slice(states);
-            self.table.keep_new(copy);
+        if len > 0 {
+            self.table.copy_to(&mut table);
         }
+        self.drop_table();
+        self.table = table;
         Ok(())
     }
 
     fn drop_table(&mut self) {
-        if let Table::Bitmap(mut bitmap) = std::mem::take(&mut self.table)
-            && bitmap.bits() == ALWAYS_DENSE_BITS
-        {
-            self.queue.runs().for_each(|states| bitmap.erase(states));
-            self.spare = Some(bitmap);
+        if let Table::Bytes(mut table) = std::mem::take(&mut self.table) {
+            table.clear();
+            self.spare = Some(table);
         }
     }
 }
 
 impl Table {
-    /// Adds one-word states, moves the new ones to the front, and counts them.
+    /// Adds one-word states for which there is room, moves the new ones to the front, and counts them.
     fn keep_new(&mut self, states: &mut [u64]) -> usize {
         match self {
+            Self::Bytes(table) => table.keep_new(states, &mut 0).1,
             Self::Bitmap(table) => table.keep_new(states),
             Self::Masks(table) => table.keep_new(states),
             Self::Short(table) => table.keep_new(states),
@@ -178,6 +202,34 @@ impl Table {
             Self::None | Self::Wide(_) => unreachable!("one-word states have a table of their own"),
         }
     }
+
+    fn copy_to(&self, other: &mut Self) {
+        let mut batch = Vec::with_capacity(2048);
+        let mut add = |state: u64| {
+            batch.push(state);
+            if batch.len() == batch.capacity() {
+                other.keep_new(&mut batch);
+                batch.clear();
+            }
+        };
+        match self {
+            Self::Bytes(table) => table.states().for_each(&mut add),
+            Self::Bitmap(table) => table.states().for_each(&mut add),
+            Self::Masks(table) => table.states().for_each(&mut add),
+            Self::Short(table) => table.states().for_each(&mut add),
+            Self::Long(table) => table.states().for_each(&mut add),
+            Self::None | Self::Wide(_) => unreachable!("one-word states have a table of their own"),
+        }
+        other.keep_new(&mut batch);
+    }
+}
+
+/// The states whose high bits are `high`, and whose low six bits are the places of the ones in `mask`.
+fn states_in(high: u64, mask: u64) -> impl Iterator<Item = u64> {
+    let masks = std::iter::successors(Some(mask), |mask| Some(mask & mask.wrapping_sub(1)));
+    masks
+        .take_while(|&mask| mask != 0)
+        .map(move |mask| high * 64 + u64::from(mask.trailing_zeros()))
 }
 
 /// The loop that the hashed tables share. `locate` finds where a state belongs and starts to load
