@@ -1,4 +1,33 @@
 //! Write a puzzle's rules in a few lines, and get its provably shortest solution.
+//!
+//! ```
+//! use puzzle_run::{Options, Puzzle, Solver, Verdict, join_path};
+//!
+//! let spec = "
+//!     var n in 1..20 = 1
+//!     move double { require n <= 10; n = 2 * n }
+//!     move add { require n < 20; n += 1 }
+//!     win when n == 10
+//!     level
+//! ";
+//! let puzzle = Puzzle::parse("doubling.puzzle", spec)?;
+//! let report = Solver::new(&puzzle, Options::default()).solve(&puzzle.levels()[0])?;
+//! let Verdict::Solved(solution) = report.verdict else { panic!() };
+//! assert_eq!(join_path(&solution.path), "double double add double");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | to | use |
+//! | --- | --- |
+//! | load a spec or a built-in puzzle | [`Puzzle::parse`], [`Puzzle::built_in`] |
+//! | read levels | [`Puzzle::levels`], [`Puzzle::read_levels`], [`Puzzle::read_cases`] |
+//! | solve, with [`Limits`] and [`Progress`] | [`Solver`] |
+//! | step through legal moves | [`Position`] |
+//! | measure a level's whole state space | [`Solver::explore`] |
+//! | search a state space of your own | [`search`] |
+//!
+//! The default cargo feature `native` compiles rules to machine code. Without it they are
+//! interpreted, with the same results.
 
 #[cfg(feature = "native")]
 mod analysis;

@@ -24,6 +24,8 @@ pub struct Analysis {
     pub tiles: TileChanges,
     /// Whether a reaction holds a `slide`, so that slides may nest.
     pub slides_nest: bool,
+    /// Whether a turn can run a `settle`.
+    pub settles: bool,
     /// What each move's body does, with the reactions that it sets off.
     pub moves: Vec<Effects>,
     pub each_turn: Effects,
@@ -51,6 +53,9 @@ impl Analysis {
             kinds: kind_facts(rules),
             tiles: TileChanges::of(rules, optimisations.reach),
             slides_nest: false,
+            settles: Node::stmts_within(rules.turn_nodes())
+                .iter()
+                .any(|stmt| matches!(stmt, StmtKind::Settle(_))),
             moves: Vec::new(),
             each_turn: Effects::default(),
             clock: None,

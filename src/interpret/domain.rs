@@ -5,6 +5,9 @@ use foldhash::HashMap;
 use super::list::List;
 use crate::ir::Scalar;
 
+/// A list of up to this many values is searched, not hashed.
+const MOST_SEARCHED: u128 = 8;
+
 /// A list without repeats. A value is stored as its place in it.
 #[derive(Clone, Debug)]
 pub enum Domain {
@@ -15,7 +18,7 @@ pub enum Domain {
     },
     Listed {
         values: Vec<Scalar>,
-        places: HashMap<Scalar, u64>,
+        places: Option<HashMap<Scalar, u64>>,
     },
 }
 
@@ -29,6 +32,15 @@ impl Domain {
             let low = list.get(0).map_or(1, |first| first.0);
             return Self::Range { low, high: low + (list.len() as i64 - 1) };
         }
+        if list.len() <= MOST_SEARCHED {
+            let mut values = Vec::with_capacity(list.len() as usize);
+            list.iter().for_each(|value| {
+                if !values.contains(&value) {
+                    values.push(value)
+                }
+            });
+            return Self::Listed { values, places: None };
+        }
         let (mut values, mut places) = (Vec::new(), HashMap::default());
         for value in list.iter() {
             places.entry(value).or_insert_with(|| {
@@ -36,7 +48,7 @@ impl Domain {
                 values.len() as u64 - 1
             });
         }
-        Self::Listed { values, places }
+        Self::Listed { values, places: Some(places) }
     }
 
     pub fn len(&self) -> u128 {
@@ -51,7 +63,10 @@ impl Domain {
             Self::Range { low, high } => {
                 (*low..=*high).contains(&value.0).then(|| value.0.abs_diff(*low))
             }
-            Self::Listed { places, .. } => places.get(&value).copied(),
+            Self::Listed { places: Some(places), .. } => places.get(&value).copied(),
+            Self::Listed { values, .. } => {
+                values.iter().position(|&other| other == value).map(|place| place as u64)
+            }
         }
     }
 

@@ -4,18 +4,10 @@ use smallvec::SmallVec;
 
 use super::fault::{FaultKind, MAX_LIST};
 use super::list::{List, leaps};
+use super::place::Place;
 use super::{Abort, Machine, Piece, Value, with_stack};
 use crate::diagnostic::Span;
 use crate::ir::{Binary, Expr, ExprKind, Fold, KindId, Scalar, Selection, Type, Unary, VarId};
-
-type Cells = SmallVec<[Scalar; 8]>;
-
-/// A side of `on`, in a form that is quick to ask about one cell.
-pub(super) enum Place<'e> {
-    Tiles(&'e [crate::ir::TileId]),
-    Pieces(SmallVec<[usize; 8]>),
-    Cells(List),
-}
 
 impl Machine<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Result<Value, Abort> {
@@ -122,7 +114,7 @@ impl Machine<'_> {
     }
 
     /// A piece as expressions see it: under `was`, one that this move added is a fault.
-    fn known(&self, index: usize, span: Span) -> Result<&Piece, Abort> {
+    pub(super) fn known(&self, index: usize, span: Span) -> Result<&Piece, Abort> {
         let piece = self.world().pieces.get(index);
         piece.ok_or_else(|| FaultKind::AddedInThisMove { kind: self.kind_name(index) }.at(span))
     }
@@ -203,15 +195,7 @@ impl Machine<'_> {
         Ok(match op {
             Binary::And => (self.holds(left)? && self.holds(right)?).into(),
             Binary::Or => (self.holds(left)? || self.holds(right)?).into(),
-            Binary::On => {
-                let (left, right) = (self.place(left)?, self.place(right)?);
-                // Tiles are quick to ask about and slow to list.
-                let (listed, asked) =
-                    if let Place::Tiles(_) = left { (right, left) } else { (left, right) };
-                let cells = self.cells_of(&listed);
-                self.spend(cells.len())?;
-                cells.iter().any(|&cell| self.is_on(cell, &asked)).into()
-            }
+            Binary::On => self.share_a_cell(left, right)?.into(),
             Binary::In => {
                 let value = self.scalar(left)?;
                 self.list(right)?.contains(value).into()
@@ -375,7 +359,7 @@ impl Machine<'_> {
     }
 
     /// A list, or a single value as a list of one.
-    fn members(&mut self, expr: &Expr) -> Result<List, Abort> {
+    pub(super) fn members(&mut self, expr: &Expr) -> Result<List, Abort> {
         Ok(match self.value(expr)? {
             Value::One(value) => List::One(value),
             Value::Many(list) => list,
@@ -401,50 +385,5 @@ impl Machine<'_> {
             pieces[a].order(&pieces[b], self.game.prepared).then(a.cmp(&b))
         });
         indexes.into_iter().map(|index| Scalar::from(index as i64)).collect()
-    }
-
-    pub(super) fn place<'e>(&mut self, expr: &'e Expr) -> Result<Place<'e>, Abort> {
-        Ok(match (&expr.kind, expr.ty.member()) {
-            (ExprKind::Tiles(tiles), _) => Place::Tiles(tiles),
-            (ExprKind::Pieces(kinds), _) => {
-                self.spend(self.world().pieces.len())?;
-                Place::Pieces(self.pieces_where(kinds, |_| true))
-            }
-            (_, Type::Piece(_)) => {
-                let pieces: SmallVec<_> =
-                    self.members(expr)?.iter().map(|piece| piece.0 as usize).collect();
-                pieces.iter().try_for_each(|&piece| self.known(piece, expr.span).map(drop))?;
-                Place::Pieces(pieces)
-            }
-            _ => Place::Cells(self.members(expr)?),
-        })
-    }
-
-    pub(super) fn is_on(&self, cell: Scalar, place: &Place) -> bool {
-        let (stage, world) = (self.game.stage, self.world());
-        match place {
-            Place::Tiles(tiles) => {
-                stage.index(cell).is_some_and(|index| tiles.contains(&world.tiles[index].tile()))
-            }
-            Place::Pieces(pieces) => {
-                pieces.iter().any(|&piece| world.pieces[piece].covers(cell, stage))
-            }
-            Place::Cells(cells) => cells.contains(cell),
-        }
-    }
-
-    fn cells_of(&self, place: &Place) -> Cells {
-        let (stage, world) = (self.game.stage, self.world());
-        match place {
-            Place::Tiles(tiles) => {
-                let indexes = (0..world.tiles.len())
-                    .filter(|&index| tiles.contains(&world.tiles[index].tile()));
-                indexes.map(|index| stage.cell(index)).collect()
-            }
-            Place::Pieces(pieces) => {
-                pieces.iter().flat_map(|&piece| world.pieces[piece].cells(stage)).collect()
-            }
-            Place::Cells(cells) => cells.iter().collect(),
-        }
     }
 }

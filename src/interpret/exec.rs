@@ -1,16 +1,13 @@
 //! Runs statements.
 
-use super::fault::{FaultKind, MAX_NESTING};
+use super::fault::{BLOCKS_PER_REACTION, FaultKind, MAX_NESTING};
 use super::{Abort, Domain, Ground, Machine, Piece, Value, World, with_stack};
 use crate::diagnostic::Span;
 use crate::ir::{Expr, KindId, Order, Reaction, Scalar, Selection, Stmt, StmtKind, Type};
 
-/// Blocks within nested reactions take stack too, so together they get a limit as well.
-const MAX_BLOCKS_DEEP: u64 = 10 * MAX_NESTING;
-
 impl Machine<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) -> Result<(), Abort> {
-        if self.work.blocks_deep >= MAX_BLOCKS_DEEP
+        if self.work.blocks_deep >= BLOCKS_PER_REACTION * MAX_NESTING
             && let Some(first) = block.first()
         {
             return Err(FaultKind::NestedTooDeep.at(first.span));

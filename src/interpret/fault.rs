@@ -11,6 +11,8 @@ pub const MAX_STEPS: u64 = 10_000_000;
 pub const MAX_LOOKS: u64 = 100_000_000;
 /// The deepest that reactions may nest.
 pub const MAX_NESTING: u64 = 100_000;
+/// Blocks take stack too, so nested reactions may be in this many each, on average.
+pub const BLOCKS_PER_REACTION: u64 = 10;
 /// The most choices of arguments that are tried in one position.
 pub const MAX_MOVES: u64 = 10_000_000;
 /// The most members of a list other than a range.
@@ -188,7 +190,9 @@ impl FaultKind {
                 "make sure that every loop, and every reaction that steps again, comes to an end",
             ),
             Self::NestedTooDeep => say(
-                &format!("reactions nest too deep: the limit is {MAX_NESTING}"),
+                &format!(
+                    "reactions nest too deep: the limit is {MAX_NESTING}, or fewer if their blocks nest deeply"
+                ),
                 "this reaction keeps setting off another",
                 "make sure that a reaction that steps again comes to an end",
             ),

@@ -26,18 +26,22 @@ impl List {
     }
 
     pub fn get(&self, index: u64) -> Option<Scalar> {
-        (u128::from(index) < self.len()).then(|| match self {
+        (u128::from(index) < self.len()).then(|| self.member(index))
+    }
+
+    fn member(&self, index: u64) -> Scalar {
+        match self {
             Self::Range(low, _) => Scalar(low.wrapping_add_unsigned(index), 0),
             Self::Board { cols, .. } => {
                 Scalar(index as i64 / *cols as i64, index as i64 % *cols as i64)
             }
             Self::One(item) => *item,
             Self::Items(items) => items[index as usize],
-        })
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Scalar> {
-        (0..=u64::MAX).map_while(|index| self.get(index))
+        (0..u64::try_from(self.len()).unwrap_or(u64::MAX)).map(|index| self.member(index))
     }
 
     pub fn contains(&self, value: Scalar) -> bool {

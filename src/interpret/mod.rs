@@ -7,6 +7,7 @@ mod fault;
 mod journal;
 mod list;
 mod motion;
+mod place;
 mod setup;
 mod stage;
 mod text;
@@ -15,7 +16,9 @@ mod unoffered;
 mod world;
 
 pub use domain::Domain;
-pub use fault::{Abort, Fault, MAX_LIST, MAX_LOOKS, MAX_MOVES, MAX_NESTING, MAX_STEPS};
+pub use fault::{
+    Abort, BLOCKS_PER_REACTION, Fault, MAX_LIST, MAX_LOOKS, MAX_MOVES, MAX_NESTING, MAX_STEPS,
+};
 pub use setup::{grid_size, output_line, set_up};
 pub use stage::{Prepared, Shape, Stage};
 pub use text::OutputFacts;

@@ -2,9 +2,9 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::eval::Place;
 use super::fault::{FaultKind, MAX_NESTING};
 use super::list::List;
+use super::place::Place;
 use super::{Abort, Machine, Piece, Value};
 use crate::diagnostic::Span;
 use crate::ir::{Push, Reaction, Scalar, Trigger};
@@ -235,8 +235,10 @@ impl Machine<'_> {
         cells: &[Scalar],
     ) -> Result<SmallVec<[Scalar; 1]>, Abort> {
         let mut place = self.place(&reaction.place)?;
-        if let Place::Pieces(pieces) = &mut place {
-            pieces.retain(|other| *other != piece);
+        match &mut place {
+            Place::Pieces(pieces) => pieces.retain(|other| *other != piece),
+            Place::Kinds(_, except) => *except = Some(piece),
+            Place::Tiles(_) | Place::Cells(_) => {}
         }
         Ok(cells.iter().copied().filter(|&cell| self.is_on(cell, &place)).collect())
     }

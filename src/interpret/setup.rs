@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::fault::{FaultKind, MAX_ENTRIES, MAX_PIECES};
 use super::stage::{KindSetup, VarSetup};
 use super::{
-    Abort, Domain, Ending, Game, Ground, Machine, OutputFacts, Piece, Prepared, Shape, Stage,
-    Value, World,
+    Abort, Domain, Ending, Game, Machine, OutputFacts, Piece, Prepared, Shape, Stage, Value, World,
 };
 use crate::diagnostic::{Diagnostic, Source};
 use crate::ir::{DrawnPiece, Expr, Field, KindId, ParamId, Rules, Scalar, Text, Type};
@@ -95,6 +94,7 @@ impl<'a> Setup<'a> {
         });
         let stage = Stage { rows, cols, kinds: kinds.collect(), ..Stage::default() };
         let mut world = World::default();
+        world.pieces.reserve(8);
         world.pieces.extend(prepared.singles.iter().map(|&kind| Piece {
             kind,
             at: None,
@@ -117,17 +117,18 @@ impl<'a> Setup<'a> {
 
     fn draw(&mut self, board: &Board) {
         self.stage.walls.clone_from(&board.walls);
-        let look = |glyph: u16| {
-            self.prepared
-                .glyphs
-                .get(usize::from(glyph))
-                .copied()
-                .unwrap_or((Ground::default(), false))
-        };
-        self.world.tiles = Arc::new(board.glyphs.iter().map(|&glyph| look(glyph).0).collect());
+        let looks = self.prepared.glyphs.as_slice();
+        // Only a blank board has cells with no glyph.
+        if board.glyphs.first() == Some(&Board::BLANK) {
+            self.world.tiles = Arc::new(vec![Default::default(); board.glyphs.len()]);
+            return;
+        }
+        self.world.tiles =
+            Arc::new(board.glyphs.iter().map(|&glyph| looks[usize::from(glyph)].0).collect());
         let mut shapes = Vec::new();
         let mut in_shape = Vec::new();
-        for (index, &glyph) in board.glyphs.iter().enumerate().filter(|(_, glyph)| look(**glyph).1)
+        for (index, &glyph) in
+            board.glyphs.iter().enumerate().filter(|(_, glyph)| looks[usize::from(**glyph)].1)
         {
             let drawn = &self.rules.glyphs[usize::from(glyph)].pieces;
             let is_shaped = |piece: &DrawnPiece| self.rules.kinds[piece.kind.0].shaped;
@@ -222,26 +223,30 @@ impl<'a> Setup<'a> {
         self.params(&given)
     }
 
+    /// One `at` may speak of a piece that another places, whichever is declared first.
     fn place_singles(&mut self) -> Result<(), Abort> {
-        for (index, kind) in
-            self.prepared.singles.iter().map(|kind| &self.rules.kinds[kind.0]).enumerate()
-        {
-            let Some(at) = kind.at.as_ref().filter(|_| self.world.pieces[index].at.is_none())
-            else {
-                continue;
-            };
-            let mut machine = self.machine();
-            let cell = machine.scalar(at)?;
-            if machine.put(index, cell, at.span).is_err() {
-                return Err(FaultKind::BlockedAt {
-                    kind: kind.name.clone(),
-                    row: cell.0,
-                    col: cell.1,
-                }
-                .at(at.span));
+        let undrawn = |&index: &usize| self.world.pieces[index].at.is_none();
+        let mut waiting: Vec<_> = (0..self.prepared.singles.len()).filter(undrawn).collect();
+        while let Some(&first) = waiting.first() {
+            let count = waiting.len();
+            waiting.retain(|&index| self.place_single(index).is_err());
+            if waiting.len() == count {
+                return self.place_single(first);
             }
-            self.world.pieces[index].at = Some(cell);
         }
+        Ok(())
+    }
+
+    fn place_single(&mut self, index: usize) -> Result<(), Abort> {
+        let kind = &self.rules.kinds[self.prepared.singles[index].0];
+        let at = kind.at.as_ref().expect("a level draws every piece that has no `at`");
+        let mut machine = self.machine();
+        let cell = machine.scalar(at)?;
+        if machine.put(index, cell, at.span).is_err() {
+            return Err(FaultKind::BlockedAt { kind: kind.name.clone(), row: cell.0, col: cell.1 }
+                .at(at.span));
+        }
+        self.world.pieces[index].at = Some(cell);
         Ok(())
     }
 

@@ -117,7 +117,10 @@ impl Machine<'_> {
     pub fn piece_label(&self, index: usize) -> String {
         let (rules, pieces) = (self.game.rules, &self.now.world().pieces);
         let name = |piece: &Piece| {
-            let glyph = piece.glyph.map(|glyph| rules.glyphs[glyph].symbol.to_string());
+            let glyph = piece
+                .glyph
+                .or(rules.kinds[piece.kind.0].first_glyph)
+                .map(|glyph| rules.glyphs[glyph].symbol.to_string());
             glyph
                 .filter(|glyph| !glyph.trim().is_empty())
                 .unwrap_or_else(|| rules.kinds[piece.kind.0].name.clone())

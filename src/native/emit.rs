@@ -70,14 +70,11 @@ pub fn emit(functions: &[Function]) -> Result<Code, String> {
         entries: Vec::new(),
     };
     let module = code.module.get_mut().ok().and_then(Option::as_mut).expect("it was just made");
-    let declare = |function: &Function| {
-        module.declare_anonymous_function(&signature(module, function.blocks[0].params.len()))
-    };
-    let ids: Vec<_> = functions
-        .iter()
-        .map(declare)
-        .collect::<Result<_, _>>()
-        .map_err(|error| error.to_string())?;
+    let mut ids = Vec::new();
+    for function in functions {
+        let signature = signature(module, function.blocks[0].params.len());
+        ids.push(module.declare_anonymous_function(&signature).map_err(|error| error.to_string())?);
+    }
     let (mut context, mut builders) = (module.make_context(), FunctionBuilderContext::new());
     for (function, &id) in functions.iter().zip(&ids) {
         context.func.signature = signature(module, function.blocks[0].params.len());
@@ -337,6 +334,8 @@ impl Emitter<'_> {
             Callee::Poll => runtime::poll as *const (),
             Callee::Function(index) => {
                 let function = self.module.declare_func_in_func(self.ids[index], self.builder.func);
+                // Functions may lie too far apart for an address that is relative.
+                self.builder.func.dfg.ext_funcs[function].colocated = false;
                 args.insert(0, self.builder.ins().func_addr(I64, function));
                 runtime::react as *const ()
             }

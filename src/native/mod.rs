@@ -19,13 +19,15 @@ pub use space::{Compiled, Workspace};
 
 use crate::analysis::Analysis;
 use crate::ir::{Node, Rules};
-use crate::layout::compact::{Constant, Layout, Plan};
+use crate::layout::compact::{Constant, Layout, Plan, Table};
 use crate::optimisations::Optimisations;
 use lower::{Needs, Widening};
 use scalar::Range;
 
 /// About what compiling takes: a fixed part, and a part for each node of the IR.
-const COMPILE_TIME: (Duration, Duration) = (Duration::from_micros(800), Duration::from_micros(15));
+const COMPILE_TIME: (Duration, Duration) = (Duration::from_micros(1500), Duration::from_micros(20));
+/// The most nodes that are compiled, with what follows a move counted once for each move.
+const MAX_NODES: usize = 2_000_000;
 /// When there are programs for more plans than this, all are freed.
 const MOST_PLANS: usize = 512;
 
@@ -42,20 +44,21 @@ pub struct Program {
     mode: Mode,
     code: emit::Code,
     needs: Needs,
-    /// The constants that the code reads from its workspace, each with its offset.
-    varying: Vec<(Constant, usize)>,
+    /// Those of `needs`, as lists, which a batch goes through faster.
+    constants: Vec<(Constant, usize, Range)>,
+    tables: Vec<(Table, usize)>,
 }
 
 /// Compiles one spec, for any number of levels and threads.
 pub struct Compiler {
     pub analysis: Analysis,
-    expected_time: Duration,
-    classes: Mutex<HashMap<(Plan, Mode), Class>>,
+    nodes: usize,
+    families: Mutex<HashMap<(Plan, Mode), Family>>,
 }
 
 /// The levels that have one plan.
 #[derive(Default)]
-struct Class {
+struct Family {
     program: Option<Arc<Program>>,
     /// The time spent on interpreting them since they were last compiled for.
     interpreted: Duration,
@@ -67,10 +70,9 @@ impl Program {
         self.mode == mode
             && self.plan == layout.plan
             && self
-                .needs
                 .constants
                 .iter()
-                .all(|(constant, (_, range))| range.contains(layout.constant(constant)))
+                .all(|(constant, _, range)| range.contains(layout.constant(constant)))
     }
 
     fn compile(layout: &Layout, mode: Mode, widening: &Widening) -> Result<Self, String> {
@@ -80,9 +82,25 @@ impl Program {
         if tidies {
             functions.iter_mut().for_each(scalar::speculate);
         }
-        let varying = needs.constants.iter().filter(|(_, (_, range))| range.value().is_none());
-        let varying = varying.map(|(constant, &(offset, _))| (constant.clone(), offset)).collect();
-        Ok(Self { plan: layout.plan.clone(), mode, code: emit::emit(&functions)?, needs, varying })
+        let constants = needs
+            .constants
+            .iter()
+            .map(|(constant, &(offset, range))| (constant.clone(), offset, range))
+            .collect();
+        let tables = needs.tables.iter().map(|(table, &offset)| (table.clone(), offset)).collect();
+        Ok(Self {
+            plan: layout.plan.clone(),
+            mode,
+            code: emit::emit(&functions)?,
+            needs,
+            constants,
+            tables,
+        })
+    }
+
+    /// The memory that one thread needs to run it.
+    pub fn bytes(&self) -> u64 {
+        8 * self.needs.words as u64
     }
 
     /// What the next program for this plan must allow, now that this one does not fit a level.
@@ -103,56 +121,68 @@ impl Program {
 
 impl Compiler {
     pub fn new(rules: &Rules, optimisations: Optimisations) -> Self {
-        let nodes: usize = rules.turn_nodes().map(Node::size).sum();
-        let expected_time =
-            COMPILE_TIME.0 + COMPILE_TIME.1 * u32::try_from(nodes).unwrap_or(u32::MAX);
-        Self {
-            analysis: Analysis::of(rules, optimisations),
-            expected_time,
-            classes: Mutex::default(),
-        }
+        let conditions = rules.wins.iter().chain(&rules.losses).map(Node::Expr);
+        let after_move: usize =
+            rules.each_turn.iter().map(Node::Stmt).chain(conditions).map(Node::size).sum();
+        let nodes = rules.turn_nodes().map(Node::size).sum::<usize>()
+            + after_move * rules.moves.len().saturating_sub(1);
+        Self { analysis: Analysis::of(rules, optimisations), nodes, families: Mutex::default() }
+    }
+
+    pub fn expected_time(&self) -> Duration {
+        COMPILE_TIME.0 + COMPILE_TIME.1 * self.nodes.min(MAX_NODES) as u32
     }
 
     /// A program that fits a level, or else how much longer it pays to interpret such levels.
     pub fn find(&self, layout: &Layout, mode: Mode) -> Result<Arc<Program>, Duration> {
-        let classes = self.classes();
-        let class = classes.get(&(layout.plan.clone(), mode));
-        let program = class
-            .and_then(|class| class.program.clone())
+        let families = self.families();
+        let family = families.get(&(layout.plan.clone(), mode));
+        let program = family
+            .and_then(|family| family.program.clone())
             .filter(|program| program.fits(layout, mode));
         program.ok_or(
-            self.expected_time
-                .saturating_sub(class.map_or(Duration::ZERO, |class| class.interpreted)),
+            self.expected_time()
+                .saturating_sub(family.map_or(Duration::ZERO, |family| family.interpreted)),
         )
     }
 
     pub fn note_interpreted(&self, layout: &Layout, mode: Mode, time: Duration) {
-        self.with_class(layout, mode, |class| class.interpreted += time);
+        self.with_family(layout, mode, |family| family.interpreted += time);
     }
 
-    /// Fails, with the reason, only if the system cannot run machine code that is made on the spot.
+    /// Fails, with the reason, if the spec is huge or the system cannot run code made on the spot.
     pub fn compile(&self, layout: &Layout, mode: Mode) -> Result<Arc<Program>, String> {
-        let widening = self.with_class(layout, mode, |class| {
-            class.program.as_ref().map(|program| program.widened_for(layout))
+        if self.nodes > MAX_NODES {
+            return Err(format!(
+                "with `each turn`, `win` and `lose` counted for every move, the rules have more than {MAX_NODES} parts"
+            ));
+        }
+        let widening = self.with_family(layout, mode, |family| {
+            family.program.as_ref().map(|program| program.widened_for(layout))
         });
         let program = Arc::new(crate::interpret::with_stack(|| {
             Program::compile(layout, mode, &widening.unwrap_or_default())
         })?);
-        self.with_class(layout, mode, |class| {
-            *class = Class { program: Some(program.clone()), interpreted: Duration::ZERO }
+        self.with_family(layout, mode, |family| {
+            *family = Family { program: Some(program.clone()), interpreted: Duration::ZERO }
         });
         Ok(program)
     }
 
-    fn with_class<T>(&self, layout: &Layout, mode: Mode, work: impl FnOnce(&mut Class) -> T) -> T {
-        let mut classes = self.classes();
-        if classes.len() > MOST_PLANS {
-            classes.clear();
+    fn with_family<T>(
+        &self,
+        layout: &Layout,
+        mode: Mode,
+        work: impl FnOnce(&mut Family) -> T,
+    ) -> T {
+        let mut families = self.families();
+        if families.len() > MOST_PLANS {
+            families.clear();
         }
-        work(classes.entry((layout.plan.clone(), mode)).or_default())
+        work(families.entry((layout.plan.clone(), mode)).or_default())
     }
 
-    fn classes(&self) -> MutexGuard<'_, HashMap<(Plan, Mode), Class>> {
-        self.classes.lock().unwrap_or_else(PoisonError::into_inner)
+    fn families(&self) -> MutexGuard<'_, HashMap<(Plan, Mode), Family>> {
+        self.families.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

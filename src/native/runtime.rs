@@ -1,7 +1,7 @@
 //! What machine code and the Rust around it agree on: the workspace's header, the ways in which the
 //! code returns, and the functions that it calls.
 
-use super::scalar::{Array, Class};
+use super::scalar::{Array, Sharing};
 use crate::interpret::with_stack;
 use crate::search::{Reason, Watch};
 
@@ -49,6 +49,9 @@ pub enum Status {
     Lost,
 }
 
+/// The most words that are sorted by counting.
+const RANKED: usize = 24;
+
 /// What [`poll`] asks, and its answer.
 pub struct Poller<'a> {
     pub watch: &'a Watch<'a>,
@@ -77,7 +80,7 @@ impl Header {
             offset: 8 * self as usize,
             width: 8,
             len: 1,
-            class: if is_steady { Class::Table } else { Class::Other },
+            sharing: if is_steady { Sharing::Table } else { Sharing::Other },
         }
     }
 }
@@ -102,6 +105,9 @@ pub unsafe extern "C" fn sort(start: *mut i64, count: usize, words: usize) -> us
     // SAFETY: The caller promises it.
     let all = unsafe { std::slice::from_raw_parts_mut(start, count * words) };
     match words {
+        1 if count <= RANKED && all.iter().all(|word| (0..1 << 26).contains(word)) => {
+            sort_by_ranks(all)
+        }
         1 => all.sort_unstable(),
         2 => all.as_chunks_mut::<2>().0.sort_unstable(),
         _ => {
@@ -112,6 +118,19 @@ pub unsafe extern "C" fn sort(start: *mut i64, count: usize, words: usize) -> us
         }
     }
     0
+}
+
+/// Puts each word after those that are less, without a branch that is hard to predict.
+fn sort_by_ranks(words: &mut [i64]) {
+    let mut keys = [i32::MAX; RANKED];
+    (0..)
+        .zip(&mut keys)
+        .zip(&*words)
+        .for_each(|((place, key), &word)| *key = word as i32 * RANKED as i32 + place);
+    for &key in &keys[..words.len()] {
+        words[keys.iter().map(|&other| i32::from(other < key)).sum::<i32>() as usize] =
+            (key / RANKED as i32).into();
+    }
 }
 
 /// Whether the search is to stop.

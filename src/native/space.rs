@@ -44,13 +44,13 @@ impl<'a> Compiled<'a> {
         if !workspace.program.as_ref().is_some_and(|last| Arc::ptr_eq(last, program)) {
             (workspace.program, workspace.words) = (Some(program.clone()), vec![0; needs.words]);
         }
-        needs
+        program
             .tables
             .iter()
-            .for_each(|(table, &offset)| layout.fill(table, &mut workspace.words[offset..]));
-        program.varying.iter().for_each(|(constant, offset)| {
-            workspace.words[*offset] = layout.constant(constant) as u64
-        });
+            .for_each(|(table, offset)| layout.fill(table, &mut workspace.words[*offset..]));
+        program.constants.iter().filter(|(.., range)| range.value().is_none()).for_each(
+            |(constant, offset, _)| workspace.words[*offset] = layout.constant(constant) as u64,
+        );
         if workspace.trail.is_empty() {
             (workspace.trail, workspace.arena) = (vec![0; FIRST_WORDS], vec![0; FIRST_WORDS]);
         }

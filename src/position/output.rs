@@ -7,7 +7,7 @@ use crate::interpret::{self, OutputFacts};
 use crate::ir::Text;
 use crate::level::Level;
 use crate::puzzle::Puzzle;
-use crate::search::Verdict;
+use crate::search::{Solution, Verdict};
 
 /// A path as one text: its labels with spaces between, or with none if each is one character.
 pub fn join_path(labels: &[String]) -> String {
@@ -22,26 +22,24 @@ impl Puzzle {
         verdict: &Verdict<Vec<String>>,
         out: &mut String,
     ) -> Result<(), Error> {
+        let case = level.number;
         let (text, facts) = match (verdict, &self.rules().output) {
-            (Verdict::Undecided { .. }, _) => return Ok(out.push('?')),
-            (Verdict::Unsolvable, None) => return Ok(out.push_str("-1")),
-            (Verdict::Solved(solution), None) => {
-                return Ok(write!(out, "{}", solution.cost).expect("a string has room"));
-            }
             (Verdict::Unsolvable, Some(output)) => {
-                (&output.unsolved, OutputFacts { case: level.number, ..OutputFacts::default() })
+                (&output.unsolved, OutputFacts { case, ..OutputFacts::default() })
             }
-            (Verdict::Solved(solution), Some(output)) => {
-                let path = join_path(&solution.path);
-                (
-                    &output.solved,
-                    OutputFacts {
-                        case: level.number,
-                        moves: solution.moves,
-                        cost: solution.cost,
-                        path,
-                    },
-                )
+            (Verdict::Solved(Solution { cost, moves, path }), Some(output)) => (
+                &output.solved,
+                OutputFacts { case, moves: *moves, cost: *cost, path: join_path(path) },
+            ),
+            _ => {
+                match verdict {
+                    Verdict::Solved(solution) => {
+                        write!(out, "{}", solution.cost).expect("a string has room")
+                    }
+                    Verdict::Unsolvable => out.push_str("-1"),
+                    Verdict::Undecided { .. } => out.push('?'),
+                }
+                return Ok(());
             }
         };
         let written =

@@ -202,6 +202,10 @@ impl Position {
                 .pieces
                 .iter()
                 .find(|drawn| drawn.kind == piece.kind && drawn.value == piece.value)?;
+            // A glyph for the piece on some other tile would draw the wrong ground.
+            if on.is_some() && glyph.tile.0 != tile && glyph.tile.0 != 0 {
+                return None;
+            }
             let given = drawn.fields.iter().zip(domains).zip(&piece.fields);
             let agrees = given.filter_map(|((given, domain), &place)| {
                 Some(given.as_ref()?.constant()? == domain.value(place))

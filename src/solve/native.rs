@@ -1,7 +1,7 @@
 //! Decides when a level is compiled, and runs it as machine code.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::engine::{Done, Work};
 use super::{Backend, Engine, LevelSpace, Origin, Purpose, Run, Stats, Worker};
@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::layout::compact::Layout;
 use crate::native::{Compiled, Compiler, Mode, Program, Workspace};
 use crate::position::Error;
-use crate::search::{Limits, Watch};
+use crate::search::{Limits, Space, Watch};
 
 /// How many programs a thread remembers, so that a batch need not ask the shared compiler.
 const RECENT_PROGRAMS: usize = 8;
@@ -48,6 +48,12 @@ impl Engine {
                 && !patience.is_zero()
             {
                 let began = watch.elapsed();
+                // Compiling cannot be cut short, so it is not begun unless there is time for it.
+                let has_time =
+                    |most: Duration| began + *patience + 2 * compiler.expected_time() < most;
+                if !watch.limits.time.is_none_or(has_time) {
+                    return Ok(None);
+                }
                 let deadline = began + *patience;
                 let time = Some(watch.limits.time.map_or(deadline, |most| most.min(deadline)));
                 let done = self.interpret(
@@ -81,6 +87,14 @@ impl Engine {
         }
 
         let Cache { recent: programs, workspace } = &mut worker.native;
+        // Tables and frames can take far more memory than the interpreter needs for a vast board.
+        let is_wasteful = |bytes: u64| {
+            self.options.backend == Backend::Auto
+                && watch.limits.memory.is_some_and(|most| bytes > most / 2)
+        };
+        if is_wasteful(programs[recent.unwrap_or(0)].bytes()) {
+            return Ok(None);
+        }
         let mut space = LevelSpace::Compiled(Compiled::new(
             &layout,
             &programs[recent.unwrap_or(0)],
@@ -89,6 +103,7 @@ impl Engine {
         ));
         stats.backend = Backend::Native;
         let done = match work(Run { space: &mut space, watch, buffers: &mut worker.buffers }) {
+            Ok(_) if is_wasteful(space.bytes() / 3 * 2) => return Ok(None),
             Ok(done) => Ok(Some(Ok(done))),
             // Machine code gives up a little short of the limits on a turn, where there may be no fault.
             Err(faulted) => Ok(self.explain(&space, job, &faulted, watch)?.map(Err)),

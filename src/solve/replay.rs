@@ -44,11 +44,12 @@ impl Replay<'_> {
             }
             Ok(ControlFlow::Continue(()))
         });
-        if let Err(Abort::Stop(reason)) = tried {
-            return Err(Cut::Stop(reason));
-        }
-        let (cost, choice, world) =
-            best.expect("the interpreter can play every move that the search found");
+        let (cost, choice, world) = match (tried, best) {
+            (Err(stop @ Abort::Stop(_)), _) | (Err(stop), None) => {
+                return Err(cut(position, stop, None));
+            }
+            (_, best) => best.expect("the interpreter can play every move that the search found"),
+        };
         let label =
             self.machine(position).label(&choice).map_err(|abort| cut(position, abort, None))?;
         Ok(position.after(world, Ending::Legal { cost, wins: next.is_none() }, &label))

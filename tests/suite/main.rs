@@ -2,6 +2,7 @@
 
 mod docs;
 mod editing;
+mod engine;
 mod errors;
 mod gallery;
 mod level_files;

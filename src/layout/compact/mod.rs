@@ -6,6 +6,7 @@
 mod pack;
 mod plan;
 mod pools;
+mod rays;
 mod regions;
 mod row;
 mod tables;
@@ -81,6 +82,7 @@ impl<'a> Layout<'a> {
             layout.plan_values(&mut key, &mut frame);
         }
         layout.plan_patterns(&mut key);
+        layout.plan.has_footprints = layout.suits_footprints();
 
         if analysis.clock.is_some() {
             let room = 64 - key.used % 64;
@@ -96,6 +98,17 @@ impl<'a> Layout<'a> {
         layout.plan.in_registers = !layout.pools.classes.is_empty()
             || analysis.optimisations.registers && layout.plan.words <= MOST_WORDS_IN_REGISTERS;
         layout
+    }
+
+    fn suits_footprints(&self) -> bool {
+        let mut solid =
+            self.plan.pools.iter().zip(&self.game.rules.kinds).filter(|(_, kind)| !kind.ghost);
+        let is_steady = !self.plan.has_walls && !self.analysis.tiles.solids_change;
+        let is_small = self.plan.shapes.largest > 1 && self.start.tiles.len() <= 64;
+        self.analysis.optimisations.motion
+            && is_small
+            && is_steady
+            && solid.all(|(pool, _)| pool.packing != Packing::Clock)
     }
 
     fn lay_ground(&mut self) {

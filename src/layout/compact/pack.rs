@@ -25,6 +25,10 @@ impl Layout<'_> {
     /// The highest frame number in states that lie end to end.
     pub fn last_frame(&self, states: &[u64]) -> Option<usize> {
         let frame = self.plan.frame?;
+        if self.plan.words == 1 {
+            // The frame number has the highest bits.
+            return states.iter().map(|state| (state >> frame.offset) as usize).max();
+        }
         states
             .chunks_exact(self.plan.words)
             .map(|state| bits::read(state, frame.offset, frame.width) as usize)

@@ -1,15 +1,21 @@
 //! All that machine code knows of a level.
 
+use smallvec::SmallVec;
+
 use super::RowPlan;
 use crate::interpret::{Ground, Stage};
 use crate::ir::{FieldId, KindId, Scalar, VarId};
 
+/// Lists of plain numbers are kept inline: comparing two empty `Vec`s of them is very slow on some
+/// processors, and a batch compares a plan for each level.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Plan {
     pub grid: Grid,
     /// The ground code of every index that is off the board. Lower codes are tiles.
     pub outside: u32,
     pub has_walls: bool,
+    /// Whether shapes are moved by [`Table::Footprints`](super::Table::Footprints).
+    pub has_footprints: bool,
     pub shapes: Shapes,
     /// The words in a state.
     pub words: usize,
@@ -179,12 +185,14 @@ pub struct Pool {
     /// Whether any piece has more than one cell.
     pub shaped: bool,
     pub fields: Vec<DomainPlan>,
-    pub field_widths: Vec<u32>,
+    pub field_widths: SmallVec<[u32; 2]>,
     pub packing: Packing,
     /// What the state holds of each piece, the most significant first, with its width.
     pub record: Vec<(Column, u32)>,
     /// Whether a place is packed as its rank among those that the kind can reach, not as its index.
     pub numbered: bool,
+    /// Whether a class of a patterned pool has more than one piece.
+    pub has_boards: bool,
 }
 
 /// One thing that is known of each piece.
@@ -205,7 +213,7 @@ pub enum Column {
 pub enum Packing {
     /// A few pieces of one cell, kept in registers. A piece's whole record is one field, and each
     /// class, of the sizes given, has its records sorted.
-    Few { records: Fields, classes: Vec<usize> },
+    Few { records: Fields, classes: SmallVec<[usize; 2]> },
     /// Pieces that differ from move to move only in their place. Each has a pattern of bits for
     /// each place, and the state is the XOR of them: a number for a class of one, and otherwise a
     /// bit on a board that the class shares.

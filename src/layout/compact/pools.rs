@@ -20,7 +20,7 @@ const SPARE_SLOTS: usize = 1 << 14;
 /// The data behind the plan's pools.
 #[derive(Default)]
 pub struct Pools {
-    pub members: Vec<Members>,
+    pub members: smallvec::SmallVec<[Members; 4]>,
     pub classes: Vec<Class>,
 }
 
@@ -168,6 +168,7 @@ impl Layout<'_> {
             packing: Packing::Clock,
             record,
             numbered: false,
+            has_boards: false,
         }
     }
 
@@ -212,8 +213,11 @@ impl Layout<'_> {
             return None;
         }
         let count = pieces.len();
-        let classes =
-            if count > 1 { self.by_traits(pieces).map(<[_]>::len).collect() } else { Vec::new() };
+        let classes = if count > 1 {
+            self.by_traits(pieces).map(<[_]>::len).collect()
+        } else {
+            Default::default()
+        };
         if !facts.removed && self.pools.members[kind.0].places.first() == Some(&0) {
             let places = self.pools.members[kind.0].places.split_off(1);
             self.set_places(kind, places);
@@ -268,6 +272,8 @@ impl Layout<'_> {
         }
         self.pools.members[kind.0].pieces =
             classes.iter().flat_map(|class| &class.region.pieces).copied().collect();
+        self.plan.pools[kind.0].has_boards =
+            classes.iter().any(|class| class.region.pieces.len() > 1);
         self.pools.classes.extend(classes);
         let pool = &mut self.plan.pools[kind.0];
         (pool.record, pool.numbered) = (Vec::new(), false);

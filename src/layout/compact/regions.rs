@@ -94,7 +94,7 @@ impl Layout<'_> {
     }
 
     /// Whether no cell of a shape would be off the board or on a tile that is solid for good.
-    fn fits(&self, shape: usize, at: Scalar) -> bool {
+    pub(super) fn fits(&self, shape: usize, at: Scalar) -> bool {
         let stage = self.game.stage;
         stage.shape(shape).iter().all(|&offset| {
             let cell = at.checked_add(offset).filter(|&cell| stage.index(cell).is_some());

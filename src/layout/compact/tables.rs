@@ -42,11 +42,13 @@ pub enum Table {
     TileFields,
     /// In reading order, the index of each cell that has one of these tiles or may come to.
     Candidates(Tiles),
-    /// By index: how many steps a piece slides from there in a direction, if it meets no other and
+    /// By direction and index: how many steps a piece slides from there, if it meets no other and
     /// stops on these tiles.
-    Ray {
-        direction: usize,
-        stops: Tiles,
+    Rays(Tiles),
+    /// By shape and index, on a board of up to 64 cells: a bit for each cell that the shape covers
+    /// from there. With `if_open`, it is all ones unless the shape fits there.
+    Footprints {
+        if_open: bool,
     },
     /// By index: its number in a numbered pool.
     Numbers(KindId),
@@ -160,13 +162,16 @@ impl Layout<'_> {
         let plan = &self.plan;
         match table {
             Table::Ground => (if plan.changing() < 256 { 1 } else { 4 }, plan.grid.len),
+            Table::Rays(_) => (
+                if plan.grid.len <= 2048 && plan.grid.shift < 8 { 1 } else { 4 },
+                4 * plan.grid.len,
+            ),
+            Table::Footprints { .. } => (8, plan.shapes.count * plan.grid.len),
             Table::Walls => (1, plan.grid.len),
             Table::TileValues => (8, plan.grid.len),
-            Table::TileFields
-            | Table::Candidates(_)
-            | Table::Ray { .. }
-            | Table::Numbers(_)
-            | Table::PlacesIn(_) => (4, plan.grid.len),
+            Table::TileFields | Table::Candidates(_) | Table::Numbers(_) | Table::PlacesIn(_) => {
+                (4, plan.grid.len)
+            }
             Table::Places(kind) => (4, 1 << plan.pools[kind.0].record[0].1),
             Table::Fixed(_) | Table::Slots(_) => (8, plan.slots.next_power_of_two()),
             Table::Patterns { .. } => (8, plan.classes * plan.grid.len),
@@ -186,6 +191,13 @@ impl Layout<'_> {
     /// Writes the entries of a table that code can come to use. `words` begins with its room.
     pub fn fill(&self, table: &Table, words: &mut [u64]) {
         let (width, len) = self.measure(table);
+        if let Table::Rays(stops) = table {
+            return if width == 1 {
+                self.fill_rays::<u8>(stops, &mut bytemuck::cast_slice_mut(words)[..len])
+            } else {
+                self.fill_rays::<u32>(stops, &mut bytemuck::cast_slice_mut(words)[..len])
+            };
+        }
         match width {
             1 => self.fill_entries(table, &mut bytemuck::cast_slice_mut(words)[..len], |value| {
                 value as u8
@@ -197,12 +209,7 @@ impl Layout<'_> {
         }
     }
 
-    fn fill_entries<T: Copy + Into<u64>>(
-        &self,
-        table: &Table,
-        out: &mut [T],
-        entry: impl Fn(i64) -> T,
-    ) {
+    fn fill_entries<T: Copy>(&self, table: &Table, out: &mut [T], entry: impl Fn(i64) -> T) {
         let (rules, stage, grid) = (self.game.rules, self.game.stage, self.plan.grid);
         let index_of = |cell: usize| grid.place(Some(stage.cell(cell)));
         let shapes = 0..stage.shape_count();
@@ -280,7 +287,23 @@ impl Layout<'_> {
                 .iter()
                 .enumerate()
                 .for_each(|(field, &cell)| out[index_of(cell)] = entry(field as i64)),
-            Table::Ray { direction, stops } => self.fill_ray(*direction, stops, out, entry),
+            Table::Rays(_) => unreachable!("rays are filled by a function of their own"),
+            Table::Footprints { if_open } => {
+                for (shape, out) in shapes.zip(out.chunks_mut(grid.len)) {
+                    out.fill(entry(-i64::from(*if_open)));
+                    for at in (0..self.start.tiles.len())
+                        .map(|cell| stage.cell(cell))
+                        .filter(|&at| !if_open || self.fits(shape, at))
+                    {
+                        let cells = stage
+                            .shape(shape)
+                            .iter()
+                            .filter_map(|&offset| stage.index(at.checked_add(offset)?));
+                        out[grid.place(Some(at))] =
+                            entry(cells.fold(0, |bits, cell| bits | 1 << cell));
+                    }
+                }
+            }
             Table::Numbers(kind) => {
                 self.pools.members[kind.0]
                     .places
@@ -321,44 +344,6 @@ impl Layout<'_> {
             .map(|&cell| self.plan.grid.offset(cell))
             .chain(std::iter::repeat(0))
             .take(count)
-    }
-
-    fn fill_ray<T: Copy + Into<u64>>(
-        &self,
-        direction: usize,
-        stops: &Tiles,
-        out: &mut [T],
-        entry: impl Fn(i64) -> T,
-    ) {
-        let (stage, grid) = (self.game.stage, self.plan.grid);
-        let flags: smallvec::SmallVec<[(bool, bool); 16]> = (0..=self.plan.changing())
-            .map(|code| {
-                (self.is_solid_code(code), stops.iter().any(|tile| tile.0 == code as usize))
-            })
-            .collect();
-        let (flags, by) = (flags.as_slice(), Scalar::ORTHOGONAL[direction]);
-        let step = grid.offset(by) as isize;
-        // Each cell is done after the one that it leads to.
-        let mut fill = |row: usize, col: usize| {
-            let index = grid.index(row, col);
-            let next = index.wrapping_add_signed(step);
-            let (solid, stops) = flags[self.ground[next] as usize];
-            let walled = stage
-                .walls
-                .get(row * stage.cols + col)
-                .is_some_and(|walls| walls >> direction & 1 == 1);
-            let beyond = std::hint::select_unpredictable(stops, 0, out[next].into());
-            out[index] =
-                entry(std::hint::select_unpredictable(solid | walled, 0, beyond.wrapping_add(1))
-                    as i64);
-        };
-        let (rows, cols) = (0..stage.rows, 0..stage.cols);
-        match by {
-            Scalar(-1, _) => rows.for_each(|row| cols.clone().for_each(|col| fill(row, col))),
-            Scalar(1, _) => rows.rev().for_each(|row| cols.clone().for_each(|col| fill(row, col))),
-            Scalar(_, -1) => cols.for_each(|col| rows.clone().for_each(|row| fill(row, col))),
-            _ => cols.rev().for_each(|col| rows.clone().for_each(|row| fill(row, col))),
-        }
     }
 
     fn fill_for_classes<T: Copy>(&self, table: &Table, out: &mut [T], entry: impl Fn(i64) -> T) {

@@ -21,6 +21,7 @@ const LARGE_FUNCTION: usize = 30_000;
 #[derive(Clone, Copy)]
 pub struct Meter {
     pub fuel: Reg,
+    pub tank: i64,
     /// How often the current code may run in one pass of the innermost counted loop.
     pub passes: u64,
     /// What one pass of that loop may take, as far as it has been built.
@@ -219,6 +220,7 @@ impl Lower<'_> {
     }
 
     pub(super) fn burn(&mut self, fuel: Val) {
+        self.burners += 1;
         let left = self.code.sub(self.code.get(self.meter.fuel), fuel);
         let is_empty = self.code.lt(left, 0);
         self.leave_if(is_empty, Status::Fault);
@@ -264,10 +266,7 @@ impl Lower<'_> {
     }
 
     pub(super) fn checkpoint(&mut self) -> Checkpoint {
-        Checkpoint {
-            values: self.state.iter().map(|&reg| self.code.get(reg)).collect(),
-            mark: self.code.push(Op::Mark, Range::ANY),
-        }
+        Checkpoint { values: self.state_values(), mark: self.code.push(Op::Mark, Range::ANY) }
     }
 
     /// With `all`, the checkpoint is the start of a move.

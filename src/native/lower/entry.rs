@@ -6,11 +6,11 @@ use super::stmt::size_of;
 use super::{Held, Lower};
 use crate::analysis::Part;
 use crate::interpret::MAX_MOVES;
-use crate::ir::{Expr, Node};
+use crate::ir::{Expr, ExprKind, Node, Unary};
 use crate::layout::compact::{Column, Fields, Layout, Packing};
 use crate::native::Mode;
 use crate::native::runtime::{Header, Status};
-use crate::native::scalar::{Array, Builder, Callee, Class, Function, Op, Range, Reg, Val};
+use crate::native::scalar::{Array, Builder, Callee, Function, Op, Range, Reg, Sharing, Val};
 use crate::search::Successors;
 
 /// How much fuel may be spent before the search is asked whether to stop.
@@ -20,7 +20,7 @@ const UNCOUNTED_CHOICES: i64 = 4096;
 /// States of more words than this are copied in a loop.
 const MOST_WORDS_UNROLLED: usize = 8;
 
-const OUTPUT: Array = Array { offset: 0, width: 8, len: 0, class: Class::Output };
+const OUTPUT: Array = Array { offset: 0, width: 8, len: 0, sharing: Sharing::Output };
 
 /// What the moves of one state share.
 #[derive(Clone, Copy)]
@@ -30,8 +30,6 @@ struct Turn {
     /// The address for the next successor's tag, and how many choices were tried.
     tag: Reg,
     tried: Reg,
-    /// Whether the clock's statements fault in this frame.
-    clock_faults: Val,
 }
 
 pub fn expand(layout: &Layout, mode: Mode, needs: &mut Needs) -> Function {
@@ -49,11 +47,11 @@ pub fn expand(layout: &Layout, mode: Mode, needs: &mut Needs) -> Function {
         lower.code.jump_if(is_done, exit);
         lower.expect_room_for_successors();
         lower.is_undoable = false;
-        let clock_faults = lower.load_state();
+        lower.load_state(mode);
         lower.is_undoable = true;
         lower.code.set(tried, 0);
         for index in 0..lower.rules.moves.len() {
-            lower.choose_arguments(Turn { mode, index, tag, tried, clock_faults }, 0, 1);
+            lower.choose_arguments(Turn { mode, index, tag, tried }, 0, 1);
         }
         lower.is_undoable = false;
         lower.clear_covers();
@@ -81,6 +79,11 @@ pub fn tick(layout: &Layout, needs: &mut Needs) -> Function {
         .filter(|(_, runs)| **runs)
         .for_each(|(stmt, _)| lower.stmt(stmt));
     lower.code.finish_with(lower.code.get(lower.out));
+    // No clock fails or loses, but the call of a reaction cannot know that.
+    for label in [lower.failed, lower.lost] {
+        lower.code.bind(label);
+        lower.fault();
+    }
     lower.code.finish()
 }
 
@@ -91,14 +94,13 @@ impl<'a> Lower<'a> {
         (mut code, workspace): (Builder, Val),
         ticking: bool,
     ) -> Self {
-        let (out, fuel, zero) = (
-            code.reg(0, Range::ANY),
-            code.reg(FULL_TANK, Range::new(0, FULL_TANK)),
-            code.constant(0),
-        );
+        // The clock's part of a turn and the player's run apart, so each gets half.
+        let tank = if layout.analysis.clock.is_some() { FULL_TANK / 2 } else { FULL_TANK };
+        let (out, fuel, zero) =
+            (code.reg(0, Range::ANY), code.reg(tank, Range::new(0, tank)), code.constant(0));
         let (nowhere, meter) = (
             code.label(),
-            Meter { fuel, passes: 1, tab: 0, in_counted_loop: false, loops_deep: 0 },
+            Meter { fuel, tank, passes: 1, tab: 0, in_counted_loop: false, loops_deep: 0 },
         );
         let mut lower = Self {
             rules: layout.game.rules,
@@ -126,6 +128,8 @@ impl<'a> Lower<'a> {
             meter,
             copies: 1,
             fault_checks: 0,
+            burners: 0,
+            last_write: None,
         };
         lower.make_state();
         (lower.failed, lower.lost) = (lower.code.label(), lower.code.label());
@@ -138,6 +142,7 @@ impl<'a> Lower<'a> {
             (Held::Top, Range::ANY),
             (Held::Version, Range::ANY),
         ];
+        all.extend(self.plan.has_footprints.then_some((Held::Occupied, Range::ANY)));
         all.extend(
             (0..self.plan.words)
                 .filter(|_| self.plan.in_registers)
@@ -166,7 +171,7 @@ impl<'a> Lower<'a> {
         }
         let arena = self.header(Header::Arena);
         self.code.set(self.reg(Held::Top), arena);
-        self.before = self.state.iter().map(|&reg| self.code.get(reg)).collect();
+        self.before = self.state_values();
     }
 
     /// Copies a state's words from one place to another.
@@ -183,10 +188,10 @@ impl<'a> Lower<'a> {
         }
     }
 
-    /// Unpacks the parent, and moves its frame number on. Tells whether the clock faults on the way.
-    fn load_state(&mut self) -> Val {
-        self.code.set(self.meter.fuel, FULL_TANK);
-        let parent = Array { offset: 0, width: 8, len: 0, class: Class::Other };
+    /// Unpacks the parent, and moves its frame number on.
+    fn load_state(&mut self, mode: Mode) {
+        self.code.set(self.meter.fuel, self.meter.tank);
+        let parent = Array { offset: 0, width: 8, len: 0, sharing: Sharing::Other };
         self.copy_words(|lower, word| {
             let value = lower.code.load(lower.parent, parent, word, Range::ANY);
             match lower.code.known(word).filter(|_| lower.plan.in_registers) {
@@ -198,13 +203,32 @@ impl<'a> Lower<'a> {
             }
         });
         self.unpack();
-        self.code.set(self.meter.fuel, FULL_TANK);
-        let clock_faults = self.plan.frame.map(|field| self.advance_frame(field));
-        self.before = self.state.iter().map(|&reg| self.code.get(reg)).collect();
-        clock_faults.unwrap_or_else(|| self.code.constant(0))
+        self.presume_playing(mode);
+        self.code.set(self.meter.fuel, self.meter.tank);
+        if let Some(field) = self.plan.frame {
+            self.advance_frame(field);
+        }
+        self.before = self.state_values();
     }
 
-    fn advance_frame(&mut self, field: Fields) -> Val {
+    /// A piece whose removal ends the game is on the board in every state that is expanded.
+    fn presume_playing(&mut self, mode: Mode) {
+        let wins = self.rules.wins.iter().filter(|_| !mode.ignore_wins);
+        for condition in
+            wins.chain(&self.rules.losses).filter(|_| self.analysis.optimisations.shortcuts)
+        {
+            if let ExprKind::Unary(Unary::IsGone, piece) = &condition.kind
+                && let ExprKind::Single(kind) = piece.kind
+                && let Packing::Few { .. } = self.pool(kind).packing
+            {
+                let reg = self.reg(Held::Column(Column::Place, self.pool(kind).first));
+                let place = self.cell_at(self.code.get(reg)).index;
+                self.code.set(reg, place);
+            }
+        }
+    }
+
+    fn advance_frame(&mut self, field: Fields) {
         let frame = self.read_run(field, 0, 1);
         let [frames, loop_end, loop_start, faulty] =
             [Header::Frames, Header::LoopEnd, Header::LoopStart, Header::FaultyFrame]
@@ -216,7 +240,9 @@ impl<'a> Lower<'a> {
         let loops = self.code.eq(later, loop_end);
         let next = self.code.select(loops, loop_start, later);
         self.write_run(field, 0, 1, next);
-        self.code.eq(frame, faulty)
+        // Should no move get as far as the clock, the interpreter will find no fault here.
+        let faults = self.code.eq(frame, faulty);
+        self.fault_if(faults);
     }
 
     fn expect_room_for_successors(&mut self) {
@@ -237,12 +263,13 @@ impl<'a> Lower<'a> {
             .sum::<usize>()
             + if self.analysis.clock.is_some() { 0 } else { size_of(&self.rules.each_turn) };
         self.scoped(|lower| {
+            let burners = lower.burners;
             let list = lower.list(&selection.list);
-            lower.poll_after_work();
+            lower.poll_after_work(burners);
             let most = lower.most_members(&list);
             let (choices, outer_loops) =
                 (choices.saturating_mul(lower.code.range(most).high), lower.meter.loops_deep);
-            lower.each(&list, (Passes::Play, size), &mut |lower, member| {
+            lower.each_choice(&list, size, &mut |lower, member| {
                 if lower.meter.loops_deep > outer_loops {
                     lower.expect_room_for_successors();
                 }
@@ -250,14 +277,14 @@ impl<'a> Lower<'a> {
                     lower.count_choice(turn);
                 }
                 let skip = lower.code.label();
-                lower.code.set(lower.meter.fuel, FULL_TANK);
+                lower.code.set(lower.meter.fuel, lower.meter.tank);
                 lower.admit(selection, member, skip);
-                lower.poll_after_work();
+                lower.poll_after_work(burners);
                 lower.choose_arguments(turn, depth + 1, choices);
                 lower.code.bind(skip);
-                lower.poll_after_work();
+                lower.poll_after_work(burners);
             });
-            lower.code.set(lower.meter.fuel, FULL_TANK);
+            lower.code.set(lower.meter.fuel, lower.meter.tank);
         });
     }
 
@@ -266,14 +293,15 @@ impl<'a> Lower<'a> {
         let is_too_many = self.code.lt(MAX_MOVES as i64, tried);
         self.leave_if(is_too_many, Status::Fault);
         self.code.set(turn.tried, tried);
-        self.code.set(self.meter.fuel, FULL_TANK - 16);
-        self.poll_after_work();
+        self.code.set(self.meter.fuel, self.meter.tank - 16);
+        self.burners += 1;
+        self.poll_after_work(0);
     }
 
     /// Adds up the fuel that counted loops have burnt, asks now and then whether to stop, and refuels.
-    fn poll_after_work(&mut self) {
-        let burnt = self.code.sub(FULL_TANK, self.code.get(self.meter.fuel));
-        if self.code.known(burnt) != Some(0) {
+    fn poll_after_work(&mut self, earlier_burners: usize) {
+        let burnt = self.code.sub(self.meter.tank, self.code.get(self.meter.fuel));
+        if self.burners > earlier_burners && self.code.known(burnt) != Some(0) {
             let earlier = self.header(Header::Burnt);
             let total = self.code.add(earlier, burnt);
             self.set_header(Header::Burnt, total);
@@ -284,7 +312,7 @@ impl<'a> Lower<'a> {
                 lower.leave_if(stops, Status::Fault);
             });
         }
-        self.code.set(self.meter.fuel, FULL_TANK);
+        self.code.set(self.meter.fuel, self.meter.tank);
     }
 
     fn play(&mut self, turn: Turn) {
@@ -295,11 +323,12 @@ impl<'a> Lower<'a> {
             analysis.moves[turn.index].writes.contains(part)
                 || analysis.each_turn.writes.contains(part)
         };
+        let burners = self.burners;
         (self.failed, self.lost) = (end, end);
         self.block(&chosen.body);
         let mut wins = self.code.constant(0);
         self.in_new_frame(|lower| {
-            lower.scoped(|lower| lower.each_turn(turn));
+            lower.scoped(Self::each_turn);
             let loses = lower.any_holds(&rules.losses, &may_change);
             lower.code.jump_if(loses, end);
             wins =
@@ -313,21 +342,20 @@ impl<'a> Lower<'a> {
         if !turn.mode.has_costs {
             self.leave_if(wins, Status::Won);
         }
-        self.poll_after_work();
+        self.poll_after_work(burners);
         self.pack(|kind| may_change(&Part::Kind(kind)));
-        self.emit(turn, wins);
+        self.write_successor(turn, wins);
         self.code.bind(end);
         self.roll_back(&checkpoint, true);
-        self.poll_after_work();
+        self.poll_after_work(burners);
         self.frame_now = self.frame_before;
     }
 
-    fn each_turn(&mut self, turn: Turn) {
+    fn each_turn(&mut self) {
         for (index, stmt) in self.rules.each_turn.iter().enumerate() {
             if !self.analysis.clock.as_ref().is_some_and(|clock| clock.runs[index]) {
                 self.stmt(stmt);
-            } else if self.frame_now == self.frame_before {
-                self.fault_if(turn.clock_faults);
+            } else {
                 self.frame_now = self.code.add(self.frame_before, 8 * self.plan.row.words as i64);
             }
         }
@@ -348,7 +376,7 @@ impl<'a> Lower<'a> {
         })
     }
 
-    fn emit(&mut self, turn: Turn, wins: Val) {
+    fn write_successor(&mut self, turn: Turn, wins: Val) {
         let out = self.code.get(self.out);
         self.copy_words(|lower, word| {
             let value = lower.read_word(Fields::default(), word);

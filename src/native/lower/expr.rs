@@ -207,7 +207,7 @@ impl Lower<'_> {
                     Binary::Add | Binary::Sub | Binary::Mul | Binary::Pair => {
                         return self.combine(op, a, b, ty);
                     }
-                    _ => self.compare(op, a, b, left.ty == Type::Cell),
+                    _ => self.calculate(op, a, b, left.ty == Type::Cell),
                 }
             }
         };
@@ -240,7 +240,7 @@ impl Lower<'_> {
         }
     }
 
-    fn compare(&mut self, op: Binary, left: Item, right: Item, are_cells: bool) -> Val {
+    fn calculate(&mut self, op: Binary, left: Item, right: Item, are_cells: bool) -> Val {
         let (a, b) = (left.a, right.a);
         match op {
             Binary::Div => self.quotient(a, b),

@@ -4,7 +4,7 @@ use super::needs::Scratch;
 use super::{Held, Item, Lower, control::Passes};
 use crate::ir::{Expr, Scalar, Type, VarId};
 use crate::layout::compact::{Constant, DomainId, DomainPlan, Fields, Table};
-use crate::native::scalar::{Array, Class, Range, Val};
+use crate::native::scalar::{Array, Range, Sharing, Val};
 
 /// Lists of up to this many values are searched without a loop.
 const MOST_COMPARED: usize = 8;
@@ -17,7 +17,7 @@ impl Lower<'_> {
             (_, true, _) => None,
             (_, _, true) => Some((
                 self.parent,
-                Array { offset: 0, width: 8, len: self.plan.words, class: Class::Table },
+                Array { offset: 0, width: 8, len: self.plan.words, sharing: Sharing::Table },
             )),
             _ => Some((self.workspace, self.scratch(Scratch::Words))),
         }
@@ -25,10 +25,10 @@ impl Lower<'_> {
 
     /// An array that begins at some word of the clock's frame, now or under `was`.
     pub(super) fn in_frame(&self, word: usize, width: usize, len: usize) -> (Val, Array) {
-        let class = if self.ticking && !self.in_past { Class::Other } else { Class::Table };
+        let sharing = if self.ticking && !self.in_past { Sharing::Other } else { Sharing::Table };
         (
             if self.in_past { self.frame_before } else { self.frame_now },
-            Array { offset: 8 * word, width, len, class },
+            Array { offset: 8 * word, width, len, sharing },
         )
     }
 

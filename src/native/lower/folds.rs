@@ -69,7 +69,7 @@ impl Lower<'_> {
             match fold {
                 Fold::All | Fold::Any => {
                     let decides = lower.code.eq(value, i64::from(fold == Fold::Any));
-                    lower.code.set(total, value);
+                    lower.code.set(total, 1 - first);
                     lower.code.jump_if(decides, done);
                     lower.code.set(total, first);
                 }
@@ -296,9 +296,11 @@ impl Lower<'_> {
 
     /// Sides that answer for one cell at once are better asked than listed.
     fn cost_to_list(&mut self, place: &Place) -> i64 {
+        if let Members::Board | Members::Tiles { .. } = place.list.members {
+            return i64::MAX;
+        }
         let most = self.most_members(&place.list);
-        let is_quick = matches!(place.list.members, Members::Board | Members::Tiles { .. });
-        self.code.range(most).high.saturating_add(if is_quick { 1 << 32 } else { 0 })
+        self.code.range(most).high
     }
 
     /// Whether a cell is on a place, the piece `except` aside.

@@ -9,6 +9,9 @@ use crate::ir::{Binary, Expr, ExprKind, KindId, Scalar, Type, Unary};
 use crate::layout::compact::{Column, Grid};
 use crate::native::scalar::{Range, Val};
 
+/// Longer lists are joined when the code runs, or joining could double the code again and again.
+const MOST_JOINED: usize = 64;
+
 impl Lower<'_> {
     /// A list, or a single value as a list of one.
     pub(super) fn members(&mut self, expr: &Expr) -> List {
@@ -75,7 +78,9 @@ impl Lower<'_> {
                     (
                         List { members: Members::Items(left), .. },
                         List { members: Members::Items(right), .. },
-                    ) => Members::Items([left, right].concat()),
+                    ) if left.len() + right.len() <= MOST_JOINED => {
+                        Members::Items([left, right].concat())
+                    }
                     (left, right) => {
                         self.stored(&[&left, &right], Form::any(expr.ty.member())).members
                     }

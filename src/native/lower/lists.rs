@@ -10,6 +10,9 @@ use crate::native::scalar::{Range, Val};
 /// The most members that are sorted in registers.
 pub const MOST_IN_NETWORK: usize = 6;
 
+/// The most slots that a body of size 0, which runs once for each state, is unrolled for.
+const MOST_UNPACKED_IN_LINE: i64 = 24;
+
 #[derive(Clone)]
 pub struct List {
     /// The type of its members.
@@ -91,6 +94,32 @@ impl Lower<'_> {
                 if let Members::Pieces { .. } = list.members { &lower.frozen(list) } else { list };
             lower.each_in_any_order(ordered, body, visit);
         });
+    }
+
+    /// As [`Self::each`], for a move's selection. Where it is of a few pieces in registers, each gets
+    /// code of its own, which need not select its registers.
+    pub(super) fn each_choice(&mut self, list: &List, size: usize, visit: Visit<Self, Item>) {
+        let pools = || list.ty.kinds().iter().map(|&kind| self.pool(kind));
+        let is_few =
+            matches!(list.members, Members::Pieces { .. }) && pools().all(|pool| !pool.has_cover());
+        let slots: Vec<_> = pools().filter(|_| is_few).flat_map(|pool| pool.slots()).collect();
+        let dispatch = |lower: &mut Self| {
+            lower.each(list, (Passes::Play, usize::MAX), &mut |lower, member| {
+                let end = lower.code.label();
+                for &slot in &slots {
+                    let (is_this, item) =
+                        (lower.code.eq(member.a, slot as i64), lower.vector((slot as i64).into()));
+                    lower.when(is_this, |lower| {
+                        visit(lower, item);
+                        lower.code.jump(end);
+                    });
+                }
+                lower.code.bind(end);
+            });
+        };
+        if slots.len() < 2 || !self.unrolled(slots.len(), size, dispatch) {
+            self.each(list, (Passes::Play, size), visit);
+        }
     }
 
     /// Visits the members, in their order unless they are the pieces of some kinds.
@@ -181,10 +210,16 @@ impl Lower<'_> {
                     let piece = lower.piece_in(slot, &[kind]);
                     lower.scoped(|lower| visit(lower, &piece));
                 };
-                if pool.has_cover() {
+                let is_short = |&count: &i64| {
+                    !pool.has_cover()
+                        || size == 0
+                            && count <= MOST_UNPACKED_IN_LINE
+                            && lower.analysis.optimisations.unroll
+                };
+                let Some(count) = lower.code.known(used).filter(is_short) else {
                     return lower.count_up(used, passes, visit_nth);
-                }
-                for nth in 0..pool.capacity as i64 {
+                };
+                for nth in 0..count {
                     let nth = lower.code.constant(nth);
                     visit_nth(lower, nth);
                 }

@@ -86,6 +86,8 @@ enum Held {
     Column(Column, usize),
     /// How many slots of a sorted pool have been used.
     Used(KindId),
+    /// The footprints of all the pieces that block.
+    Occupied,
     Charged,
     /// The address above the lists in the arena.
     Top,
@@ -133,6 +135,9 @@ struct Lower<'a> {
     copies: usize,
     /// How many checks for a fault were built so far.
     fault_checks: usize,
+    /// How many places that burn fuel were built so far.
+    burners: usize,
+    last_write: Option<pieces::Write>,
 }
 
 impl Lower<'_> {
@@ -149,6 +154,10 @@ impl Lower<'_> {
 
     fn reg(&self, held: Held) -> Reg {
         self.state[self.held[&held]]
+    }
+
+    fn state_values(&self) -> Vec<Val> {
+        self.state.iter().map(|&reg| self.code.get(reg)).collect()
     }
 
     /// What a register of the state holds, now or under `was`.

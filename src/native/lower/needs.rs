@@ -6,7 +6,7 @@ use super::Lower;
 use crate::ir::{KindId, Selection};
 use crate::layout::compact::{Column, Constant, Table};
 use crate::native::runtime::Header;
-use crate::native::scalar::{Array, Class, Range, Val};
+use crate::native::scalar::{Array, Range, Sharing, Val};
 
 /// Code takes a level's constants for granted, until another level shows that they vary.
 #[derive(Clone, Default)]
@@ -94,7 +94,7 @@ impl Lower<'_> {
         });
         self.code.load(
             self.workspace,
-            Array { offset: 8 * offset, width: 8, len: 1, class: Class::Table },
+            Array { offset: 8 * offset, width: 8, len: 1, sharing: Sharing::Table },
             0,
             range,
         )
@@ -113,7 +113,7 @@ impl Lower<'_> {
         let (width, len) = self.layout.measure(&table);
         let Needs { words, tables, .. } = &mut *self.needs;
         let offset = *tables.entry(table).or_insert_with(|| Needs::allocate(words, width * len));
-        Array { offset: 8 * offset, width, len, class: Class::Table }
+        Array { offset: 8 * offset, width, len, sharing: Sharing::Table }
     }
 
     /// The one of `values` at an index.
@@ -141,11 +141,11 @@ impl Lower<'_> {
     }
 
     pub(super) fn scratch(&mut self, scratch: Scratch) -> Array {
-        let (width, len, class) = match scratch {
-            Scratch::Column { .. } => (8, self.plan.slots.next_power_of_two(), Class::Private),
-            Scratch::Cover(_) => (4, self.plan.grid.len, Class::Private),
-            Scratch::Words => (8, self.plan.words, Class::Private),
-            Scratch::Spill => (8, 2 * self.state.len() + 4, Class::Other),
+        let (width, len, sharing) = match scratch {
+            Scratch::Column { .. } => (8, self.plan.slots.next_power_of_two(), Sharing::Private),
+            Scratch::Cover(_) => (4, self.plan.grid.len, Sharing::Private),
+            Scratch::Words => (8, self.plan.words, Sharing::Private),
+            Scratch::Spill => (8, 2 * self.state.len() + 4, Sharing::Other),
         };
         let Needs { words, scratch: known, covers, .. } = &mut *self.needs;
         let offset = *known.entry(scratch).or_insert_with(|| {
@@ -153,7 +153,7 @@ impl Lower<'_> {
             covers.extend(matches!(scratch, Scratch::Cover(_)).then_some(offset..*words));
             offset
         });
-        Array { offset: 8 * offset, width, len, class }
+        Array { offset: 8 * offset, width, len, sharing }
     }
 
     pub(super) fn header(&mut self, field: Header) -> Val {

@@ -21,6 +21,17 @@ impl Lower<'_> {
                 Packing::Clock => {}
             }
         }
+        if self.plan.has_footprints {
+            let occupied = self.code.reg(0, Range::ANY);
+            self.each_slot(&self.rules.solid_kinds(), (Passes::Read, 0), &mut |lower, piece| {
+                let place = lower.read(piece, Column::Place);
+                let footprint = lower.footprint(piece, place, false);
+                let so_far = lower.code.or(lower.code.get(occupied), footprint);
+                lower.code.set(occupied, so_far);
+            });
+            let occupied = self.code.release(occupied);
+            self.code.set(self.reg(Held::Occupied), occupied);
+        }
     }
 
     /// Leaves the covers empty for the next state.
@@ -31,7 +42,7 @@ impl Lower<'_> {
                 matches!(self.pool(kind).packing, Packing::Patterned | Packing::Sorted(_))
             })
             .collect();
-        self.each_slot(&kinds, (Passes::Read, 1), &mut |lower, piece| {
+        self.each_slot(&kinds, (Passes::Read, 0), &mut |lower, piece| {
             let place = lower.read(piece, Column::Place);
             lower.update_cover(piece, place, false);
         });
@@ -90,6 +101,16 @@ impl Lower<'_> {
 
     fn pack_few(&mut self, kind: KindId, fields: Fields, classes: &[usize]) {
         let pool = self.pool(kind);
+        let is_as_before = |slot: usize| {
+            pool.record.iter().all(|&(column, _)| {
+                self.holding(Held::Column(column, slot))
+                    == self.before[self.held[&Held::Column(column, slot)]]
+            })
+        };
+        // Only `settle` packs a state that the move then goes on to change.
+        if !self.analysis.settles && pool.slots().all(is_as_before) {
+            return;
+        }
         let record = |slot: usize| {
             let piece = Piece { slot: self.code.constant(slot as i64), kinds: vec![kind] };
             let record = pool.record.iter().fold(self.code.constant(0), |record, &column| {
@@ -122,13 +143,13 @@ impl Lower<'_> {
     }
 
     fn unpack_patterned(&mut self, kind: KindId) {
-        let words = 0..self.plan.words;
+        let (words, has_boards) = (0..self.plan.words, self.pool(kind).has_boards);
         // The bits of a class with a board are taken one by one.
         let rest: Vec<_> = words
             .clone()
             .map(|word| self.code.reg(self.holding(Held::Word(word)), Range::ANY))
             .collect();
-        self.each_slot(&[kind], (Passes::Read, 1), &mut |lower, piece| {
+        self.each_slot(&[kind], (Passes::Read, 0), &mut |lower, piece| {
             let mut fact = |fact, range| lower.look_up(Table::Slots(fact), piece.slot, range);
             let (entries, offset, is_board) = (
                 fact(SlotFact::Entries, Range::ANY),
@@ -148,7 +169,9 @@ impl Lower<'_> {
                 let lowest = lower.code.and(mine, negated);
                 let taken = if word == 0 { lowest } else { lower.code.select(is_first, lowest, 0) };
                 let left = lower.code.xor(lower.code.get(reg), taken);
-                lower.code.set(reg, left);
+                if has_boards {
+                    lower.code.set(reg, left);
+                }
                 (number, bit, is_found) = (
                     lower.code.or(number, mine),
                     lower.code.select(is_first, rank, bit),
@@ -156,7 +179,7 @@ impl Lower<'_> {
                 );
             }
             let number = lower.code.shr(number, offset);
-            let code = lower.code.select(is_board, bit, number);
+            let code = if has_boards { lower.code.select(is_board, bit, number) } else { number };
             let (entry, range) =
                 (lower.code.add(entries, code), lower.column_range(kind, Column::Place));
             let place = lower.look_up(Table::PatternPlaces, entry, range);

@@ -15,6 +15,15 @@ enum Source {
     Constant(i64),
 }
 
+/// The last write to a column, and the state's registers after it. While they stay so, reading it
+/// back needs no selection among them.
+pub struct Write {
+    piece: Piece,
+    column: Column,
+    value: Val,
+    state: Vec<Val>,
+}
+
 impl<'a> Lower<'a> {
     pub(super) fn pool(&self, kind: KindId) -> &'a Pool {
         &self.plan.pools[kind.0]
@@ -43,7 +52,7 @@ impl<'a> Lower<'a> {
         let ranges: Vec<_> = piece
             .kinds
             .iter()
-            .filter(|kind| kinds.contains(kind))
+            .filter(|kind| kinds.contains(kind) && self.pool(**kind).capacity > 0)
             .map(|&kind| self.slot_range(&[kind]))
             .collect();
         let tests: Vec<_> = ranges
@@ -155,6 +164,13 @@ impl<'a> Lower<'a> {
     }
 
     pub(super) fn read(&mut self, piece: &Piece, column: Column) -> Val {
+        if let Some(write) = self.last_write.as_ref().filter(|_| !self.in_past)
+            && (write.piece.slot, write.column, &write.piece.kinds)
+                == (piece.slot, column, &piece.kinds)
+            && write.state == self.state_values()
+        {
+            return write.value;
+        }
         let mut result = None;
         for (source, kinds) in self.grouped(&piece.kinds, |lower, kind| lower.source(kind, column))
         {
@@ -197,6 +213,7 @@ impl<'a> Lower<'a> {
     }
 
     pub(super) fn write(&mut self, piece: &Piece, column: Column, value: Val) {
+        let earlier = self.state_values();
         for (source, kinds) in self.grouped(&piece.kinds, |lower, kind| lower.source(kind, column))
         {
             match source {
@@ -216,6 +233,15 @@ impl<'a> Lower<'a> {
                 }
             }
         }
+        let in_registers =
+            piece.kinds.iter().all(|&kind| self.source(kind, column) == Source::Registers(kind));
+        let state = self.state_values();
+        self.last_write = (in_registers && state != earlier).then(|| Write {
+            piece: piece.clone(),
+            column,
+            value,
+            state,
+        });
     }
 
     /// Gives a piece that is being unpacked a column, now and for `was`.
@@ -416,8 +442,23 @@ impl<'a> Lower<'a> {
         (self.code.release(found), slot)
     }
 
+    /// See [`Table::Footprints`].
+    pub(super) fn footprint(&mut self, piece: &Piece, place: Val, if_open: bool) -> Val {
+        let shape = self.read(piece, Column::Shape);
+        let first = self.code.mul(shape, self.plan.grid.len as i64);
+        let entry = self.code.add(first, place);
+        self.look_up(Table::Footprints { if_open }, entry, Range::ANY)
+    }
+
     /// Enters a piece at `place` in its cover or, unless `arrives`, takes it out.
     pub(super) fn update_cover(&mut self, piece: &Piece, place: Val, arrives: bool) {
+        if self.plan.has_footprints && self.is_undoable {
+            let (footprint, blocks) =
+                (self.footprint(piece, place, false), self.blocks_others(piece));
+            let (reg, change) = (self.reg(Held::Occupied), self.code.select(blocks, footprint, 0));
+            let occupied = self.code.xor(self.code.get(reg), change);
+            self.code.set(reg, occupied);
+        }
         for (cover, kinds) in self.grouped(&piece.kinds, Self::cover) {
             let Some((base, array)) = cover else { continue };
             let is_present = self.code.ne(place, Grid::GONE);

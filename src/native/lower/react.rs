@@ -6,8 +6,8 @@ use super::needs::{Needs, Scratch};
 use super::records::Packer;
 use super::stmt::size_of;
 use super::{Item, Lower, Piece, Value};
-use crate::interpret::MAX_NESTING;
-use crate::ir::{Node, Reaction, StmtKind, Trigger, Type};
+use crate::interpret::{BLOCKS_PER_REACTION, MAX_NESTING};
+use crate::ir::{Node, Reaction, Stmt, StmtKind, Trigger, Type};
 use crate::layout::compact::Layout;
 use crate::native::runtime::{Header, Status};
 use crate::native::scalar::{Builder, Callee, Function, Op, Range, Val};
@@ -24,10 +24,17 @@ pub fn function(layout: &Layout, index: usize, ticking: bool, needs: &mut Needs)
     lower.reactions_deep = INLINED_DEPTH - 1;
     lower.receive();
     let depth = lower.header(Header::Depth);
-    let (deeper, is_too_deep) = (
-        lower.code.add(depth, 1),
-        lower.code.le((MAX_NESTING as usize - 2 * INLINED_DEPTH) as i64, depth),
-    );
+    // The interpreter limits blocks too, so a body that nests deeply counts as several reactions.
+    let deepest = layout
+        .game
+        .rules
+        .reactions
+        .iter()
+        .map(|reaction| nesting(reaction.body.iter().collect()))
+        .max()
+        .unwrap_or(1);
+    let deeper = lower.code.add(depth, deepest.div_ceil(BLOCKS_PER_REACTION) as i64);
+    let is_too_deep = lower.code.le((MAX_NESTING - MAX_NESTING / 100) as i64, depth);
     lower.leave_if(is_too_deep, Status::Fault);
     lower.set_header(Header::Depth, deeper);
 
@@ -50,6 +57,15 @@ pub fn function(layout: &Layout, index: usize, ticking: bool, needs: &mut Needs)
         lower.code.finish_with(status);
     }
     lower.code.finish()
+}
+
+/// How deep the blocks in some statements go, at most.
+fn nesting(block: Vec<&Stmt>) -> u64 {
+    let inner = block.into_iter().flat_map(|stmt| Node::Stmt(stmt).children());
+    let inner: Vec<_> = inner
+        .filter_map(|node| if let Node::Stmt(stmt) = node { Some(stmt) } else { None })
+        .collect();
+    if inner.is_empty() { 2 } else { 1 + nesting(inner) }
 }
 
 impl Lower<'_> {
@@ -215,6 +231,7 @@ impl Lower<'_> {
             (self.code.not(goes_on), self.code.add(self.code.get(self.out), status));
         self.code.return_if(leaves, result);
         self.scoped(Self::reload_state);
+        self.burners += 1;
         self.note_write();
         self.fail_if(has_failed);
         self.code.jump_if(has_lost, self.lost);

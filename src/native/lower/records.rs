@@ -4,12 +4,12 @@ use super::control::Passes;
 use super::{Held, Lower};
 use crate::interpret::MAX_LIST;
 use crate::native::runtime::{Header, Status};
-use crate::native::scalar::{Array, Callee, Class, Op, Range, Reg, Val};
+use crate::native::scalar::{Array, Callee, Op, Range, Reg, Sharing, Val};
 
 /// The bits of a word that values share. It leaves the sign alone, and room for a word that sorts last.
 const SHARED_BITS: u32 = 62;
 
-const WORDS: Array = Array { offset: 0, width: 8, len: 0, class: Class::Other };
+const WORDS: Array = Array { offset: 0, width: 8, len: 0, sharing: Sharing::Other };
 
 /// Packs values of known ranges so that records compare, word by word, as their values do in turn.
 #[derive(Clone)]

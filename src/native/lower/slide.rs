@@ -171,7 +171,10 @@ impl Lower<'_> {
         let (sign, shift) =
             (rows + cols, if rows == 0 { 0 } else { i64::from(self.plan.grid.shift) });
         let longest = Range::new(0, if rows == 0 { last_col } else { last_row });
-        let alone = self.look_up(Table::Ray { direction, stops: stops.to_vec() }, from, longest);
+        let alone = {
+            let entry = self.code.add(from, (direction * self.plan.grid.len) as i64);
+            self.look_up(Table::Rays(stops.to_vec()), entry, longest)
+        };
 
         // Turning a gap right by the row's bits makes it huge unless it is a whole number of steps.
         // This piece and those behind it have a negative gap, which is huge too. A removed piece

@@ -3,7 +3,7 @@
 use super::control::{Passes, STEP};
 use super::lists::List;
 use super::records::{Growing, Packer, Records};
-use super::{Item, Lower, Piece};
+use super::{Held, Item, Lower, Piece};
 use crate::ir::{KindId, Kinds, Push};
 use crate::layout::compact::{Column, Grid};
 use crate::native::scalar::{Bin, Range, Val};
@@ -41,6 +41,18 @@ impl Lower<'_> {
     /// Whether a piece whose first cell is at `place` cannot step by a vector other than zero.
     pub(super) fn is_blocked_from(&mut self, piece: &Piece, place: Val, by: Item) -> Val {
         let may_be_own = self.are_shaped(&piece.kinds);
+        if may_be_own && self.plan.has_footprints {
+            let (first, now, blocks) =
+                (self.cell_at(place), self.read(piece, Column::Place), self.blocks_others(piece));
+            let to = self.shifted(first, by);
+            let (own, landing) =
+                (self.footprint(piece, now, false), self.footprint(piece, to.index, true));
+            let others = self.code.xor(self.holding(Held::Occupied), own);
+            let shared = self.code.and(others, landing);
+            let (is_closed, meets) = (self.code.eq(landing, -1), self.code.ne(shared, 0));
+            let is_taken = self.code.and(blocks, meets);
+            return self.code.or(is_closed, is_taken);
+        }
         self.any_cell(piece, place, |lower, cell| {
             let to = lower.shifted(cell, by);
             let (is_closed, has_wall) =

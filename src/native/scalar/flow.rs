@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Block, Edge, End, Function, Op, Range, Val};
+use super::{Bin, Block, Edge, End, Function, Op, Range, Val};
 
 /// A variable. Where paths that gave it different values meet, it becomes a block's parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,9 @@ pub struct Builder {
     path: Vec<usize>,
     /// Pure operations that were built, each with its block.
     known: HashMap<Op, (Val, usize)>,
+    /// Values that are one constant if a condition holds and another if not, each with the block
+    /// from which on that condition is there.
+    choices: HashMap<Val, ((Val, i64, i64), usize)>,
 }
 
 impl Builder {
@@ -53,7 +56,7 @@ impl Builder {
         let params = params.map(|range| function.add(Op::Param, range));
         function.blocks.push(Block { params: params.to_vec(), ..Block::default() });
         function.order.push(0);
-        let (values, reg_ranges, labels, known) = Default::default();
+        let (values, reg_ranges, labels, known, choices) = Default::default();
         (
             Self {
                 function,
@@ -64,6 +67,7 @@ impl Builder {
                 dominators: vec![(0, 0)],
                 path: vec![0],
                 known,
+                choices,
             },
             params,
         )
@@ -71,6 +75,7 @@ impl Builder {
 
     pub fn finish(self) -> Function {
         assert!(self.current.is_none(), "every path ends in a return");
+        assert!(self.labels.iter().all(|label| label.arrivals.is_empty()), "every label is bound");
         self.function
     }
 
@@ -97,14 +102,39 @@ impl Builder {
         if let Some(value) = range.value() {
             return self.constant(value);
         }
-        if let Some(&(value, block)) = self.known.get(&op)
-            && self.path.get(self.dominators[block].1) == Some(&block)
-            && self.range(value).is_within(range)
+        // A narrower range for an operand does not make it another operation.
+        let mut key = op.clone();
+        key.operands_mut().for_each(|operand| *operand = self.original(*operand));
+        if let Some(&(value, block)) = self.known.get(&key)
+            && self.is_on_path(block)
+            && (!matches!(op, Op::Same(_)) || self.range(value).is_within(range))
         {
-            return value;
+            return self.assume(value, range);
         }
-        let value = self.push(op.clone(), range);
-        self.known.extend(self.current.map(|block| (op, (value, block))));
+        let value = self.push(op, range);
+        self.known.extend(self.current.map(|block| (key, (value, block))));
+        value
+    }
+
+    fn is_on_path(&self, block: usize) -> bool {
+        self.path.get(self.dominators[block].1) == Some(&block)
+    }
+
+    pub(super) fn choice(&self, value: Val) -> Option<(Val, i64, i64)> {
+        self.choices
+            .get(&value)
+            .filter(|(_, block)| self.is_on_path(*block))
+            .map(|&(choice, _)| choice)
+    }
+
+    pub(super) fn note_choice(&mut self, value: Val, choice: (Val, i64, i64)) {
+        self.choices.extend(self.current.map(|block| (value, (choice, block))));
+    }
+
+    fn original(&self, mut value: Val) -> Val {
+        while let Op::Same(source) = *self.function.op(value) {
+            value = source;
+        }
         value
     }
 
@@ -167,7 +197,28 @@ impl Builder {
                     [usize::MAX, next].map(|to| Edge { to, args: Vec::new() }),
                 );
                 self.arrive(label, from);
+                self.learn(condition, false, next);
             }
+        }
+    }
+
+    /// Notes that, from a block on, a truth is what it is if it is built again.
+    fn learn(&mut self, truth: Val, holds: bool, block: usize) {
+        let Op::Binary(op, a, b) = *self.function.op(truth) else { return };
+        let opposite = match (op, holds) {
+            (Bin::Or, false) | (Bin::And, true)
+                if [a, b].iter().all(|&side| self.range(side).is_within(Range::TRUTH)) =>
+            {
+                return [a, b].into_iter().for_each(|side| self.learn(side, holds, block));
+            }
+            (Bin::Xor, _) if self.known(b) == Some(1) => return self.learn(a, !holds, block),
+            (Bin::Eq, _) => Bin::Ne,
+            (Bin::Ne, _) => Bin::Eq,
+            _ => return,
+        };
+        for (op, holds) in [(op, holds), (opposite, !holds)] {
+            let value = self.constant(holds.into());
+            self.known.insert(Op::Binary(op, self.original(a), self.original(b)), (value, block));
         }
     }
 

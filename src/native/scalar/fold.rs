@@ -1,6 +1,6 @@
 //! Builds arithmetic, and works out at once whatever the ranges allow.
 
-use super::{Access, Array, Bin, Builder, Class, Op, Range, Val};
+use super::{Access, Array, Bin, Builder, Op, Range, Sharing, Val};
 
 /// A value, or a number that stands for its constant.
 pub trait Operand: Copy {
@@ -67,7 +67,24 @@ impl Builder {
         }
     }
 
+    /// An operation on values that one condition chooses among constants is such a choice too.
+    fn chosen(&mut self, op: Bin, a: Val, b: Val) -> Option<Val> {
+        let condition = self.choice(a).or(self.choice(b))?.0;
+        let sides = |value: Val| match self.choice(value) {
+            Some((other, yes, no)) => (other == condition).then_some((yes, no)),
+            None => self.known(value).map(|constant| (constant, constant)),
+        };
+        let (a, b) = (sides(a)?, sides(b)?);
+        let (yes, no) = (op.apply(a.0, b.0), op.apply(a.1, b.1));
+        // Negating a truth is left to the caller, since a choice between truths is built by it.
+        (yes == no || !Range::spanning([yes, no]).is_within(Range::TRUTH))
+            .then(|| self.select(condition, yes, no))
+    }
+
     fn simplified(&mut self, op: Bin, a: Val, b: Val, range: Range) -> Option<Val> {
+        if let Some(value) = self.chosen(op, a, b) {
+            return Some(value);
+        }
         let (left, right) = (self.range(a), self.range(b));
         Some(match (op, right.value(), self.function.op(a).clone()) {
             (
@@ -156,7 +173,7 @@ impl Builder {
 
     pub fn select(&mut self, condition: Val, yes: impl Operand, no: impl Operand) -> Val {
         let (yes, no) = (yes.value(self), no.value(self));
-        match (self.known(condition), self.known(yes), self.known(no)) {
+        let value = match (self.known(condition), self.known(yes), self.known(no)) {
             _ if yes == no => yes,
             (Some(truth), ..) => {
                 if truth != 0 {
@@ -168,7 +185,11 @@ impl Builder {
             (_, Some(1), Some(0)) => condition,
             (_, Some(0), Some(1)) => self.not(condition),
             _ => self.pure(Op::Select(condition, yes, no), self.range(yes).union(self.range(no))),
+        };
+        if let (Some(yes), Some(no), None) = (self.known(yes), self.known(no), self.known(value)) {
+            self.note_choice(value, (condition, yes, no));
         }
+        value
     }
 
     /// The choice with this index, which is one of theirs.
@@ -202,7 +223,7 @@ impl Builder {
 
     pub fn load(&mut self, base: Val, array: Array, index: impl Operand, range: Range) -> Val {
         let op = Op::Load(Access { array, base, index: index.value(self) });
-        if array.class == Class::Table || range.value().is_some() {
+        if array.sharing == Sharing::Table || range.value().is_some() {
             self.pure(op, range)
         } else {
             self.push(op, range)

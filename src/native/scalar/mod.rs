@@ -138,11 +138,11 @@ pub struct Array {
     pub width: usize,
     /// How many entries may be read whatever the circumstances. It may be 0.
     pub len: usize,
-    pub class: Class,
+    pub sharing: Sharing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Class {
+pub enum Sharing {
     /// It does not change while the code runs.
     Table,
     /// Only this code uses it, always under the same offset from the workspace.

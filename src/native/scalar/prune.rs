@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Access, Callee, Class, Function, Op, Val};
+use super::{Access, Callee, Function, Op, Sharing, Val};
 
 /// Prunes the functions of a program. With `stores`, it drops stores too. A function that is called
 /// by another leaves all its stores for its caller to read.
@@ -15,7 +15,7 @@ pub fn prune(functions: &mut [Function], stores: bool) {
     let mut bits: HashMap<usize, u128> = HashMap::default();
     for op in functions.iter().flat_map(Function::ops) {
         if let Op::Load(Access { array, .. }) = op
-            && array.class == Class::Private
+            && array.sharing == Sharing::Private
         {
             let bit = 1 << bits.len().min(127);
             bits.entry(array.offset).or_insert(bit);
@@ -30,10 +30,10 @@ pub fn prune(functions: &mut [Function], stores: bool) {
 fn drop_unread_stores(function: &mut Function, bits: &HashMap<usize, u128>) {
     let Function { nodes, blocks, order } = function;
     let bit = |access: &Access| {
-        bits.get(&access.array.offset).copied().filter(|_| access.array.class == Class::Private)
+        bits.get(&access.array.offset).copied().filter(|_| access.array.sharing == Sharing::Private)
     };
     let is_unread = |access: &Access, read: u128| {
-        access.array.class == Class::Private && bit(access).unwrap_or(0) & read == 0
+        access.array.sharing == Sharing::Private && bit(access).unwrap_or(0) & read == 0
     };
     // Which arrays may be read before every undoable store is taken back, from what is read after.
     let before = |op: &Op, after: u128| match op {

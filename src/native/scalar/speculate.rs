@@ -2,10 +2,13 @@
 //! few dozen instructions in vain costs less than guessing wrong.
 
 use super::prune::drop_unused_values;
-use super::{Access, Bin, Class, Edge, End, Function, Op, Range, Val};
+use super::{Access, Bin, Edge, End, Function, Op, Range, Sharing, Val};
 
 /// The most instructions that are run in vain to save one branch.
-const MOST_SPECULATED: usize = 48;
+const MOST_SPECULATED: usize = 64;
+
+/// How far into a value to look, to see that it is a truth.
+const TRUTH_DEPTH: usize = 8;
 
 pub fn speculate(function: &mut Function) {
     let mut arrivals = vec![0; function.blocks.len()];
@@ -87,7 +90,7 @@ impl Merger<'_> {
         let body = &self.function.blocks[edge.to].body;
         let is_harmless = |&value: &Val| match self.function.op(value) {
             Op::Load(access) => access.array.len > 0,
-            Op::Store(access, _) => access.array.class == Class::Output,
+            Op::Store(access, _) => access.array.sharing == Sharing::Output,
             Op::Binary(Bin::Div, ..) | Op::UndoableStore(..) | Op::Undo { .. } | Op::Call(..) => {
                 false
             }
@@ -150,23 +153,52 @@ impl Merger<'_> {
     }
 
     fn select(&mut self, block: usize, condition: Val, yes: Val, no: Val) -> Val {
-        let range = self.function.nodes[yes.0].range.union(self.function.nodes[no.0].range);
-        match (self.function.op(yes).clone(), self.function.op(no).clone()) {
-            (Op::Const(1), Op::Const(0)) => condition,
-            (Op::Const(0), Op::Const(1)) => self.negate(block, condition),
-            (Op::Const(1), _) if range == Range::TRUTH => {
-                self.push(block, Op::Binary(Bin::Or, condition, no), range)
+        let is_truth = self.is_truth(yes, TRUTH_DEPTH) && self.is_truth(no, TRUTH_DEPTH);
+        let op = match (self.op(condition), self.op(yes), self.op(no)) {
+            (Op::Binary(Bin::Xor, inner, one), ..) if self.op(one) == Op::Const(1) => {
+                return self.select(block, inner, no, yes);
             }
-            (_, Op::Const(0)) if range == Range::TRUTH => {
-                self.push(block, Op::Binary(Bin::And, condition, yes), range)
+            (_, Op::Const(1), Op::Const(0)) => return condition,
+            (_, Op::Const(0), Op::Const(1)) => return self.negate(block, condition),
+            (_, Op::Const(1), _) if is_truth => Op::Binary(Bin::Or, condition, no),
+            (_, _, Op::Const(0)) if is_truth => Op::Binary(Bin::And, condition, yes),
+            (_, _, Op::Const(1)) if is_truth => {
+                Op::Binary(Bin::Or, self.negate(block, condition), yes)
             }
-            _ => self.push(block, Op::Select(condition, yes, no), range),
+            (_, Op::Const(0), _) if is_truth => {
+                Op::Binary(Bin::And, self.negate(block, condition), no)
+            }
+            _ => Op::Select(condition, yes, no),
+        };
+        self.push(block, op, Range::ANY)
+    }
+
+    fn op(&self, value: Val) -> Op {
+        match self.function.op(value) {
+            Op::Same(original) => self.op(*original),
+            op => op.clone(),
+        }
+    }
+
+    /// Whether a value is 0 or 1 even where it is worked out in vain. Its range cannot tell: that
+    /// holds only on its own side of a branch.
+    fn is_truth(&self, value: Val, depth: usize) -> bool {
+        match self.op(value) {
+            Op::Const(0 | 1)
+            | Op::Binary(Bin::Eq | Bin::Ne | Bin::Lt | Bin::Le | Bin::Below, ..) => true,
+            Op::Binary(Bin::And, a, b) if depth > 0 => {
+                self.is_truth(b, depth - 1) || self.is_truth(a, depth - 1)
+            }
+            Op::Binary(Bin::Or | Bin::Xor, a, b) if depth > 0 => {
+                self.is_truth(a, depth - 1) && self.is_truth(b, depth - 1)
+            }
+            _ => false,
         }
     }
 
     fn negate(&mut self, block: usize, truth: Val) -> Val {
-        let op = match *self.function.op(truth) {
-            Op::Binary(Bin::Xor, inner, one) if *self.function.op(one) == Op::Const(1) => {
+        let op = match self.op(truth) {
+            Op::Binary(Bin::Xor, inner, one) if self.op(one) == Op::Const(1) => {
                 return inner;
             }
             Op::Binary(Bin::Eq, a, b) => Op::Binary(Bin::Ne, a, b),
