@@ -16,9 +16,9 @@ mod unoffered;
 mod world;
 
 pub use domain::Domain;
-pub use fault::{
-    Abort, BLOCKS_PER_REACTION, Fault, MAX_LIST, MAX_LOOKS, MAX_MOVES, MAX_NESTING, MAX_STEPS,
-};
+pub use fault::{Abort, Fault, MAX_LIST, MAX_LOOKS, MAX_STEPS};
+#[cfg(feature = "native")]
+pub use fault::{BLOCKS_PER_REACTION, MAX_MOVES, MAX_NESTING};
 pub use setup::{grid_size, output_line, set_up};
 pub use stage::{Prepared, Shape, Stage};
 pub use text::OutputFacts;

@@ -127,9 +127,7 @@ impl<'a> Setup<'a> {
             Arc::new(board.glyphs.iter().map(|&glyph| looks[usize::from(glyph)].0).collect());
         let mut shapes = Vec::new();
         let mut in_shape = Vec::new();
-        for (index, &glyph) in
-            board.glyphs.iter().enumerate().filter(|(_, glyph)| looks[usize::from(**glyph)].1)
-        {
+        for (index, glyph) in board.cells_where(|glyph| looks[glyph].1) {
             let drawn = &self.rules.glyphs[usize::from(glyph)].pieces;
             let is_shaped = |piece: &DrawnPiece| self.rules.kinds[piece.kind.0].shaped;
             let shape = drawn

@@ -103,6 +103,7 @@ impl Stage {
         shape.checked_sub(1).map_or(&[Scalar(0, 0)], |index| &self.shapes[index])
     }
 
+    #[cfg(feature = "native")]
     pub fn shape_count(&self) -> usize {
         self.shapes.len() + 1
     }

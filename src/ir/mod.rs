@@ -81,11 +81,13 @@ pub struct Rules {
 
 impl Rules {
     /// The kinds that are not ghosts.
+    #[cfg(feature = "native")]
     pub fn solid_kinds(&self) -> Kinds {
         (0..self.kinds.len()).filter(|&kind| !self.kinds[kind].ghost).map(KindId).collect()
     }
 
     /// The reactions to the steps of any of these kinds, each after its index.
+    #[cfg(feature = "native")]
     pub fn reactions_of(&self, kinds: &[KindId]) -> impl Iterator<Item = (usize, &Reaction)> {
         let reactions = self.reactions.iter().enumerate();
         reactions.filter(|(_, reaction)| reaction.kinds.iter().any(|kind| kinds.contains(kind)))

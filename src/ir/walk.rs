@@ -1,6 +1,6 @@
 //! Visits every part of a statement or an expression.
 
-use super::{Expr, ExprKind, Local, Move, Order, Reaction, Rules, Selection, Stmt, StmtKind};
+use super::{Expr, ExprKind, Move, Order, Reaction, Rules, Selection, Stmt, StmtKind};
 
 /// A statement or an expression.
 #[derive(Clone, Copy)]
@@ -31,13 +31,15 @@ impl<'a> Node<'a> {
         stmts
     }
 
-    pub fn reads_local(self, local: Local) -> bool {
+    #[cfg(feature = "native")]
+    pub fn reads_local(self, local: super::Local) -> bool {
         let mut reads = false;
         self.walk(&mut |node| reads |= matches!(node, Self::Expr(Expr { kind: ExprKind::Local(other), .. }) if *other == local));
         reads
     }
 
     /// How many nodes there are, this one included.
+    #[cfg(feature = "native")]
     pub fn size(self) -> usize {
         let mut size = 0;
         self.walk(&mut |_| size += 1);

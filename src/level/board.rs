@@ -16,4 +16,21 @@ pub struct Board {
 impl Board {
     /// A cell of a blank board: the first tile, with its first value.
     pub const BLANK: u16 = u16::MAX;
+
+    /// The cells of a board that is not blank whose glyph is wanted, each with that glyph. Few are,
+    /// so the search for the next is a loop of its own, which stays tight.
+    pub fn cells_where(
+        &self,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> impl Iterator<Item = (usize, u16)> {
+        #[inline(never)]
+        fn find(glyphs: &[u16], is_wanted: &impl Fn(usize) -> bool) -> Option<usize> {
+            glyphs.iter().position(|&glyph| is_wanted(glyph.into()))
+        }
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            next += find(&self.glyphs[next..], &is_wanted)? + 1;
+            Some((next - 1, self.glyphs[next - 1]))
+        })
+    }
 }

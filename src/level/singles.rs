@@ -19,10 +19,8 @@ pub fn check(
     let rules = legend.rules;
     let mut firsts = SmallVec::<[Option<usize>; 8]>::from_elem(None, rules.kinds.len());
     let mut shapes = SmallVec::<[(KindId, HashSet<usize>); 1]>::new();
-    for (cell, &glyph) in board.glyphs.iter().enumerate() {
-        if !legend.draws_single[usize::from(glyph)] {
-            continue;
-        }
+    let draws_single = &legend.draws_single[..];
+    for (cell, glyph) in board.cells_where(|glyph| draws_single[glyph]) {
         for kind in rules.glyphs[usize::from(glyph)].pieces.iter().map(|piece| piece.kind) {
             let declared = &rules.kinds[kind.0];
             match firsts[kind.0] {

@@ -49,14 +49,17 @@ impl Frames {
         let frame = self.len;
         self.len += 1;
         let mut hash = self.hash(plan, frame);
-        while let Some(&earlier) = self.by_hash.get(&hash) {
+        loop {
+            let earlier = *self.by_hash.entry(hash).or_insert(frame);
+            if earlier == frame {
+                return;
+            }
             if self.state(plan, earlier) == self.state(plan, frame) {
                 self.cycle = Some((frame, earlier));
                 return;
             }
             hash = hash.wrapping_add(1);
         }
-        self.by_hash.insert(hash, frame);
     }
 
     pub fn bytes(&self, plan: &RowPlan) -> u64 {

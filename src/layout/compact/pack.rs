@@ -27,7 +27,7 @@ impl Layout<'_> {
         let frame = self.plan.frame?;
         if self.plan.words == 1 {
             // The frame number has the highest bits.
-            return states.iter().map(|state| (state >> frame.offset) as usize).max();
+            return states.iter().max().map(|state| (state >> frame.offset) as usize);
         }
         states
             .chunks_exact(self.plan.words)

@@ -133,8 +133,10 @@ impl Lower<'_> {
             let item = lower.single(piece.slot);
             lower.bind(Reaction::PIECE, Value::One(item));
             let place = lower.place(&reaction.place);
+            // `was` turns pieces into cells, and those count even if they were this piece's.
+            let except = Some(piece).filter(|_| *reaction.place.ty.member() != Type::Cell);
             let cells = lower.gathered(&cells, &[], 4, &mut |lower, cell, skip| {
-                let is_on = lower.is_on(cell, &place, Some(piece));
+                let is_on = lower.is_on(cell, &place, except);
                 lower.code.jump_unless(is_on, skip);
                 Vec::new()
             });
