@@ -7,6 +7,7 @@
 mod arithmetic;
 mod cells;
 mod control;
+mod covers;
 mod entry;
 mod expr;
 mod fields;
