@@ -20,6 +20,8 @@ pub struct Optimisations {
     pub unroll: bool,
     /// Replace short branches by selections, and drop writes that nothing reads.
     pub tidy_code: bool,
+    /// Expand a layer at once, as a bitboard, where one piece walks among a clock.
+    pub sweep: bool,
 }
 
 impl Optimisations {
@@ -39,6 +41,7 @@ impl Optimisations {
             shortcuts: bits & 32 != 0,
             unroll: bits & 64 != 0,
             tidy_code: bits & 128 != 0,
+            sweep: bits & 256 != 0,
         }
     }
 }

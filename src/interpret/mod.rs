@@ -19,11 +19,13 @@ pub use domain::Domain;
 pub use fault::{Abort, Fault, MAX_LIST, MAX_LOOKS, MAX_STEPS};
 #[cfg(feature = "native")]
 pub use fault::{BLOCKS_PER_REACTION, MAX_MOVES, MAX_NESTING};
-pub use setup::{grid_size, output_line, set_up};
+pub use setup::{Opening, grid_size, output_line, set_up};
 pub use stage::{Prepared, Shape, Stage};
 pub use text::OutputFacts;
 pub use turn::{Choice, Ending};
 pub use world::{Ground, Piece, World};
+
+use smallvec::SmallVec;
 
 use crate::diagnostic::Span;
 use crate::ir::{Local, Rules, Scalar};
@@ -55,7 +57,7 @@ pub struct Machine<'a> {
     now: Journal<'a>,
     /// Whether expressions read `before`, as they do under `was` and in a move's cost.
     in_past: bool,
-    locals: Vec<Value>,
+    locals: SmallVec<[Value; 4]>,
     /// Where the innermost reaction's locals begin.
     frame: usize,
     work: Work,
@@ -83,7 +85,7 @@ impl<'a> Machine<'a> {
             before,
             now,
             in_past: false,
-            locals: Vec::new(),
+            locals: SmallVec::new(),
             frame: 0,
             work: Work::default(),
             watch,
@@ -101,8 +103,8 @@ impl<'a> Machine<'a> {
 
     fn bind(&mut self, local: Local, value: Value) {
         let slot = self.frame + local.0;
-        if self.locals.len() <= slot {
-            self.locals.resize(slot + 1, Value::One(Scalar::default()));
+        while self.locals.len() <= slot {
+            self.locals.push(Value::One(Scalar::default()));
         }
         self.locals[slot] = value;
     }

@@ -1,6 +1,8 @@
 //! Makes a level ready to play: its params, its pieces, its vars, and then its `start`.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use smallvec::SmallVec;
 
 use super::fault::{FaultKind, MAX_ENTRIES, MAX_PIECES};
 use super::stage::{KindSetup, VarSetup};
@@ -12,26 +14,47 @@ use crate::ir::{DrawnPiece, Expr, Field, KindId, ParamId, Rules, Scalar, Text, T
 use crate::level::{Board, Level};
 use crate::search::Watch;
 
-/// A level's fixed part, its first position, and how the game stands there.
+type Fields = SmallVec<[u64; 2]>;
+/// A piece's glyph, its kind, and how many of that kind the glyph draws before it.
+type Drawn = (Option<usize>, KindId, usize);
+
+/// A level's fixed part and its first position. A batch of one puzzle's levels uses it again and again.
+#[derive(Default)]
+pub struct Opening {
+    pub stage: Stage,
+    pub world: World,
+    /// The fields of drawn pieces, sorted.
+    drawn_fields: Vec<(Drawn, Fields)>,
+    /// Whether those, and the stage's lists and defaults for fields, hold for every level.
+    knows_fields: bool,
+}
+
+/// Makes `opening` that of a level, and tells how the game stands there.
 pub fn set_up(
     rules: &Rules,
     prepared: &Prepared,
     level: &Level,
     watch: Option<&Watch>,
-) -> Result<(Stage, World, Ending), Abort> {
-    let board = &level.board;
-    let mut setup = Setup::new(rules, prepared, board.rows, board.cols, watch);
+    opening: &mut Opening,
+) -> Result<Ending, Abort> {
+    let (board, Opening { stage, world, drawn_fields, knows_fields }) = (&level.board, opening);
+    if !*knows_fields {
+        stage.kinds.clear();
+        drawn_fields.clear();
+    }
+    let mut setup = Setup::new(rules, prepared, (board.rows, board.cols), (stage, world), watch);
     setup.draw(board);
     setup.params(&level.params)?;
     setup.place_singles()?;
     setup.kinds()?;
+    setup.fields(drawn_fields)?;
+    *knows_fields = prepared.lists_are_fixed;
     setup.vars()?;
     if let Some(limit) = &rules.limit {
         setup.stage.limit = Some(setup.machine().number(limit)?);
     }
     setup.world.tidy(prepared);
-    let ending = setup.start()?;
-    Ok((setup.stage, setup.world, ending))
+    setup.start()
 }
 
 /// Works out a size in `grid(R, C)`, from what a case has given so far.
@@ -44,7 +67,8 @@ pub fn grid_size(
     cols: usize,
 ) -> Result<i64, Diagnostic> {
     let prepared = Prepared::without_board(rules);
-    let mut setup = Setup::new(rules, &prepared, rows, cols, None);
+    let Opening { stage, world, .. } = &mut Opening::default();
+    let mut setup = Setup::new(rules, &prepared, (rows, cols), (stage, world), None);
     let number =
         setup.params_without_board(params, size).and_then(|()| setup.machine().number(size));
     number.map_err(|abort| abort.presume_fault().diagnostic(source))
@@ -62,10 +86,12 @@ pub fn output_line(
     let Board { rows, cols, .. } = level.board;
     if rules.params.is_empty() {
         let stage = &Stage { rows, cols, ..Stage::default() };
-        return Machine::new(Game { rules, prepared, stage }, &World::default(), None)
+        static NOTHING: LazyLock<World> = LazyLock::new(World::default);
+        return Machine::new(Game { rules, prepared, stage }, &NOTHING, None)
             .output_line(text, facts, out);
     }
-    let mut setup = Setup::new(rules, prepared, rows, cols, None);
+    let Opening { stage, world, .. } = &mut Opening::default();
+    let mut setup = Setup::new(rules, prepared, (rows, cols), (stage, world), None);
     setup.draw(&level.board);
     setup.params(&level.params)?;
     setup.machine().output_line(text, facts, out)
@@ -75,16 +101,17 @@ struct Setup<'a> {
     rules: &'a Rules,
     prepared: &'a Prepared,
     watch: Option<&'a Watch<'a>>,
-    stage: Stage,
-    world: World,
+    stage: &'a mut Stage,
+    world: &'a mut World,
 }
 
 impl<'a> Setup<'a> {
+    /// It empties the stage and the world, but for the stage's kinds.
     fn new(
         rules: &'a Rules,
         prepared: &'a Prepared,
-        rows: usize,
-        cols: usize,
+        (rows, cols): (usize, usize),
+        (stage, world): (&'a mut Stage, &'a mut World),
         watch: Option<&'a Watch<'a>>,
     ) -> Self {
         let kinds = rules.kinds.iter().map(|kind| KindSetup {
@@ -92,9 +119,13 @@ impl<'a> Setup<'a> {
             most: 1,
             ..KindSetup::default()
         });
-        let stage = Stage { rows, cols, kinds: kinds.collect(), ..Stage::default() };
-        let mut world = World::default();
-        world.pieces.reserve(8);
+        stage.kinds.extend(kinds.skip(stage.kinds.len()));
+        (stage.rows, stage.cols, stage.limit) = (rows, cols, None);
+        stage.params.clear();
+        stage.shapes.clear();
+        stage.vars.clear();
+        world.vars.clear();
+        world.pieces.clear();
         world.pieces.extend(prepared.singles.iter().map(|&kind| Piece {
             kind,
             at: None,
@@ -109,25 +140,30 @@ impl<'a> Setup<'a> {
 
     fn machine(&self) -> Machine<'_> {
         Machine::new(
-            Game { rules: self.rules, prepared: self.prepared, stage: &self.stage },
-            &self.world,
+            Game { rules: self.rules, prepared: self.prepared, stage: self.stage },
+            self.world,
             self.watch,
         )
     }
 
     fn draw(&mut self, board: &Board) {
         self.stage.walls.clone_from(&board.walls);
-        let looks = self.prepared.glyphs.as_slice();
+        let (grounds, tiles) =
+            (self.prepared.grounds.as_slice(), Arc::make_mut(&mut self.world.tiles));
+        tiles.clear();
         // Only a blank board has cells with no glyph.
         if board.glyphs.first() == Some(&Board::BLANK) {
-            self.world.tiles = Arc::new(vec![Default::default(); board.glyphs.len()]);
-            return;
+            return tiles.resize(board.glyphs.len(), Default::default());
         }
-        self.world.tiles =
-            Arc::new(board.glyphs.iter().map(|&glyph| looks[usize::from(glyph)].0).collect());
+        match <&[_; 256]>::try_from(grounds) {
+            Ok(few) => {
+                tiles.extend(board.glyphs.iter().map(|&glyph| few[usize::from(glyph as u8)]))
+            }
+            Err(_) => tiles.extend(board.glyphs.iter().map(|&glyph| grounds[usize::from(glyph)])),
+        }
         let mut shapes = Vec::new();
         let mut in_shape = Vec::new();
-        for (index, glyph) in board.cells_where(|glyph| looks[glyph].1) {
+        for (index, glyph) in board.cells_from_glyph(self.prepared.first_glyph_with_pieces) {
             let drawn = &self.rules.glyphs[usize::from(glyph)].pieces;
             let is_shaped = |piece: &DrawnPiece| self.rules.kinds[piece.kind.0].shaped;
             let shape = drawn
@@ -258,7 +294,7 @@ impl<'a> Setup<'a> {
     fn kinds(&mut self) -> Result<(), Abort> {
         for (index, kind) in self.rules.kinds.iter().enumerate() {
             self.stage.kinds[index].most = self.most(KindId(index))?;
-            if kind.fields.is_empty() {
+            if self.stage.kinds[index].defaults.len() == kind.fields.len() {
                 continue;
             }
             self.stage.kinds[index].fields = kind
@@ -277,7 +313,7 @@ impl<'a> Setup<'a> {
             self.stage.kinds[index].defaults =
                 kind.fields.iter().enumerate().map(default).collect::<Result<_, _>>()?;
         }
-        self.fields()
+        Ok(())
     }
 
     fn most(&self, id: KindId) -> Result<usize, Abort> {
@@ -314,13 +350,15 @@ impl<'a> Setup<'a> {
     }
 
     /// Gives every piece its fields. Those of one glyph are worked out once.
-    fn fields(&mut self) -> Result<(), Abort> {
+    fn fields(&mut self, known: &mut Vec<(Drawn, Fields)>) -> Result<(), Abort> {
         if self.rules.kinds.iter().all(|kind| kind.fields.is_empty()) {
             return Ok(());
         }
-        let mut known: smallvec::SmallVec<[_; 8]> = smallvec::SmallVec::new();
-        let mut all = Vec::with_capacity(self.world.pieces.len());
-        for (index, piece) in self.world.pieces.iter().enumerate() {
+        // An expression must not see some pieces with their fields and others without.
+        let mut all = SmallVec::<[_; 8]>::new();
+        let has_fields =
+            |(_, piece): &(usize, &Piece)| !self.rules.kinds[piece.kind.0].fields.is_empty();
+        for (index, piece) in self.world.pieces.iter().enumerate().filter(has_fields) {
             // One glyph may draw several pieces of a kind. They were added one after another.
             let earlier =
                 self.world.pieces[..index].iter().rev().take_while(|other| other.at == piece.at);
@@ -331,18 +369,16 @@ impl<'a> Setup<'a> {
                     known.insert(place, (source, self.fields_of(piece, twins)?));
                     Ok(place)
                 })?;
-            all.push(known[place].1.clone());
+            all.push((index, Fields::from_slice(&known[place].1)));
         }
-        self.world.pieces.iter_mut().zip(all).for_each(|(piece, fields)| piece.fields = fields);
+        all.iter_mut().for_each(|(index, fields)| {
+            std::mem::swap(&mut self.world.pieces[*index].fields, fields)
+        });
         Ok(())
     }
 
     /// The fields of a piece, before which its glyph draws `twins` others of its kind.
-    fn fields_of(
-        &self,
-        piece: &Piece,
-        twins: usize,
-    ) -> Result<smallvec::SmallVec<[u64; 2]>, Abort> {
+    fn fields_of(&self, piece: &Piece, twins: usize) -> Result<Fields, Abort> {
         let drawn = piece.glyph.and_then(|glyph| {
             self.rules.glyphs[glyph]
                 .pieces
@@ -393,7 +429,7 @@ impl<'a> Setup<'a> {
         if !self.rules.start.is_empty() {
             let mut machine = self.machine();
             let result = machine.block(&self.rules.start);
-            self.world = machine.tidy_world();
+            *self.world = machine.tidy_world();
             match result {
                 Err(Abort::Fail(span)) => return Err(FaultKind::FailedInStart.at(span)),
                 Err(Abort::Lose) => return Ok(Ending::Lost),

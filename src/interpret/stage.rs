@@ -1,7 +1,7 @@
 //! What stays fixed while a level is played.
 
 use super::{Domain, Ground};
-use crate::ir::{Expr, ExprKind, KindId, Node, Rules, Scalar, Unary};
+use crate::ir::{Expr, ExprKind, KindId, Node, Rules, Scalar, Type, Unary};
 
 /// What follows from a spec alone, worked out once for all its levels.
 #[derive(Debug)]
@@ -12,8 +12,12 @@ pub struct Prepared {
     pub value_is_state: Vec<bool>,
     /// The `piece` kinds. A world's pieces begin with theirs, in this order.
     pub singles: Vec<KindId>,
-    /// For each glyph, the ground that it draws and whether it draws pieces.
-    pub(super) glyphs: Vec<(Ground, bool)>,
+    /// Whether every level has the same lists for its vars and fields, none of them of cells, and
+    /// the same first values for the fields that a glyph gives.
+    pub lists_are_fixed: bool,
+    /// For each glyph, the ground that it draws. It is padded to 256, so that a byte is always in range.
+    pub(super) grounds: Vec<Ground>,
+    pub(super) first_glyph_with_pieces: u16,
 }
 
 impl Prepared {
@@ -31,14 +35,19 @@ impl Prepared {
                 _ => {}
             });
         }
-        let glyphs = rules.glyphs.iter().map(|glyph| {
+        let grounds = rules.glyphs.iter().map(|glyph| {
             let ground = Ground::with_value(rules, glyph.tile, glyph.tile_value);
-            (ground.expect("a glyph's value is one of its tile's"), !glyph.pieces.is_empty())
+            ground.expect("a glyph's value is one of its tile's")
         });
         Self {
             tile_values_are_state,
             value_is_state,
-            glyphs: glyphs.collect(),
+            lists_are_fixed: lists_are_fixed(rules),
+            grounds: grounds
+                .chain(std::iter::repeat(Ground::default()))
+                .take(rules.glyphs.len().max(256))
+                .collect(),
+            first_glyph_with_pieces: rules.first_glyph_with_pieces(),
             ..Self::without_board(rules)
         }
     }
@@ -51,7 +60,9 @@ impl Prepared {
             tile_values_are_state: false,
             value_is_state: vec![false; rules.kinds.len()],
             singles,
-            glyphs: Vec::new(),
+            lists_are_fixed: false,
+            grounds: Vec::new(),
+            first_glyph_with_pieces: 0,
         }
     }
 
@@ -59,6 +70,25 @@ impl Prepared {
     pub fn single(&self, kind: KindId) -> usize {
         self.singles.binary_search(&kind).expect("only a `piece` kind has one piece")
     }
+}
+
+fn lists_are_fixed(rules: &Rules) -> bool {
+    let fields = rules.kinds.iter().flat_map(|kind| &kind.fields);
+    let drawn = rules.glyphs.iter().flat_map(|glyph| &glyph.pieces).flat_map(|piece| &piece.fields);
+    let roots = (fields.flat_map(|field| field.first.iter().chain([&field.list])))
+        .chain(drawn.flatten())
+        .chain(rules.vars.iter().flat_map(|var| var.indexes.iter().chain([&var.list])));
+    // Whatever else reads a level does so through a cell or a piece.
+    let reads_level = |expr: &Expr| {
+        matches!(expr.kind, ExprKind::Param(_) | ExprKind::Rows | ExprKind::Cols)
+            || matches!(expr.ty.member(), Type::Cell | Type::Piece(_))
+    };
+    let mut are_fixed = true;
+    for root in roots {
+        Node::Expr(root)
+            .walk(&mut |node| are_fixed &= !matches!(node, Node::Expr(expr) if reads_level(expr)));
+    }
+    are_fixed
 }
 
 /// The cells of a piece as offsets from its first, in reading order.

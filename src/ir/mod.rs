@@ -80,6 +80,11 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// No glyph before this one draws a piece.
+    pub fn first_glyph_with_pieces(&self) -> u16 {
+        self.glyphs.iter().take_while(|glyph| glyph.pieces.is_empty()).count() as u16
+    }
+
     /// The kinds that are not ghosts.
     #[cfg(feature = "native")]
     pub fn solid_kinds(&self) -> Kinds {

@@ -17,20 +17,28 @@ impl Board {
     /// A cell of a blank board: the first tile, with its first value.
     pub const BLANK: u16 = u16::MAX;
 
-    /// The cells of a board that is not blank whose glyph is wanted, each with that glyph. Few are,
-    /// so the search for the next is a loop of its own, which stays tight.
-    pub fn cells_where(
-        &self,
-        is_wanted: impl Fn(usize) -> bool,
-    ) -> impl Iterator<Item = (usize, u16)> {
-        #[inline(never)]
-        fn find(glyphs: &[u16], is_wanted: &impl Fn(usize) -> bool) -> Option<usize> {
-            glyphs.iter().position(|&glyph| is_wanted(glyph.into()))
-        }
-        let mut next = 0;
+    /// The cells of a board that is not blank whose glyph is `least` or a later one, each with that
+    /// glyph. Few are, so they are sought 64 cells at a time.
+    pub fn cells_from_glyph(&self, least: u16) -> impl Iterator<Item = (usize, u16)> {
+        let (mut runs, mut end, mut found) = (self.glyphs.chunks(64), 0, 0u64);
         std::iter::from_fn(move || {
-            next += find(&self.glyphs[next..], &is_wanted)? + 1;
-            Some((next - 1, self.glyphs[next - 1]))
+            while found == 0 {
+                (end, found) = (end + 64, bits_where(runs.next()?, |glyph| glyph >= least));
+            }
+            let cell = end - 64 + found.trailing_zeros() as usize;
+            found &= found - 1;
+            Some((cell, self.glyphs[cell]))
         })
     }
+}
+
+/// A bit for each of up to 64 items, the first lowest.
+#[inline(never)]
+pub fn bits_where<T: Copy>(items: &[T], test: impl Fn(T) -> bool) -> u64 {
+    let mut flags = [0; 64];
+    flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = test(item).into());
+    // The product gathers the low bits of eight bytes in its top byte.
+    let byte =
+        |&flags: &[u8; 8]| u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rfold(0, |word, flags| word << 8 | byte(flags))
 }

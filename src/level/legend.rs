@@ -16,8 +16,7 @@ pub struct Legend<'a> {
     pub(super) spec: &'a Arc<Source>,
     bytes: [u16; 256],
     symbols: HashMap<Symbol, u16>,
-    /// For each glyph, whether it draws a `piece`, of which a level has only one.
-    pub(super) draws_single: Vec<bool>,
+    pub(super) first_with_pieces: u16,
     pub(super) has_numbers: bool,
 }
 
@@ -32,11 +31,9 @@ impl<'a> Legend<'a> {
                 _ => {}
             }
         }
-        let draws_single = (rules.glyphs.iter())
-            .map(|glyph| glyph.pieces.iter().any(|piece| rules.kinds[piece.kind.0].single))
-            .collect();
+        let first_with_pieces = rules.first_glyph_with_pieces();
         let has_numbers = symbols.keys().any(|symbol| matches!(symbol, Symbol::Number(_)));
-        Self { rules, spec, bytes, symbols, draws_single, has_numbers }
+        Self { rules, spec, bytes, symbols, first_with_pieces, has_numbers }
     }
 
     #[inline]

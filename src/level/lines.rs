@@ -48,6 +48,23 @@ impl<R: Read> Lines<R> {
         Ok(Some(self.last))
     }
 
+    /// The next `count` lines, with their line ends, if they have arrived and each is `width` long.
+    /// They might hold further line ends.
+    pub fn peek_block(&self, count: usize, width: usize) -> Option<Span> {
+        let end = self.next + count * (width + 1);
+        let block = self.text.as_bytes().get(self.next..end)?;
+        (1..=count)
+            .all(|line| block[line * (width + 1) - 1] == b'\n')
+            .then_some(Span { start: self.next, end })
+    }
+
+    /// Hands out such lines, none of which ends in a space or holds another line end.
+    pub fn skip_block(&mut self, count: usize, width: usize) {
+        self.next += count * (width + 1);
+        self.number += count;
+        self.last = Span { start: self.next - 1 - width, end: self.next - 1 };
+    }
+
     #[cold]
     fn refill(&mut self) -> Result<bool, Mistake> {
         let unreadable = |problem| Mistake::Unreadable { problem, line: self.number + 1 };
@@ -111,6 +128,7 @@ pub trait Slice {
 }
 
 impl Slice for Span {
+    #[inline]
     fn is_blank(&self) -> bool {
         self.start == self.end
     }

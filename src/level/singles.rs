@@ -19,8 +19,7 @@ pub fn check(
     let rules = legend.rules;
     let mut firsts = SmallVec::<[Option<usize>; 8]>::from_elem(None, rules.kinds.len());
     let mut shapes = SmallVec::<[(KindId, HashSet<usize>); 1]>::new();
-    let draws_single = &legend.draws_single[..];
-    for (cell, glyph) in board.cells_where(|glyph| draws_single[glyph]) {
+    for (cell, glyph) in board.cells_from_glyph(legend.first_with_pieces) {
         for kind in rules.glyphs[usize::from(glyph)].pieces.iter().map(|piece| piece.kind) {
             let declared = &rules.kinds[kind.0];
             match firsts[kind.0] {

@@ -13,14 +13,14 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, default_libcall_names};
 
-use super::runtime::{self, Entry, Header, Status};
+use super::runtime::{self, EntryFunction, Header, Status};
 use super::scalar::{Access, Bin, Callee, Edge, End, Function, Op, Val};
 
 /// Machine code, which is freed when this is dropped.
 pub struct Code {
     /// The mutex only makes it safe to share.
     module: Mutex<Option<JITModule>>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<EntryFunction>,
 }
 
 impl Drop for Code {
@@ -89,6 +89,7 @@ pub fn emit(functions: &[Function]) -> Result<Code, String> {
         }
         .run();
         module.define_function(id, &mut context).map_err(|error| format!("{error:?}"))?;
+
         module.clear_context(&mut context);
     }
     module.finalize_definitions().map_err(|error| error.to_string())?;
@@ -97,7 +98,7 @@ pub fn emit(functions: &[Function]) -> Result<Code, String> {
     {
         // SAFETY: The function takes one word and returns one, by the host's C convention.
         code.entries.push(unsafe {
-            std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id))
+            std::mem::transmute::<*const u8, EntryFunction>(module.get_finalized_function(id))
         });
     }
     Ok(code)

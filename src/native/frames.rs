@@ -36,6 +36,11 @@ impl Frames {
         frame + 1 < self.len
     }
 
+    /// The frame that follows one whose turn is known.
+    pub fn after(&self, frame: usize) -> usize {
+        self.cycle.filter(|&(end, _)| end == frame + 1).map_or(frame + 1, |(_, start)| start)
+    }
+
     /// Copies the last row to the place of the next, and gives the index of its first word.
     pub fn draft(&mut self, plan: &RowPlan) -> usize {
         self.make_room(plan);

@@ -9,6 +9,7 @@ mod lower;
 mod runtime;
 mod scalar;
 mod space;
+mod sweep;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -37,6 +38,10 @@ pub struct Mode {
     /// It lists every move with its cost. Otherwise it ends at the first win.
     pub has_costs: bool,
     pub ignore_wins: bool,
+    /// It may leave out a move that changes nothing.
+    pub skips_idle_moves: bool,
+    /// It can also expand a whole layer at once, if the spec allows.
+    pub sweeps: bool,
 }
 
 pub struct Program {
@@ -67,8 +72,12 @@ struct Family {
 impl Program {
     /// Whether the code is right for a level.
     pub fn fits(&self, layout: &Layout, mode: Mode) -> bool {
+        self.plan == *layout.plan && self.fits_given_plan(layout, mode)
+    }
+
+    /// The same, for a level that is known to have this program's plan.
+    pub fn fits_given_plan(&self, layout: &Layout, mode: Mode) -> bool {
         self.mode == mode
-            && self.plan == layout.plan
             && self
                 .constants
                 .iter()
@@ -89,7 +98,7 @@ impl Program {
             .collect();
         let tables = needs.tables.iter().map(|(table, &offset)| (table.clone(), offset)).collect();
         Ok(Self {
-            plan: layout.plan.clone(),
+            plan: Plan::clone(&layout.plan),
             mode,
             code: emit::emit(&functions)?,
             needs,
@@ -136,7 +145,7 @@ impl Compiler {
     /// A program that fits a level, or else how much longer it pays to interpret such levels.
     pub fn find(&self, layout: &Layout, mode: Mode) -> Result<Arc<Program>, Duration> {
         let families = self.families();
-        let family = families.get(&(layout.plan.clone(), mode));
+        let family = families.get(&(Plan::clone(&layout.plan), mode));
         let program = family
             .and_then(|family| family.program.clone())
             .filter(|program| program.fits(layout, mode));
@@ -179,7 +188,7 @@ impl Compiler {
         if families.len() > MOST_PLANS {
             families.clear();
         }
-        work(families.entry((layout.plan.clone(), mode)).or_default())
+        work(families.entry((Plan::clone(&layout.plan), mode)).or_default())
     }
 
     fn families(&self) -> MutexGuard<'_, HashMap<(Plan, Mode), Family>> {

@@ -28,6 +28,11 @@ pub enum Header {
     LoopStart,
     /// The frame from which the clock faults.
     FaultyFrame,
+    /// For a sweep: two bitboards, and the words of the second that may come to have a bit.
+    Layer,
+    NextLayer,
+    FirstWord,
+    EndWord,
     /// How deep reactions' functions are nested.
     Depth,
     /// The fuel burnt since the last poll.
@@ -58,7 +63,15 @@ pub struct Poller<'a> {
     pub stopped: Option<Reason>,
 }
 
-pub type Entry = unsafe extern "C" fn(*mut u64) -> usize;
+/// The functions of a program that Rust calls, in their order.
+#[derive(Clone, Copy)]
+pub enum Entry {
+    Expand,
+    Tick,
+    Sweep,
+}
+
+pub type EntryFunction = unsafe extern "C" fn(*mut u64) -> usize;
 type Reaction = unsafe extern "C" fn(*mut u64, i64, i64, i64, i64) -> usize;
 
 impl Header {
@@ -75,6 +88,8 @@ impl Header {
                 | Self::LoopEnd
                 | Self::LoopStart
                 | Self::FaultyFrame
+                | Self::Layer
+                | Self::NextLayer
         );
         Array {
             offset: 8 * self as usize,
@@ -106,7 +121,11 @@ pub unsafe extern "C" fn sort(start: *mut i64, count: usize, words: usize) -> us
     let all = unsafe { std::slice::from_raw_parts_mut(start, count * words) };
     match words {
         1 if count <= RANKED && all.iter().all(|word| (0..1 << 26).contains(word)) => {
-            sort_by_ranks(all)
+            if count <= RANKED / 2 {
+                sort_by_ranks::<{ RANKED / 2 }>(all)
+            } else {
+                sort_by_ranks::<RANKED>(all)
+            }
         }
         1 => all.sort_unstable(),
         2 => all.as_chunks_mut::<2>().0.sort_unstable(),
@@ -121,15 +140,18 @@ pub unsafe extern "C" fn sort(start: *mut i64, count: usize, words: usize) -> us
 }
 
 /// Puts each word after those that are less, without a branch that is hard to predict.
-fn sort_by_ranks(words: &mut [i64]) {
-    let mut keys = [i32::MAX; RANKED];
+fn sort_by_ranks<const MOST: usize>(words: &mut [i64]) {
+    let mut keys = [i32::MAX; MOST];
     (0..)
         .zip(&mut keys)
         .zip(&*words)
-        .for_each(|((place, key), &word)| *key = word as i32 * RANKED as i32 + place);
+        .for_each(|((place, key), &word)| *key = (word as i32) << 5 | place);
+    let mut ranks = [0; MOST];
     for &key in &keys[..words.len()] {
-        words[keys.iter().map(|&other| i32::from(other < key)).sum::<i32>() as usize] =
-            (key / RANKED as i32).into();
+        ranks.iter_mut().zip(keys).for_each(|(rank, other)| *rank += u32::from(key < other));
+    }
+    for (&key, rank) in keys[..words.len()].iter().zip(ranks) {
+        words[rank as usize] = (key >> 5).into();
     }
 }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::Program;
 use super::frames::Frames;
-use super::runtime::{Header, Poller, Status};
+use super::runtime::{Entry, Header, Poller, Status};
+use super::sweep::Boards;
 use crate::interpret::World;
 use crate::layout::compact::Layout;
 use crate::search::{Halt, Reason, Space, Successors, Watch};
@@ -22,14 +23,15 @@ pub struct Workspace {
     words: Vec<u64>,
     trail: Vec<u64>,
     arena: Vec<u64>,
-    frames: Frames,
+    pub(super) frames: Frames,
+    pub(super) boards: Boards,
 }
 
 pub struct Compiled<'a> {
-    layout: &'a Layout<'a>,
-    program: &'a Arc<Program>,
+    pub(super) layout: &'a Layout<'a>,
+    pub(super) program: &'a Arc<Program>,
     watch: &'a Watch<'a>,
-    workspace: Box<Workspace>,
+    pub(super) workspace: Box<Workspace>,
 }
 
 impl<'a> Compiled<'a> {
@@ -68,8 +70,10 @@ impl<'a> Compiled<'a> {
         self.layout.holds(state, world)
     }
 
-    fn set(&mut self, field: Header, value: usize) {
-        self.workspace.words[field as usize] = value as u64;
+    #[inline(always)]
+    pub(super) fn set<const N: usize>(&mut self, fields: [(Header, usize); N]) {
+        let header = &mut self.workspace.words[..Header::WORDS];
+        fields.into_iter().for_each(|(field, value)| header[field as usize] = value as u64);
     }
 
     fn get(&self, field: Header) -> usize {
@@ -78,39 +82,43 @@ impl<'a> Compiled<'a> {
 
     /// Runs an entry of the program, whose part of the header is set. If the trail or the arena was
     /// too small, it is larger afterwards.
-    fn run(&mut self, entry: usize) -> Result<(Status, usize), Reason> {
+    #[inline(always)]
+    pub(super) fn run(&mut self, entry: Entry) -> Result<(Status, usize), Reason> {
         let Workspace { trail, arena, .. } = &mut *self.workspace;
-        let [trail, arena] = [trail, arena]
-            .map(|words| words.as_mut_ptr_range())
-            .map(|range| (range.start.expose_provenance(), range.end.addr()));
+        let (trail, arena) = (trail.as_mut_ptr_range(), arena.as_mut_ptr_range());
         let mut poller = Poller { watch: self.watch, stopped: None };
-        for (field, value) in [
-            (Header::TrailTop, trail.0),
-            (Header::TrailEnd, trail.1),
-            (Header::Arena, arena.0),
-            (Header::ArenaEnd, arena.1),
+        self.set([
+            (Header::TrailTop, trail.start.expose_provenance()),
+            (Header::TrailEnd, trail.end.addr()),
+            (Header::Arena, arena.start.expose_provenance()),
+            (Header::ArenaEnd, arena.end.addr()),
             (Header::Depth, 0),
             (Header::Poller, (&raw mut poller).expose_provenance()),
-        ] {
-            self.set(field, value);
-        }
+        ]);
         // SAFETY: The code was made for this layout's plan and constants, and the workspace holds
         // its tables. Every address in the header leads to memory that is borrowed for this call.
         // Each state that it is given was packed by this layout or by the code itself, so every
         // index that it derives from one is in range; and it checks for room before it writes.
-        let result = unsafe { self.program.code.entries[entry](self.workspace.words.as_mut_ptr()) };
+        let result =
+            unsafe { self.program.code.entries[entry as usize](self.workspace.words.as_mut_ptr()) };
         let (status, out) = Status::split(result);
         if status != Status::Done {
-            self.program
-                .needs
-                .covers
-                .iter()
-                .for_each(|cover| self.workspace.words[cover.clone()].fill(0));
+            self.recover(status)?;
         }
+        poller.stopped.map_or(Ok((status, out)), Err)
+    }
+
+    /// Makes the workspace ready again after code has left in the middle of a state.
+    fn recover(&mut self, status: Status) -> Result<(), Reason> {
+        self.program
+            .needs
+            .covers
+            .iter()
+            .for_each(|cover| self.workspace.words[cover.clone()].fill(0));
         let outgrown = match status {
             Status::TrailFull => &mut self.workspace.trail,
             Status::ArenaFull => &mut self.workspace.arena,
-            _ => return poller.stopped.map_or(Ok((status, out)), Err),
+            _ => return Ok(()),
         };
         let words = 4 * outgrown.len();
         if words > MOST_WORDS
@@ -119,11 +127,11 @@ impl<'a> Compiled<'a> {
             return Err(Reason::Memory);
         }
         *outgrown = vec![0; words];
-        Ok((status, out))
+        Ok(())
     }
 
     /// Simulates the clock until it knows the turn from a frame.
-    fn reach(&mut self, frame: usize) -> Result<(), Reason> {
+    pub(super) fn reach(&mut self, frame: usize) -> Result<(), Reason> {
         let plan = &self.layout.plan;
         while !self.workspace.frames.reaches(frame) {
             if plan.frame.is_some_and(|field| self.workspace.frames.len >> field.width != 0) {
@@ -138,8 +146,8 @@ impl<'a> Compiled<'a> {
             let last = self.workspace.frames.draft(&plan.row);
             let address =
                 self.workspace.frames.rows.as_mut_ptr().wrapping_add(last).expose_provenance();
-            self.set(Header::Frames, address);
-            match (self.run(1)?.0, &mut self.workspace.frames) {
+            self.set([(Header::Frames, address)]);
+            match (self.run(Entry::Tick)?.0, &mut self.workspace.frames) {
                 (Status::Done, frames) => frames.accept(&plan.row),
                 (Status::Fault, frames) => {
                     (frames.faulty, frames.len) = (Some(frames.len - 1), frames.len + 1)
@@ -147,19 +155,20 @@ impl<'a> Compiled<'a> {
                 _ => {}
             }
         }
+        Ok(())
+    }
+
+    fn publish_frames(&mut self) {
         let frames = &self.workspace.frames;
         let (loop_end, loop_start) = frames.cycle.unwrap_or((usize::MAX, 0));
         let (rows, faulty) =
             (frames.rows.as_ptr().expose_provenance(), frames.faulty.unwrap_or(usize::MAX));
-        for (field, value) in [
+        self.set([
             (Header::Frames, rows),
             (Header::LoopEnd, loop_end),
             (Header::LoopStart, loop_start),
             (Header::FaultyFrame, faulty),
-        ] {
-            self.set(field, value);
-        }
-        Ok(())
+        ]);
     }
 
     /// Expands states from the one at `done` on, and moves `done` along.
@@ -176,6 +185,7 @@ impl<'a> Compiled<'a> {
         );
         if let Some(frame) = self.layout.last_frame(states) {
             self.reach(frame).map_err(Halt::Stop)?;
+            self.publish_frames();
         }
         let (parents, mut wanted) = (states.as_ptr_range(), 0);
         loop {
@@ -183,12 +193,14 @@ impl<'a> Compiled<'a> {
                 return Ok(());
             }
             let (first, room) = (out.states.as_mut_ptr().expose_provenance(), out.room());
-            self.set(Header::Parent, parents.start.wrapping_add(*done * words).expose_provenance());
-            self.set(Header::ParentsEnd, parents.end.addr());
-            self.set(Header::Out, first + 8 * words * out.len);
-            self.set(Header::OutEnd, first + 8 * words * (room - slack));
-            self.set(Header::Tags, out.tags.as_mut_ptr().wrapping_add(out.len).expose_provenance());
-            let result = self.run(0);
+            self.set([
+                (Header::Parent, parents.start.wrapping_add(*done * words).expose_provenance()),
+                (Header::ParentsEnd, parents.end.addr()),
+                (Header::Out, first + 8 * words * out.len),
+                (Header::OutEnd, first + 8 * words * (room - slack)),
+                (Header::Tags, out.tags.as_mut_ptr().wrapping_add(out.len).expose_provenance()),
+            ]);
+            let result = self.run(Entry::Expand);
             let count = |bytes: usize| if words == 1 { bytes / 8 } else { bytes / (8 * words) };
             *done = count(self.get(Header::Parent) - parents.start.addr());
             // Unless the state was finished or ends the search, it is begun again.

@@ -102,8 +102,11 @@ impl Position {
     ///
     /// It may panic if the level was read for another puzzle.
     pub fn start(puzzle: &Puzzle, level: &Level) -> Result<Self, Error> {
-        let set_up = interpret::set_up(puzzle.rules(), puzzle.prepared(), level, None);
-        let (stage, world, ending) = set_up.map_err(|abort| Error::in_set_up(puzzle, abort))?;
+        let mut opening = interpret::Opening::default();
+        let set_up =
+            interpret::set_up(puzzle.rules(), puzzle.prepared(), level, None, &mut opening);
+        let ending = set_up.map_err(|abort| Error::in_set_up(puzzle, abort))?;
+        let interpret::Opening { stage, world, .. } = opening;
         Ok(Self::first(puzzle, stage, world, Status::after(ending)))
     }
 

@@ -188,8 +188,9 @@ impl Puzzle {
         if let Some(&(_, value)) = level.params.iter().rfind(|(set, _)| *set == id) {
             return Ok(value);
         }
-        match interpret::set_up(self.rules(), self.prepared(), level, None) {
-            Ok((stage, ..)) => Ok(stage.params[id.0]),
+        let mut opening = interpret::Opening::default();
+        match interpret::set_up(self.rules(), self.prepared(), level, None, &mut opening) {
+            Ok(_) => Ok(opening.stage.params[id.0]),
             Err(abort) => Err(abort.presume_fault().diagnostic(self.source())),
         }
     }

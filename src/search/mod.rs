@@ -144,11 +144,11 @@ impl Task<'_> {
         outcome
     }
 
-    fn allows_cost(&self, cost: u64) -> bool {
+    pub fn allows_cost(&self, cost: u64) -> bool {
         self.max_cost.is_none_or(|most| cost <= most)
     }
 
-    fn allows_moves(&self, moves: u64) -> bool {
+    pub fn allows_moves(&self, moves: u64) -> bool {
         self.watch.limits.moves.is_none_or(|most| moves <= most)
     }
 

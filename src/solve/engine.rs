@@ -3,7 +3,7 @@
 use super::interpreted::Interpreted;
 use super::replay::{Cut, Replay};
 use super::{Backend, LevelSpace, Options, Stats};
-use crate::interpret::{Game, World};
+use crate::interpret::{Game, Opening, World};
 use crate::position::{Error, Position, Status};
 use crate::puzzle::Puzzle;
 use crate::search::{Buffers, Faulted, Limits, Observer, Reason, Watch};
@@ -20,6 +20,7 @@ pub struct Engine {
 /// What one thread keeps from level to level.
 #[derive(Default)]
 pub struct Worker {
+    pub(super) opening: Option<Box<Opening>>,
     pub(super) buffers: Buffers,
     #[cfg(feature = "native")]
     pub(super) native: super::native::Cache,

@@ -116,11 +116,12 @@ impl Engine {
         watch: &Watch,
     ) -> Result<Report, Error> {
         let (rules, prepared) = (self.puzzle.rules(), self.puzzle.prepared());
-        match interpret::set_up(rules, prepared, level, Some(watch)) {
-            Ok((stage, world, ending)) => {
+        let mut opening = worker.opening.take().unwrap_or_default();
+        let report = match interpret::set_up(rules, prepared, level, Some(watch), &mut opening) {
+            Ok(ending) => {
                 let origin = Origin {
-                    game: Game { rules, prepared, stage: &stage },
-                    world: &world,
+                    game: Game { rules, prepared, stage: &opening.stage },
+                    world: &opening.world,
                     position: None,
                 };
                 self.solve(worker, origin, Status::after(ending), watch)
@@ -129,7 +130,9 @@ impl Engine {
                 Ok(self.without_search(Verdict::Undecided { reason, at_least: 0 }, watch))
             }
             Err(fault) => Err(Error::in_set_up(&self.puzzle, fault)),
-        }
+        };
+        worker.opening = Some(opening);
+        report
     }
 
     fn solve(
@@ -173,7 +176,10 @@ impl Engine {
             &mut stats,
             |Run { space, watch, buffers }| {
                 let task = Task { max_cost: max_cost.flatten(), wants_path: paths, watch };
-                let Outcome { verdict, states, bytes } = task.run(algorithm, space, buffers)?;
+                let Outcome { verdict, states, bytes } = match space.sweep(&task) {
+                    Some(outcome) => outcome,
+                    None => task.run(algorithm, space, buffers)?,
+                };
                 Ok((self.labelled(verdict, space, origin, watch), states, bytes))
             },
         )?;

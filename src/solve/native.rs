@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use super::engine::{Done, Work};
 use super::{Backend, Engine, LevelSpace, Origin, Purpose, Run, Stats, Worker};
 use crate::diagnostic::Diagnostic;
-use crate::layout::compact::Layout;
+use crate::layout::compact::{Layout, Spare};
 use crate::native::{Compiled, Compiler, Mode, Program, Workspace};
 use crate::position::Error;
-use crate::search::{Limits, Space, Watch};
+use crate::search::{Algorithm, Limits, Space, Watch};
 
 /// How many programs a thread remembers, so that a batch need not ask the shared compiler.
 const RECENT_PROGRAMS: usize = 8;
@@ -19,6 +19,8 @@ const RECENT_PROGRAMS: usize = 8;
 pub struct Cache {
     recent: Vec<Arc<Program>>,
     workspace: Option<Box<Workspace>>,
+    /// It has the plan of the first of those programs.
+    spare: Option<Spare>,
 }
 
 impl Engine {
@@ -35,14 +37,26 @@ impl Engine {
         let rules = self.puzzle.rules();
         let compiler =
             self.compiler.get_or_init(|| Compiler::new(rules, self.options.optimisations));
+        let spare = worker.native.spare.take().unwrap_or_default();
+        let has_costs = rules.has_costs || purpose != Purpose::Solve;
         let mode = Mode {
-            has_costs: rules.has_costs || purpose != Purpose::Solve,
+            has_costs,
+            skips_idle_moves: !has_costs && self.options.algorithm == Algorithm::Bfs,
             ignore_wins: purpose.ignores_wins(),
+            sweeps: purpose == Purpose::Solve && self.options.allows_sweeps(),
         };
-        let layout = Layout::new(origin.game, &compiler.analysis, origin.world);
+        let layout = Layout::new(origin.game, &compiler.analysis, origin.world, spare);
 
-        let recent = worker.native.recent.iter().position(|program| program.fits(&layout, mode));
-        if recent.is_none() {
+        let programs = &mut worker.native.recent;
+        let is_as_before = layout.kept_plan && programs[0].fits_given_plan(&layout, mode);
+        let recent = if is_as_before {
+            Some(0)
+        } else {
+            programs.iter().position(|program| program.fits(&layout, mode))
+        };
+        if let Some(recent) = recent {
+            programs.swap(0, recent);
+        } else {
             let found = compiler.find(&layout, mode);
             if let (Err(patience), Backend::Auto) = (&found, self.options.backend)
                 && !patience.is_zero()
@@ -86,18 +100,18 @@ impl Engine {
             worker.native.recent.truncate(RECENT_PROGRAMS);
         }
 
-        let Cache { recent: programs, workspace } = &mut worker.native;
+        let Cache { recent: programs, workspace, spare } = &mut worker.native;
         // Tables and frames can take far more memory than the interpreter needs for a vast board.
         let is_wasteful = |bytes: u64| {
             self.options.backend == Backend::Auto
                 && watch.limits.memory.is_some_and(|most| bytes > most / 2)
         };
-        if is_wasteful(programs[recent.unwrap_or(0)].bytes()) {
+        if is_wasteful(programs[0].bytes()) {
             return Ok(None);
         }
         let mut space = LevelSpace::Compiled(Compiled::new(
             &layout,
-            &programs[recent.unwrap_or(0)],
+            &programs[0],
             workspace.take().unwrap_or_default(),
             watch,
         ));
@@ -111,6 +125,7 @@ impl Engine {
         if let LevelSpace::Compiled(space) = space {
             *workspace = Some(space.into_workspace());
         }
+        *spare = Some(layout.into_spare());
         done
     }
 }

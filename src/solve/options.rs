@@ -33,6 +33,10 @@ pub struct Options {
     pub limits: Limits,
     /// Whether solutions come with their labels, as they do by default. A batch is faster without.
     pub paths: bool,
+    /// Whether [`Stats::states`] is the same on every back end, as it is by default. Without this,
+    /// [`Self::paths`] and a limit on states, some puzzles are searched much faster, and the count
+    /// for a solved level may then leave out the positions that cost as much as its solution.
+    pub exact_counts: bool,
     /// For this crate's own tests.
     #[doc(hidden)]
     pub optimisations: Optimisations,
@@ -46,8 +50,20 @@ impl Default for Options {
             threads: 1,
             limits: Limits::default(),
             paths: true,
+            exact_counts: true,
             optimisations: Optimisations::ALL,
         }
+    }
+}
+
+impl Options {
+    /// Whether nothing that is asked for depends on the order of the positions within a layer.
+    #[cfg(feature = "native")]
+    pub(super) fn allows_sweeps(&self) -> bool {
+        self.algorithm == Algorithm::Bfs
+            && !self.paths
+            && !self.exact_counts
+            && self.limits.states.is_none()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::interpreted::Interpreted;
 use crate::interpret::World;
-use crate::search::{Halt, Space, Successors};
+use crate::search::{Halt, Outcome, Space, Successors, Task};
 
 /// Whether it lists every move with its cost, wins too, follows from the [`Successors`] that it is
 /// given, which must be configured as its [`Purpose`](super::Purpose) says.
@@ -26,6 +26,16 @@ impl LevelSpace<'_> {
     /// Whether `world`, reached by as many moves as `state` was, is the position that it packs.
     pub fn holds(&self, state: &[u64], world: &World) -> bool {
         either!(self, space => space.holds(state, world))
+    }
+
+    /// Searches a whole layer at a time, if it can and may.
+    #[cfg_attr(not(feature = "native"), expect(unused_variables))]
+    pub fn sweep(&mut self, task: &Task) -> Option<Outcome> {
+        match self {
+            Self::Interpreted(_) => None,
+            #[cfg(feature = "native")]
+            Self::Compiled(space) => space.sweep(task),
+        }
     }
 }
 

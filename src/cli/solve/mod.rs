@@ -129,6 +129,7 @@ impl SolveArgs {
     fn options(&self, puzzle: &Puzzle) -> Options {
         let mut options = self.engine.options(&self.limits);
         options.paths = self.style() != Style::Judge || puzzle.judge_needs_path();
+        options.exact_counts = self.stats;
         options.algorithm = match self.search {
             Search::Bfs => Algorithm::Bfs,
             Search::Backtrack => Algorithm::Backtrack,

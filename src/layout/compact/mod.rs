@@ -17,11 +17,13 @@ pub use plan::{
 pub use row::RowPlan;
 pub use tables::{Constant, SlotFact, Table};
 
+use smallvec::SmallVec;
+
 use super::bits::bits_for;
 use crate::analysis::{Analysis, Part};
 use crate::interpret::{Domain, Game, Ground, World};
-use crate::ir::{Expr, Type, VarId};
-use pools::Pools;
+use crate::ir::{Expr, KindId, Type, VarId};
+use pools::{NARROW_ENOUGH, Pools};
 
 /// States of up to this many words are kept in registers.
 const MOST_WORDS_IN_REGISTERS: usize = 4;
@@ -34,13 +36,28 @@ const FRAME_BITS: std::ops::RangeInclusive<usize> = 26..=32;
 pub struct Layout<'a> {
     pub game: Game<'a>,
     pub analysis: &'a Analysis,
-    pub plan: Plan,
+    pub plan: Box<Plan>,
+    /// Whether that is the plan that the spare came with.
+    pub kept_plan: bool,
     start: &'a World,
     /// For each index of the grid: its tile, or one of the two codes of [`Plan::outside`] and
     /// [`Plan::changing`].
     ground: Vec<u32>,
     /// The cells whose tile can change, by their place in reading order.
     changing: Vec<usize>,
+    pools: Pools,
+    /// All that the plan depends on, if the lie of the board is no part of that.
+    outline: Option<Outline>,
+}
+
+type Outline = SmallVec<[u32; 12]>;
+
+/// What a layout leaves for the next level of its puzzle, which often has the same plan.
+#[derive(Default)]
+pub struct Spare {
+    plan: Box<Plan>,
+    outline: Option<Outline>,
+    ground: Vec<u32>,
     pools: Pools,
 }
 
@@ -52,37 +69,80 @@ struct Allocator {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(game: Game<'a>, analysis: &'a Analysis, start: &'a World) -> Self {
-        let plan = Plan {
-            grid: Grid::for_board(game.stage.rows, game.stage.cols),
-            outside: game.rules.tiles.len() as u32,
-            ..Plan::default()
-        };
+    pub fn new(game: Game<'a>, analysis: &'a Analysis, start: &'a World, spare: Spare) -> Self {
+        let Spare { plan, outline, ground, pools } = spare;
         let mut layout = Self {
             game,
             analysis,
             plan,
+            kept_plan: true,
             start,
-            ground: Vec::new(),
+            ground,
             changing: Vec::new(),
-            pools: Pools::default(),
+            pools,
+            outline,
         };
-        layout.plan.has_walls = !game.stage.walls.is_empty();
-        layout.plan.shapes = Shapes::of(game.stage);
+        layout.plan.grid = Grid::for_board(game.stage.rows, game.stage.cols);
+        layout.plan.outside = game.rules.tiles.len() as u32;
         layout.lay_ground();
+        layout.list_members();
+        let outline = layout.outline();
+        if outline.is_none() || outline != layout.outline {
+            (layout.outline, layout.kept_plan) = (outline, false);
+            layout.make_plan();
+        }
+        layout
+    }
+
+    pub fn into_spare(self) -> Spare {
+        let Self { plan, outline, ground, pools, .. } = self;
+        Spare { plan, outline, ground, pools }
+    }
+
+    fn outline(&self) -> Option<Outline> {
+        let (Game { prepared, stage, .. }, analysis) = (self.game, self.analysis);
+        if !analysis.optimisations.shortcuts
+            || !prepared.lists_are_fixed
+            || analysis.tiles.any()
+            || stage.shape_count() > 1
+        {
+            return None;
+        }
+        let grid = self.plan.grid;
+        let mut outline =
+            Outline::from_slice(&[grid.shift, grid.len.ilog2(), stage.walls.is_empty().into()]);
+        for (index, (members, kind)) in self.pools.members.iter().zip(&stage.kinds).enumerate() {
+            outline.push(kind.most as u32);
+            outline.push(members.pieces.len() as u32);
+            if members.pieces.len() > 1 && !analysis.is_clocked(Part::Kind(KindId(index))) {
+                outline.extend(self.by_traits(&members.pieces).map(|class| class.len() as u32));
+            }
+        }
+        Some(outline)
+    }
+
+    fn make_plan(&mut self) {
+        let (stage, analysis) = (self.game.stage, self.analysis);
+        *self.plan = Plan {
+            grid: self.plan.grid,
+            outside: self.plan.outside,
+            has_walls: !stage.walls.is_empty(),
+            shapes: Shapes::of(stage),
+            ..Plan::default()
+        };
 
         // Pieces take the low bits, so vars and tiles are measured first and placed afterwards.
         let mut key = Allocator::default();
         let mut frame = Allocator { used: 0, in_clock: true };
-        layout.plan_values(&mut key, &mut frame);
+        self.plan_values(&mut key, &mut frame);
         let value_bits = std::mem::take(&mut key.used);
-        layout.plan_pools(&mut key, value_bits);
+        self.plan_pools(&mut key, value_bits);
         if value_bits > 0 {
             frame.used = 0;
-            layout.plan_values(&mut key, &mut frame);
+            self.plan_values(&mut key, &mut frame);
         }
-        layout.plan_patterns(&mut key);
-        layout.plan.has_footprints = layout.suits_footprints();
+        self.plan_patterns(&mut key);
+        self.plan.has_footprints = self.suits_footprints();
 
         if analysis.clock.is_some() {
             let room = 64 - key.used % 64;
@@ -91,13 +151,13 @@ impl<'a> Layout<'a> {
             } else {
                 room.min(*FRAME_BITS.end())
             };
-            layout.plan.frame = Some(key.take(width as u32, 1));
-            layout.plan.row = RowPlan::new(&layout, frame.used.div_ceil(64));
+            self.plan.frame = Some(key.take(width as u32, 1));
+            self.plan.row = RowPlan::new(self, frame.used.div_ceil(64));
         }
-        layout.plan.words = key.used.div_ceil(64).max(1);
-        layout.plan.in_registers = !layout.pools.classes.is_empty()
-            || analysis.optimisations.registers && layout.plan.words <= MOST_WORDS_IN_REGISTERS;
-        layout
+        self.plan.is_narrow = key.used <= NARROW_ENOUGH && self.pools.classes.is_empty();
+        self.plan.words = key.used.div_ceil(64).max(1);
+        self.plan.in_registers = !self.pools.classes.is_empty()
+            || analysis.optimisations.registers && self.plan.words <= MOST_WORDS_IN_REGISTERS;
     }
 
     fn suits_footprints(&self) -> bool {
@@ -113,9 +173,11 @@ impl<'a> Layout<'a> {
 
     fn lay_ground(&mut self) {
         let (grid, cols) = (self.plan.grid, self.game.stage.cols);
-        self.ground = vec![self.plan.outside; grid.len];
-        for (row, tiles) in self.start.tiles.chunks(cols.max(1)).enumerate() {
-            let codes = &mut self.ground[grid.index(row, 0)..][..cols];
+        self.ground.clear();
+        self.ground.resize(grid.len, self.plan.outside);
+        for row in 0..self.game.stage.rows {
+            let (codes, tiles) =
+                (&mut self.ground[grid.index(row, 0)..], &self.start.tiles[row * cols..][..cols]);
             codes.iter_mut().zip(tiles).for_each(|(code, ground)| *code = ground.tile);
         }
         if self.analysis.tiles.any() {

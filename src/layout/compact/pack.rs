@@ -13,6 +13,11 @@ impl Layout<'_> {
         self.pack(self.start)
     }
 
+    /// Where a `piece` is in the first position.
+    pub fn start_place(&self, kind: KindId) -> usize {
+        self.plan.grid.place(self.start.pieces[self.game.prepared.single(kind)].at)
+    }
+
     /// Whether a state packs a tidy world, the clock's parts aside.
     pub fn holds(&self, state: &[u64], world: &World) -> bool {
         let mut packed = self.pack(world);
@@ -23,6 +28,7 @@ impl Layout<'_> {
     }
 
     /// The highest frame number in states that lie end to end.
+    #[inline]
     pub fn last_frame(&self, states: &[u64]) -> Option<usize> {
         let frame = self.plan.frame?;
         if self.plan.words == 1 {
@@ -36,30 +42,27 @@ impl Layout<'_> {
     }
 
     fn pack(&self, world: &World) -> Vec<u64> {
-        let mut state = vec![0; self.plan.words];
-        self.pack_values(world, false, &mut state);
+        let mut words = SmallVec::<[u64; 4]>::from_elem(0, self.plan.words);
+        let state = &mut words[..];
+        self.pack_values(world, false, state);
         for (index, pool) in self.plan.pools.iter().enumerate() {
             let pieces = world.pieces.iter().filter(|piece| piece.kind.0 == index);
             match &pool.packing {
                 Packing::Few { records, classes } => {
-                    self.pack_few(KindId(index), pieces, *records, classes, &mut state)
+                    self.pack_few(KindId(index), pieces, *records, classes, state)
                 }
-                Packing::Patterned => pieces.for_each(|piece| self.pack_pattern(piece, &mut state)),
+                Packing::Patterned => pieces.for_each(|piece| self.pack_pattern(piece, state)),
                 Packing::Sorted(columns) => {
                     for (slot, piece) in pieces.enumerate() {
                         for (&(column, _), fields) in pool.record.iter().zip(columns) {
-                            bits::write(
-                                &mut state,
-                                fields.offset_of(slot),
-                                self.code(piece, column),
-                            );
+                            bits::write(state, fields.offset_of(slot), self.code(piece, column));
                         }
                     }
                 }
                 Packing::Clock => {}
             }
         }
-        state
+        state.to_vec()
     }
 
     /// Packs the vars and tiles of the clock, or else those of the state.

@@ -20,6 +20,8 @@ pub struct Plan {
     /// The words in a state.
     pub words: usize,
     pub in_registers: bool,
+    /// Whether a state has so few bits that it indexes a table of those seen.
+    pub is_narrow: bool,
     /// One for each kind.
     pub pools: Vec<Pool>,
     /// The slots of all pools together. Those of the clock come first.
@@ -72,6 +74,11 @@ impl Grid {
             shift: stride.ilog2(),
             len: (stride * (Self::TOP + rows + 1) + 1).next_power_of_two().max(256),
         }
+    }
+
+    /// The words in a bitboard, which has a bit for each index.
+    pub fn words(self) -> usize {
+        self.len / 64
     }
 
     pub fn index(self, row: usize, col: usize) -> usize {

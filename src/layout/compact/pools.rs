@@ -11,7 +11,7 @@ use crate::layout::bits::bits_for;
 const MOST_FEW: usize = 8;
 const MOST_IN_REGISTERS: usize = 20;
 /// A state that fits in this many bits with plain indexes for places is not worth narrowing.
-const NARROW_ENOUGH: usize = 22;
+pub const NARROW_ENOUGH: usize = 22;
 /// The most entries in the table of patterns.
 const MOST_PATTERNS: usize = 1 << 18;
 /// Slots for the pieces that one turn adds: a slot is never used twice within a turn.
@@ -20,14 +20,14 @@ const SPARE_SLOTS: usize = 1 << 14;
 /// The data behind the plan's pools.
 #[derive(Default)]
 pub struct Pools {
-    pub members: smallvec::SmallVec<[Members; 4]>,
+    pub members: Vec<Members>,
     pub classes: Vec<Class>,
 }
 
 #[derive(Default)]
 pub struct Members {
     /// The piece of the first position in each slot. A class has consecutive slots.
-    pub pieces: smallvec::SmallVec<[usize; 4]>,
+    pub pieces: Vec<usize>,
     /// In a numbered pool, the index of the grid for each number.
     pub places: Vec<u32>,
 }
@@ -46,7 +46,7 @@ impl Layout<'_> {
         let kinds = || (0..self.game.rules.kinds.len()).map(KindId);
         let (analysis, stage) = (self.analysis, self.game.stage);
         let is_clocked = |kind: KindId| analysis.is_clocked(Part::Kind(kind));
-        self.pools.members = kinds().map(|kind| self.members(kind)).collect();
+
         self.plan.pools = kinds().map(|kind| self.plain_pool(kind)).collect();
 
         let bits_of = |layout: &Self, kind: KindId| {
@@ -59,6 +59,7 @@ impl Layout<'_> {
         let total =
             |layout: &Self| value_bits + kinds().map(|kind| bits_of(layout, kind)).sum::<usize>();
         if analysis.optimisations.reach && total(self) > NARROW_ENOUGH {
+            self.outline = None;
             kinds().filter(|&kind| !is_clocked(kind)).for_each(|kind| self.number_places(kind));
         }
 
@@ -102,14 +103,21 @@ impl Layout<'_> {
         }
     }
 
-    fn members(&self, kind: KindId) -> Members {
-        let all = &self.start.pieces;
-        let mut pieces: smallvec::SmallVec<[usize; 4]> =
-            (0..all.len()).filter(|&piece| all[piece].kind == kind).collect();
-        if pieces.len() > 1 && !self.analysis.is_clocked(Part::Kind(kind)) {
-            pieces.sort_by_cached_key(|&piece| self.traits(&all[piece]));
+    /// Begins the pools anew, each with its pieces.
+    pub(super) fn list_members(&mut self) {
+        let (all, mut members) = (&self.start.pieces, std::mem::take(&mut self.pools.members));
+        members.resize_with(self.game.rules.kinds.len(), Members::default);
+        for Members { pieces, places } in &mut members {
+            pieces.clear();
+            places.clear();
         }
-        Members { pieces, places: Vec::new() }
+        all.iter().enumerate().for_each(|(index, piece)| members[piece.kind.0].pieces.push(index));
+        for (kind, Members { pieces, .. }) in members.iter_mut().enumerate() {
+            if pieces.len() > 1 && !self.analysis.is_clocked(Part::Kind(KindId(kind))) {
+                pieces.sort_by_cached_key(|&piece| self.traits(&all[piece]));
+            }
+        }
+        self.pools = Pools { members, classes: Vec::new() };
     }
 
     /// What tells a piece from others of its kind for good.
@@ -231,7 +239,7 @@ impl Layout<'_> {
         })
     }
 
-    fn by_traits<'p>(&self, pieces: &'p [usize]) -> impl Iterator<Item = &'p [usize]> {
+    pub(super) fn by_traits<'p>(&self, pieces: &'p [usize]) -> impl Iterator<Item = &'p [usize]> {
         pieces.chunk_by(|&a, &b| {
             self.traits(&self.start.pieces[a]) == self.traits(&self.start.pieces[b])
         })
@@ -240,6 +248,7 @@ impl Layout<'_> {
     /// Sorts a kind into classes with patterns, if that takes no more words than `sorted_bits` do.
     /// Gives the bits that the state then has, with the `other_bits` of everything else.
     fn patterned(&mut self, kind: KindId, other_bits: usize, sorted_bits: usize) -> Option<usize> {
+        self.outline = None;
         let (facts, optimisations) = (&self.analysis.kinds[kind.0], self.analysis.optimisations);
         let pieces = &self.pools.members[kind.0].pieces;
         let is_small =

@@ -13,15 +13,16 @@ const RUN: usize = 16;
 /// A number of steps. A byte holds those of a small board, and then a row takes one instruction.
 pub trait Steps: Copy + Ord + From<bool> {
     const MAX: Self;
-    fn and_one(self) -> Self;
+    /// It stops at the greatest.
+    fn plus(self, more: usize) -> Self;
 }
 
 macro_rules! steps {
     ($($type:ty),*) => {$(
         impl Steps for $type {
             const MAX: Self = <$type>::MAX;
-            fn and_one(self) -> Self {
-                self.wrapping_add(1)
+            fn plus(self, more: usize) -> Self {
+                self.saturating_add(more as Self)
             }
         }
     )*};
@@ -38,22 +39,21 @@ impl Layout<'_> {
             () if stops.iter().any(|tile| tile.0 == code as usize) => true.into(),
             () => T::MAX,
         };
-        let by_code: SmallVec<[T; 16]> = (0..self.plan.changing() + 1).map(allowed_by).collect();
-        let (first, end, stride, by_code) =
-            (grid.index(0, 0), grid.index(stage.rows, 0), 1 << grid.shift, by_code.as_slice());
+        let (first, end, stride) = (grid.index(0, 0), grid.index(stage.rows, 0), 1 << grid.shift);
         let mut allowed = SmallVec::<[T; 256]>::from_elem(false.into(), end + stride);
-        for (allowed, ground) in allowed[first..end]
-            .chunks_exact_mut(stride)
-            .zip(self.ground[first..].chunks_exact(stride))
-        {
-            allowed
-                .iter_mut()
-                .zip(&ground[..stage.cols])
-                .for_each(|(allowed, &code)| *allowed = by_code[code as usize]);
+        let allowed = allowed.as_mut_slice();
+        let cells = allowed[first..end].iter_mut().zip(&self.ground[first..]);
+        if self.plan.changing() < 256 {
+            let mut by_code = [T::MAX; 256];
+            (0..self.plan.changing() + 1)
+                .for_each(|code| by_code[code as usize] = allowed_by(code));
+            cells.for_each(|(allowed, &code)| *allowed = by_code[usize::from(code as u8)]);
+        } else {
+            cells.for_each(|(allowed, &code)| *allowed = allowed_by(code));
         }
 
-        let [up, down, left, right] =
-            [0, 1, 2, 3].map(|direction| self.allowed_ahead(&allowed, direction));
+        let (up, down) = (self.allowed_ahead(allowed, 0), self.allowed_ahead(allowed, 1));
+        let (left, right) = (self.allowed_ahead(allowed, 2), self.allowed_ahead(allowed, 3));
         let (vertical, horizontal) = out.split_at_mut(2 * grid.len);
         let (upwards, downwards) = vertical.as_chunks_mut::<RUN>().0.split_at_mut(grid.len / RUN);
         let runs = (first / RUN..end / RUN).zip(up.as_chunks::<RUN>().0);
@@ -61,30 +61,47 @@ impl Layout<'_> {
             runs.zip((first / RUN..end / RUN).zip(down.as_chunks::<RUN>().0).rev())
         {
             let (above, below) = (upwards[run - stride / RUN], downwards[back + stride / RUN]);
-            upwards[run] = std::array::from_fn(|col| above[col].and_one().min(up[col]));
-            downwards[back] = std::array::from_fn(|col| below[col].and_one().min(down[col]));
+            upwards[run] = std::array::from_fn(|col| above[col].plus(1).min(up[col]));
+            downwards[back] = std::array::from_fn(|col| below[col].plus(1).min(down[col]));
         }
 
+        // Along a row, each pass doubles how far ahead the cells have looked. What lies past the
+        // end of a row may be anything, since no piece gets that far.
         let (leftwards, rightwards) = horizontal.split_at_mut(grid.len);
-        for row in (0..end - first).step_by(stride) {
-            let (left, right) = (&left[row..][..stage.cols], &right[row..][..stage.cols]);
-            let (leftwards, rightwards) = (
-                &mut leftwards[first + row..][..stage.cols],
-                &mut rightwards[first + row..][..stage.cols],
+        leftwards[first..end].copy_from_slice(&left);
+        rightwards[first..end].copy_from_slice(&right);
+        drop((up, down, left, right));
+        for far in (0..stage.cols.next_power_of_two().ilog2()).step_by(2).map(|power| 1 << power) {
+            look_ahead(
+                &mut allowed[first..end],
+                &leftwards[first..],
+                &leftwards[first - far..],
+                far,
             );
-            let (mut to_left, mut to_right) = (T::from(false), T::from(false));
-            for col in 0..stage.cols {
-                let back = stage.cols - 1 - col;
-                (to_left, to_right) =
-                    (to_left.and_one().min(left[col]), to_right.and_one().min(right[back]));
-                (leftwards[col], rightwards[back]) = (to_left, to_right);
-            }
+            look_ahead(
+                &mut leftwards[first..end],
+                &allowed[first..],
+                &allowed[first - 2 * far..],
+                2 * far,
+            );
+            look_ahead(
+                &mut allowed[first..end],
+                &rightwards[first..],
+                &rightwards[first + far..],
+                far,
+            );
+            look_ahead(
+                &mut rightwards[first..end],
+                &allowed[first..],
+                &allowed[first + 2 * far..],
+                2 * far,
+            );
         }
     }
 
     /// For each index from the board's first on, what the next cell in a direction allows, or
     /// nothing behind a thin wall.
-    #[inline]
+    #[inline(always)]
     fn allowed_ahead<'f, T: Steps>(&self, allowed: &'f [T], direction: usize) -> Cow<'f, [T]> {
         let (stage, grid) = (self.game.stage, self.plan.grid);
         let first = grid.index(0, 0);
@@ -96,5 +113,14 @@ impl Layout<'_> {
             ahead.to_mut()[grid.place(Some(stage.cell(cell))) - first] = false.into();
         }
         ahead
+    }
+}
+
+/// Lets cells go no further than to those that lie `far` ahead, and then as far as those go.
+#[inline(always)]
+fn look_ahead<T: Steps>(out: &mut [T], here: &[T], ahead: &[T], far: usize) {
+    let runs = here.as_chunks::<RUN>().0.iter().zip(ahead.as_chunks::<RUN>().0);
+    for (out, (here, ahead)) in out.as_chunks_mut::<RUN>().0.iter_mut().zip(runs) {
+        *out = std::array::from_fn(|col| ahead[col].plus(far).min(here[col]));
     }
 }

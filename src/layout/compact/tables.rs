@@ -5,6 +5,7 @@ use super::{Column, DomainId, DomainPlan, Grid, Layout, Shapes};
 use crate::interpret::Domain;
 use crate::ir::{KindId, ParamId, Scalar, Tiles};
 use crate::layout::bits;
+use crate::level::bits_where;
 
 /// A number that is fixed for a level.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +35,11 @@ pub enum Constant {
 pub enum Table {
     /// By index of the grid: its ground code.
     Ground,
+    /// A bit for each index that has one of these tiles for good or, with `or_changing`, any that can change.
+    Bitboard {
+        tiles: Tiles,
+        or_changing: bool,
+    },
     /// By index: as in `Board::walls`.
     Walls,
     /// By index: the value of the tile that it starts with.
@@ -167,6 +173,7 @@ impl Layout<'_> {
                 4 * plan.grid.len,
             ),
             Table::Footprints { .. } => (8, plan.shapes.count * plan.grid.len),
+            Table::Bitboard { .. } => (8, plan.grid.words()),
             Table::Walls => (1, plan.grid.len),
             Table::TileValues => (8, plan.grid.len),
             Table::TileFields | Table::Candidates(_) | Table::Numbers(_) | Table::PlacesIn(_) => {
@@ -269,7 +276,21 @@ impl Layout<'_> {
             }
             Table::Constants(values) => list(&mut values.iter().copied()),
             Table::Ground => {
-                out.iter_mut().zip(&self.ground).for_each(|(out, &code)| *out = entry(code.into()))
+                for (out, codes) in
+                    out.as_chunks_mut::<16>().0.iter_mut().zip(self.ground.as_chunks::<16>().0)
+                {
+                    *out = std::array::from_fn(|nth| entry(codes[nth].into()));
+                }
+            }
+            Table::Bitboard { tiles, or_changing } => {
+                let changing = or_changing.then_some(self.plan.changing());
+                let codes = tiles.iter().map(|tile| tile.0 as u32).chain(changing);
+                for (out, ground) in out.iter_mut().zip(self.ground.as_chunks::<64>().0) {
+                    let word = codes
+                        .clone()
+                        .fold(0, |word, code| word | bits_where(ground, |other| other == code));
+                    *out = entry(word as i64);
+                }
             }
             Table::Walls => stage
                 .walls

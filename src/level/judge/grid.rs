@@ -5,10 +5,11 @@ use std::io::Read;
 use super::{Case, Cases};
 use crate::diagnostic::Span;
 use crate::ir::Expr;
-use crate::level::Board;
+use crate::level::legend::NO_GLYPH;
 use crate::level::lines::{Slice, common_indent, indent};
 use crate::level::mistake::{Item, Mistake};
 use crate::level::picture::{self, MAX_LINES, Picture, cells};
+use crate::level::{Board, singles};
 
 impl<R: Read> Cases<'_, R> {
     /// `words_after` is the number of items that follow the grid in a case.
@@ -24,6 +25,12 @@ impl<R: Read> Cases<'_, R> {
             None => case.size()?,
         };
         picture::check_size(rows.unwrap_or(1), cols.unwrap_or(1), header)?;
+        if let Some(board) = rows.zip(cols).and_then(|(rows, cols)| self.read_block(rows, cols)) {
+            let (last, stride) = (self.lines.last(), board.cols + 1);
+            let place = |row, col| last.moved_down((board.rows - 1 - row) * stride).part(col, 1);
+            singles::check(&self.legend, &board, header, place)?;
+            return Ok(board);
+        }
         let header_indent = indent(self.lines.text(), self.lines.last());
         self.rows.clear();
         self.find_first_row(header, cols)?;
@@ -40,6 +47,24 @@ impl<R: Read> Cases<'_, R> {
             Some((rows, cols)) => picture.read_word(rows, cols),
             None => picture.read().map_err(|mistake| self.blame_missing_row(mistake, &picture)),
         }
+    }
+
+    /// The fast way, for rows that come right under their header and hold nothing but glyphs of one
+    /// byte. It reads nothing unless it reads them all.
+    fn read_block(&mut self, rows: usize, cols: usize) -> Option<Board> {
+        let legend = &self.legend;
+        let is_plain = !legend.has_numbers && !legend.rules.thin_walls && legend.space().is_none();
+        (is_plain && self.rest.is_blank() && rows > 1).then_some(())?;
+        let block = self.lines.peek_block(rows, cols)?;
+        let (bytes, mut glyphs) =
+            (&self.lines.text().as_bytes()[block.start..], Vec::with_capacity(rows * cols));
+        for row in 0..rows {
+            glyphs.extend(bytes[row * (cols + 1)..][..cols].iter().map(|&byte| legend.byte(byte)));
+        }
+        (!glyphs.contains(&NO_GLYPH)).then_some(())?;
+        self.lines.skip_block(rows, cols);
+        self.rest = self.lines.last().after(cols);
+        Some(Board { rows, cols, glyphs, walls: Vec::new() })
     }
 
     fn side(&self, side: &Expr, case: &Case) -> Result<usize, Mistake> {

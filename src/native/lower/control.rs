@@ -3,7 +3,7 @@
 use super::{Held, Item, Lower};
 use crate::interpret::{MAX_LOOKS, MAX_STEPS};
 use crate::native::runtime::Status;
-use crate::native::scalar::{Access, Array, Label, Op, Range, Reg, Val};
+use crate::native::scalar::{Access, Array, Label, Op, Range, Reg, Sharing, Val};
 
 /// What a step or a pass of a loop statement takes from the fuel. A look at a member takes 1.
 pub const STEP: u64 = MAX_LOOKS / MAX_STEPS;
@@ -249,6 +249,14 @@ impl Lower<'_> {
 
     pub(super) fn fail_if(&mut self, condition: Val) {
         self.code.jump_if(condition, self.failed);
+    }
+
+    /// Reads a part of the state that is in memory, unless it was read since the last write.
+    pub(super) fn load_state_part(&mut self, access: Access, range: Range) -> Val {
+        if !self.is_undoable || access.array.sharing == Sharing::Table {
+            return self.code.load(access.base, access.array, access.index, range);
+        }
+        self.code.load_as_of(self.code.get(self.reg(Held::Version)), access, range)
     }
 
     /// Writes a part of the state that is in memory.

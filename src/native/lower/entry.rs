@@ -2,11 +2,11 @@
 
 use super::control::{FULL_TANK, Meter, Passes};
 use super::needs::{Needs, Scratch};
-use super::stmt::size_of;
+
 use super::{Held, Lower};
 use crate::analysis::Part;
-use crate::interpret::MAX_MOVES;
-use crate::ir::{Expr, ExprKind, Node, Unary};
+
+use crate::ir::{Expr, ExprKind, Node, StmtKind, Unary};
 use crate::layout::compact::{Column, Fields, Layout, Packing};
 use crate::native::Mode;
 use crate::native::runtime::{Header, Status};
@@ -15,8 +15,7 @@ use crate::search::Successors;
 
 /// How much fuel may be spent before the search is asked whether to stop.
 const FUEL_PER_POLL: i64 = 1 << 22;
-/// A move with no more choices than this does not count them.
-const UNCOUNTED_CHOICES: i64 = 4096;
+
 /// States of more words than this are copied in a loop.
 const MOST_WORDS_UNROLLED: usize = 8;
 
@@ -24,12 +23,12 @@ const OUTPUT: Array = Array { offset: 0, width: 8, len: 0, sharing: Sharing::Out
 
 /// What the moves of one state share.
 #[derive(Clone, Copy)]
-struct Turn {
+pub struct Turn {
     mode: Mode,
-    index: usize,
+    pub index: usize,
     /// The address for the next successor's tag, and how many choices were tried.
     tag: Reg,
-    tried: Reg,
+    pub tried: Reg,
 }
 
 pub fn expand(layout: &Layout, mode: Mode, needs: &mut Needs) -> Function {
@@ -130,6 +129,7 @@ impl<'a> Lower<'a> {
             fault_checks: 0,
             burners: 0,
             last_write: None,
+            free_step: None,
         };
         lower.make_state();
         (lower.failed, lower.lost) = (lower.code.label(), lower.code.label());
@@ -188,8 +188,7 @@ impl<'a> Lower<'a> {
         }
     }
 
-    /// Unpacks the parent, and moves its frame number on.
-    fn load_state(&mut self, mode: Mode) {
+    pub(super) fn unpack_parent(&mut self) {
         self.code.set(self.meter.fuel, self.meter.tank);
         let parent = Array { offset: 0, width: 8, len: 0, sharing: Sharing::Other };
         self.copy_words(|lower, word| {
@@ -203,6 +202,11 @@ impl<'a> Lower<'a> {
             }
         });
         self.unpack();
+    }
+
+    /// Unpacks the parent, and moves its frame number on.
+    fn load_state(&mut self, mode: Mode) {
+        self.unpack_parent();
         self.presume_playing(mode);
         self.code.set(self.meter.fuel, self.meter.tank);
         if let Some(field) = self.plan.frame {
@@ -245,61 +249,14 @@ impl<'a> Lower<'a> {
         self.fault_if(faults);
     }
 
-    fn expect_room_for_successors(&mut self) {
+    pub(super) fn expect_room_for_successors(&mut self) {
         let end = self.header(Header::OutEnd);
         let is_full = self.code.below(end, self.code.get(self.out));
         self.leave_if(is_full, Status::OutputFull);
     }
 
-    /// Goes through the selections of a move from the one at `depth` on. Those before it make at
-    /// most `choices` choices.
-    fn choose_arguments(&mut self, turn: Turn, depth: usize, choices: i64) {
-        let chosen = &self.rules.moves[turn.index];
-        let Some(selection) = chosen.selections.get(depth) else { return self.play(turn) };
-        let size = chosen
-            .nodes()
-            .chain(self.rules.wins.iter().chain(&self.rules.losses).map(Node::Expr))
-            .map(Node::size)
-            .sum::<usize>()
-            + if self.analysis.clock.is_some() { 0 } else { size_of(&self.rules.each_turn) };
-        self.scoped(|lower| {
-            let burners = lower.burners;
-            let list = lower.list(&selection.list);
-            lower.poll_after_work(burners);
-            let most = lower.most_members(&list);
-            let (choices, outer_loops) =
-                (choices.saturating_mul(lower.code.range(most).high), lower.meter.loops_deep);
-            lower.each_choice(&list, size, &mut |lower, member| {
-                if lower.meter.loops_deep > outer_loops {
-                    lower.expect_room_for_successors();
-                }
-                if choices > UNCOUNTED_CHOICES {
-                    lower.count_choice(turn);
-                }
-                let skip = lower.code.label();
-                lower.code.set(lower.meter.fuel, lower.meter.tank);
-                lower.admit(selection, member, skip);
-                lower.poll_after_work(burners);
-                lower.choose_arguments(turn, depth + 1, choices);
-                lower.code.bind(skip);
-                lower.poll_after_work(burners);
-            });
-            lower.code.set(lower.meter.fuel, lower.meter.tank);
-        });
-    }
-
-    fn count_choice(&mut self, turn: Turn) {
-        let tried = self.code.add(self.code.get(turn.tried), 1);
-        let is_too_many = self.code.lt(MAX_MOVES as i64, tried);
-        self.leave_if(is_too_many, Status::Fault);
-        self.code.set(turn.tried, tried);
-        self.code.set(self.meter.fuel, self.meter.tank - 16);
-        self.burners += 1;
-        self.poll_after_work(0);
-    }
-
     /// Adds up the fuel that counted loops have burnt, asks now and then whether to stop, and refuels.
-    fn poll_after_work(&mut self, earlier_burners: usize) {
+    pub(super) fn poll_after_work(&mut self, earlier_burners: usize) {
         let burnt = self.code.sub(self.meter.tank, self.code.get(self.meter.fuel));
         if self.burners > earlier_burners && self.code.known(burnt) != Some(0) {
             let earlier = self.header(Header::Burnt);
@@ -315,7 +272,7 @@ impl<'a> Lower<'a> {
         self.code.set(self.meter.fuel, self.meter.tank);
     }
 
-    fn play(&mut self, turn: Turn) {
+    pub(super) fn play(&mut self, turn: Turn) {
         let (rules, analysis) = (self.rules, self.analysis);
         let (chosen, checkpoint, end) =
             (&rules.moves[turn.index], self.checkpoint(), self.code.label());
@@ -376,13 +333,38 @@ impl<'a> Lower<'a> {
         })
     }
 
+    /// A slide often moves nothing. That is tested for where such a move need not be listed, and
+    /// the search would take longer to find that out.
+    fn differs_from_parent(&mut self, turn: Turn) -> Val {
+        let stmts = Node::stmts_within(self.rules.moves[turn.index].nodes());
+        let is_tested = turn.mode.skips_idle_moves
+            && self.analysis.optimisations.shortcuts
+            && self.plan.in_registers
+            && self.plan.frame.is_none()
+            && !self.plan.is_narrow
+            && stmts.iter().any(|stmt| matches!(stmt, StmtKind::Slide { .. }));
+        if !is_tested {
+            return self.code.constant(1);
+        }
+        let differences: Vec<_> = (0..self.plan.words)
+            .map(|word| {
+                self.code
+                    .xor(self.holding(Held::Word(word)), self.before[self.held[&Held::Word(word)]])
+            })
+            .collect();
+        let difference = self.code.any(differences);
+        self.code.ne(difference, 0)
+    }
+
     fn write_successor(&mut self, turn: Turn, wins: Val) {
         let out = self.code.get(self.out);
         self.copy_words(|lower, word| {
             let value = lower.read_word(Fields::default(), word);
             lower.code.store(out, OUTPUT, word, value);
         });
-        let next = self.code.add(out, 8 * self.plan.words as i64);
+        let moves = self.differs_from_parent(turn);
+        let bytes = self.code.mul(moves, 8 * self.plan.words as i64);
+        let next = self.code.add(out, bytes);
         self.code.set(self.out, next);
         if turn.mode.has_costs {
             let (address, flag) =

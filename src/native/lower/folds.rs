@@ -10,7 +10,7 @@ use crate::native::scalar::{Bin, Label, Range, Val};
 /// A side of `on`: cells, or pieces as they stand now or stood before the move.
 pub struct Place {
     pub list: List,
-    in_past: bool,
+    pub in_past: bool,
 }
 
 /// About how many nodes a test of one cell is worth.

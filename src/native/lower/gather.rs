@@ -117,7 +117,7 @@ impl Lower<'_> {
     }
 
     /// A list's members one by one, in no particular order, if the plan tells them.
-    fn as_items(&mut self, list: &List) -> Option<Vec<(Item, Val)>> {
+    pub(super) fn as_items(&mut self, list: &List) -> Option<Vec<(Item, Val)>> {
         let kinds = list.ty.kinds();
         match list.members {
             Members::Items(ref items) => Some(items.clone()),

@@ -96,32 +96,6 @@ impl Lower<'_> {
         });
     }
 
-    /// As [`Self::each`], for a move's selection. Where it is of a few pieces in registers, each gets
-    /// code of its own, which need not select its registers.
-    pub(super) fn each_choice(&mut self, list: &List, size: usize, visit: Visit<Self, Item>) {
-        let pools = || list.ty.kinds().iter().map(|&kind| self.pool(kind));
-        let is_few =
-            matches!(list.members, Members::Pieces { .. }) && pools().all(|pool| !pool.has_cover());
-        let slots: Vec<_> = pools().filter(|_| is_few).flat_map(|pool| pool.slots()).collect();
-        let dispatch = |lower: &mut Self| {
-            lower.each(list, (Passes::Play, usize::MAX), &mut |lower, member| {
-                let end = lower.code.label();
-                for &slot in &slots {
-                    let (is_this, item) =
-                        (lower.code.eq(member.a, slot as i64), lower.vector((slot as i64).into()));
-                    lower.when(is_this, |lower| {
-                        visit(lower, item);
-                        lower.code.jump(end);
-                    });
-                }
-                lower.code.bind(end);
-            });
-        };
-        if slots.len() < 2 || !self.unrolled(slots.len(), size, dispatch) {
-            self.each(list, (Passes::Play, size), visit);
-        }
-    }
-
     /// Visits the members, in their order unless they are the pieces of some kinds.
     pub(super) fn each_in_any_order(
         &mut self,

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod cells;
+mod choices;
 mod control;
 mod covers;
 mod entry;
@@ -21,9 +22,11 @@ mod pack;
 mod pieces;
 mod react;
 mod records;
+mod sieve;
 mod slide;
 mod step;
 mod stmt;
+mod sweep;
 
 pub use needs::{Needs, Widening};
 
@@ -34,7 +37,8 @@ use crate::ir::{KindId, Kinds, Local, Rules};
 use crate::layout::compact::{Column, Layout, Plan};
 use lists::List;
 
-/// Function 0 expands states. Function 1, if there is a clock, makes its next frame.
+/// Function 0 expands states. Function 1, if there is a clock, makes its next frame. The last,
+/// if the mode asks for it and the spec allows, expands a layer.
 pub fn lower(layout: &Layout, mode: Mode, widening: &Widening) -> (Vec<Function>, Needs) {
     let mut needs = Needs::new(widening.clone());
     loop {
@@ -46,6 +50,7 @@ pub fn lower(layout: &Layout, mode: Mode, widening: &Widening) -> (Vec<Function>
         while let Some(&(reaction, ticking)) = needs.reactions.get(functions.len() - entries) {
             functions.push(react::function(layout, reaction, ticking, &mut needs));
         }
+        functions.extend(mode.sweeps.then(|| sweep::function(layout, &mut needs)).flatten());
         // Whether a selection can fault, and so must keep its order, shows only once it is lowered.
         match needs.for_another_try() {
             Some(wiser) => needs = wiser,
@@ -139,6 +144,7 @@ struct Lower<'a> {
     /// How many places that burn fuel were built so far.
     burners: usize,
     last_write: Option<pieces::Write>,
+    free_step: Option<step::FreeStep>,
 }
 
 impl Lower<'_> {

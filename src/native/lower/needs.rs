@@ -28,6 +28,8 @@ pub struct Needs {
     pub covers: Vec<std::ops::Range<usize>>,
     /// The most successors that are written between two checks for room.
     pub unchecked_successors: usize,
+    /// If there is a sweep: its walker, and across how many words of a bitboard a move can take it.
+    pub sweep: Option<(KindId, usize)>,
     pub widening: Widening,
     /// The reactions that have a function, each with whether it runs for the clock.
     pub(super) reactions: Vec<(usize, bool)>,

@@ -4,7 +4,7 @@ use super::needs::Scratch;
 use super::{Held, Item, Lower, Piece};
 use crate::ir::{KindId, Kinds};
 use crate::layout::compact::{Column, Constant, Grid, Packing, Pool, Table};
-use crate::native::scalar::{Array, Range, Val};
+use crate::native::scalar::{Access, Array, Range, Val};
 
 /// Where a column of a kind's pieces is kept.
 #[derive(Clone, Copy, PartialEq)]
@@ -192,10 +192,8 @@ impl<'a> Lower<'a> {
                     let index = self.code.min(piece.slot, array.len as i64 - 1);
                     // What is loaded for a piece of another kind is not used.
                     let is_sure = kinds.len() == piece.kinds.len();
-                    self.code.load(
-                        base,
-                        array,
-                        index,
+                    self.load_state_part(
+                        Access { base, array, index },
                         range.filter(|_| is_sure).unwrap_or(Range::ANY),
                     )
                 }

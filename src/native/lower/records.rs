@@ -112,6 +112,12 @@ impl Lower<'_> {
     }
 
     pub(super) fn append(&mut self, records: &Growing, values: &[Val]) {
+        let always = self.code.constant(1);
+        self.append_if(records, values, always);
+    }
+
+    /// It takes no branch, so there must be room for the record either way.
+    pub(super) fn append_if(&mut self, records: &Growing, values: &[Val], condition: Val) {
         let len = self.code.get(records.len);
         if self.code.range(records.capacity).high >= MAX_LIST as i64 {
             let is_full = self.code.le(records.capacity, len);
@@ -122,7 +128,7 @@ impl Lower<'_> {
             let index = self.code.add(first, offset);
             self.code.store(records.start, WORDS, index, word);
         }
-        let longer = self.code.add(len, 1);
+        let longer = self.code.add(len, condition);
         let longer = self.code.assume(longer, self.code.reg_range(records.len));
         self.code.set(records.len, longer);
     }

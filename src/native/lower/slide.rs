@@ -6,15 +6,22 @@ use super::records::Packer;
 use super::step::Along;
 use super::{Item, Lower, Piece};
 use crate::analysis::CalmReactions;
-use crate::ir::{Scalar, TileId};
-use crate::layout::compact::{Column, Table};
-use crate::native::scalar::{Range, Val};
+use crate::ir::{KindId, Scalar, TileId};
+use crate::layout::compact::{Column, Grid, Table};
+use crate::native::scalar::{Label, Range, Val};
 
 /// About how many nodes the slide of one piece is worth.
 const CALM_SIZE: usize = 12;
 const GENERAL_SIZE: usize = 400;
 /// No piece can move by a vector that is longer than this in either part.
 const LONGEST: i64 = 1 << 24;
+
+/// Pieces that slide along with one, of which only the one at `ahead` can be in its way.
+#[derive(Clone, Copy, Default)]
+struct Company<'a> {
+    slots: &'a [Val],
+    ahead: Option<Val>,
+}
 
 impl Lower<'_> {
     pub(super) fn slide(&mut self, members: &List, by: Item) {
@@ -117,6 +124,9 @@ impl Lower<'_> {
 
     /// Each piece goes all its way at once, or from one cell with a reaction to the next.
     fn slide_calmly(&mut self, members: &List, by: Item, calm: &CalmReactions) {
+        if let Some(pair) = self.pair_in_line(members, by, calm) {
+            return self.slide_pair(pair, by, &calm.tiles);
+        }
         let interact =
             !calm.private || members.ty.kinds().iter().any(|kind| !self.rules.kinds[kind.0].ghost);
         let is_one = matches!(&members.members, Members::Items(items) if items.len() == 1);
@@ -129,15 +139,8 @@ impl Lower<'_> {
                 let stays = lower.code.or(is_idle, is_stopped);
                 lower.code.jump_if(stays, exit);
                 let from = lower.cell_at(from).index;
-                let (to, steps) = lower.glide(piece, from, by, &calm.tiles);
-                lower.spend_steps(steps);
-                lower.spend(2 * super::control::STEP);
-                lower.relocate(piece, from, to);
-                if !calm.tiles.is_empty() {
-                    let has_moved = lower.code.ne(from, to);
-                    lower.code.jump_unless(has_moved, exit);
-                    lower.react(piece, (from, to), by, true);
-                }
+                let way = lower.glide(piece, from, by, (&calm.tiles, Company::default()));
+                lower.arrive(piece, (from, way), by, (&calm.tiles, exit));
             };
             if calm.always_end {
                 let exit = lower.code.label();
@@ -150,8 +153,82 @@ impl Lower<'_> {
         });
     }
 
+    /// Ends a glide, and jumps to `exit` unless it has entered one of the tiles with a reaction.
+    fn arrive(
+        &mut self,
+        piece: &Piece,
+        (from, (to, steps)): (Val, (Val, Val)),
+        by: Item,
+        (tiles, exit): (&[TileId], Label),
+    ) {
+        self.spend_steps(steps);
+        self.spend(2 * super::control::STEP);
+        self.relocate(piece, from, to);
+        if !tiles.is_empty() {
+            let cell = self.cell_at(to);
+            let (has_moved, is_on) = (self.code.ne(steps, 0), self.has_tile(cell, tiles));
+            let reacts = self.code.and(has_moved, is_on);
+            self.code.jump_unless(reacts, exit);
+            self.react(piece, (from, to), by, true);
+        }
+    }
+
+    /// If the members are two that block each other and glide only once: the one that is in front
+    /// should they be in line, then the other, and the slots of both.
+    fn pair_in_line(
+        &mut self,
+        members: &List,
+        by: Item,
+        calm: &CalmReactions,
+    ) -> Option<([Piece; 2], [Val; 2])> {
+        let kinds = members.ty.kinds();
+        let is_plain =
+            |kind: &KindId| !self.rules.kinds[kind.0].ghost && !self.analysis.kinds[kind.0].stopped;
+        (calm.private && calm.always_end && kinds.iter().all(is_plain)).then_some(())?;
+        let vector = Scalar(self.code.known(by.a)?, self.code.known(by.b)?);
+        vector.direction()?;
+        let items: [_; 2] = self.as_items(members)?.try_into().ok()?;
+        let slots = items.map(|(member, _)| member.a);
+        let is_sure = |&(member, is_there): &(Item, Val)| {
+            self.code.known(member.a).is_some() && self.code.known(is_there) == Some(1)
+        };
+        (items.iter().all(is_sure) && self.code.known(slots[0]) != self.code.known(slots[1]))
+            .then_some(())?;
+        let [a, b] = slots.map(|slot| {
+            let piece = self.piece_in(slot, kinds);
+            self.read(&piece, Column::Place)
+        });
+        [a, b].iter().all(|&place| !self.code.range(place).contains(Grid::GONE)).then_some(())?;
+        let gap = if vector > Scalar(0, 0) { self.code.sub(a, b) } else { self.code.sub(b, a) };
+        // The sign as a number stays one value, where a comparison would be turned round and built anew.
+        let swaps = self.code.shr(gap, 63);
+        let pieces = [slots, [slots[1], slots[0]]].map(|[one, other]| {
+            let slot = self.code.select(swaps, other, one);
+            self.piece_in(slot, kinds)
+        });
+        Some((pieces, slots))
+    }
+
+    /// Nothing but its own slide moves either, and only the first can be in the other's way.
+    fn slide_pair(&mut self, (pieces, slots): ([Piece; 2], [Val; 2]), by: Item, tiles: &[TileId]) {
+        let starts = pieces.each_ref().map(|piece| self.read(piece, Column::Place));
+        let mut company = Company { slots: &slots, ahead: None };
+        for (piece, from) in pieces.iter().zip(starts) {
+            let (way, exit) = (self.glide(piece, from, by, (tiles, company)), self.code.label());
+            self.arrive(piece, (from, way), by, (tiles, exit));
+            self.code.bind(exit);
+            company.ahead = Some(self.read(piece, Column::Place));
+        }
+    }
+
     /// As [`Self::walk`], without a loop where the ground is steady and few pieces can be in the way.
-    fn glide(&mut self, piece: &Piece, from: Val, by: Item, stops: &[TileId]) -> (Val, Val) {
+    fn glide(
+        &mut self,
+        piece: &Piece,
+        from: Val,
+        by: Item,
+        (stops, company): (&[TileId], Company),
+    ) -> (Val, Val) {
         let direction = self
             .code
             .known(by.a)
@@ -179,18 +256,18 @@ impl Lower<'_> {
         // Turning a gap right by the row's bits makes it huge unless it is a whole number of steps.
         // This piece and those behind it have a negative gap, which is huge too. A removed piece
         // lies beyond the edge.
-        let (next, mut steps) = (self.code.add(from, sign << shift), alone);
+        let (next, mut places) =
+            (self.code.add(from, sign << shift), Vec::from_iter(company.ahead));
         self.each_slot(&others, (Passes::Read, 1), &mut |lower, other| {
-            if other.slot != piece.slot {
-                let place = lower.read(other, Column::Place);
-                let gap = if sign > 0 {
-                    lower.code.sub(place, next)
-                } else {
-                    lower.code.sub(next, place)
-                };
-                let gap = lower.code.rotate(gap, shift);
-                steps = lower.code.min_unsigned(gap, steps);
+            if other.slot != piece.slot && !company.slots.contains(&other.slot) {
+                places.push(lower.read(other, Column::Place));
             }
+        });
+        let steps = places.into_iter().fold(alone, |steps, place| {
+            let gap =
+                if sign > 0 { self.code.sub(place, next) } else { self.code.sub(next, place) };
+            let gap = self.code.rotate(gap, shift);
+            self.code.min_unsigned(gap, steps)
         });
         let steps = self.code.select(blocks, steps, alone);
         let offset = self.code.shl(steps, shift);

@@ -17,6 +17,14 @@ pub enum Along<'a> {
     Carried(&'a List),
 }
 
+/// A step that is known to be free while the state's registers are as given, and where it leads.
+pub struct FreeStep {
+    pub slot: Val,
+    pub by: [Val; 2],
+    pub to: Val,
+    pub state: Vec<Val>,
+}
+
 impl<'a> From<Option<&'a Push>> for Along<'a> {
     fn from(push: Option<&'a Push>) -> Self {
         push.map_or(Self::Nobody, Self::Pushed)
@@ -112,7 +120,7 @@ impl Lower<'_> {
     }
 
     /// The place after a step that is known to fit.
-    fn moved(&mut self, place: Val, by: Item) -> Val {
+    pub(super) fn moved(&mut self, place: Val, by: Item) -> Val {
         let (offset, board) = (self.offset(by), self.board_range());
         let moved = self.code.add(place, offset);
         self.code.assume(moved, board)
@@ -128,8 +136,28 @@ impl Lower<'_> {
         self.pair(a, b)
     }
 
+    /// The state's registers, with the clock's frame in place of the top of the arena.
+    pub(super) fn placement(&self) -> Vec<Val> {
+        let mut values = self.state_values();
+        values[self.held[&Held::Top]] = self.frame_now;
+        values
+    }
+
+    fn known_landing(&self, piece: &Piece, by: Item) -> Option<Val> {
+        let free = self.free_step.as_ref()?;
+        let pairs = [(free.slot, piece.slot), (free.by[0], by.a), (free.by[1], by.b)];
+        let is_it = pairs.iter().all(|&(a, b)| self.code.original(a) == self.code.original(b));
+        (is_it && free.state == self.placement()).then_some(free.to)
+    }
+
     pub(super) fn step(&mut self, piece: &Piece, by: Item, along: Along) {
         self.spend(STEP);
+        if let (Along::Nobody, Some(to)) = (along, self.known_landing(piece, by)) {
+            let place = self.read(piece, Column::Place);
+            let from = self.cell_at(place).index;
+            self.relocate(piece, from, to);
+            return self.react(piece, (from, to), by, true);
+        }
         let (from, is_idle) = self.is_idle(piece, by);
         self.fail_if(is_idle);
         let from = self.cell_at(from).index;

@@ -99,11 +99,16 @@ impl Builder {
 
     /// Adds an instruction whose value depends on its operands alone, unless it is there already.
     pub(super) fn pure(&mut self, op: Op, range: Range) -> Val {
+        self.remembered(op.clone(), op, range)
+    }
+
+    /// Adds an instruction, unless one was added under the same key.
+    pub(super) fn remembered(&mut self, mut key: Op, op: Op, range: Range) -> Val {
         if let Some(value) = range.value() {
             return self.constant(value);
         }
         // A narrower range for an operand does not make it another operation.
-        let mut key = op.clone();
+
         key.operands_mut().for_each(|operand| *operand = self.original(*operand));
         if let Some(&(value, block)) = self.known.get(&key)
             && self.is_on_path(block)
@@ -131,11 +136,8 @@ impl Builder {
         self.choices.extend(self.current.map(|block| (value, (choice, block))));
     }
 
-    fn original(&self, mut value: Val) -> Val {
-        while let Op::Same(source) = *self.function.op(value) {
-            value = source;
-        }
-        value
+    pub fn original(&self, value: Val) -> Val {
+        self.function.original(value)
     }
 
     pub fn constant(&mut self, value: i64) -> Val {

@@ -110,7 +110,10 @@ impl Builder {
                 self.assume(sum, range)
             }
             (Bin::Ne, Some(0), _) | (Bin::Eq, Some(1), _) if left == Range::TRUTH => a,
-            (Bin::Eq, Some(0), _) | (Bin::Ne, Some(1), _) if left == Range::TRUTH => self.not(a),
+            (Bin::Eq | Bin::Le, Some(0), _) | (Bin::Ne, Some(1), _) if left == Range::TRUTH => {
+                self.not(a)
+            }
+            (Bin::Le, ..) if (left.value(), right) == (Some(1), Range::TRUTH) => b,
             (Bin::And | Bin::Or | Bin::Min | Bin::Max, ..) if a == b => a,
             (Bin::Sub | Bin::Xor | Bin::Ne | Bin::Lt | Bin::Below, ..) if a == b => {
                 self.constant(0)
@@ -173,6 +176,12 @@ impl Builder {
 
     pub fn select(&mut self, condition: Val, yes: impl Operand, no: impl Operand) -> Val {
         let (yes, no) = (yes.value(self), no.value(self));
+        if let Op::Binary(Bin::Xor, opposite, one) = *self.function.op(condition)
+            && (self.known(one), self.range(opposite)) == (Some(1), Range::TRUTH)
+        {
+            return self.select(opposite, no, yes);
+        }
+        let (yes, no) = (self.given(condition, true, yes), self.given(condition, false, no));
         let value = match (self.known(condition), self.known(yes), self.known(no)) {
             _ if yes == no => yes,
             (Some(truth), ..) => {
@@ -190,6 +199,18 @@ impl Builder {
             self.note_choice(value, (condition, yes, no));
         }
         value
+    }
+
+    /// A value, or the side that it takes if it is a selection by a condition whose truth is known.
+    fn given(&self, condition: Val, holds: bool, value: Val) -> Val {
+        match *self.function.op(self.original(value)) {
+            Op::Select(other, yes, no) if self.original(other) == self.original(condition) => {
+                Some(if holds { yes } else { no })
+                    .filter(|&side| self.range(side).is_within(self.range(value)))
+                    .unwrap_or(value)
+            }
+            _ => value,
+        }
     }
 
     /// The choice with this index, which is one of theirs.
@@ -228,6 +249,11 @@ impl Builder {
         } else {
             self.push(op, range)
         }
+    }
+
+    /// A load from memory that stays as it is for as long as `version` does.
+    pub fn load_as_of(&mut self, version: Val, access: Access, range: Range) -> Val {
+        self.remembered(Op::Store(access, version), Op::Load(access), range)
     }
 
     pub fn store(&mut self, base: Val, array: Array, index: impl Operand, value: impl Operand) {

@@ -219,6 +219,14 @@ impl Function {
         &self.nodes[value.0].op
     }
 
+    /// A value without the narrower ranges that it was given.
+    fn original(&self, mut value: Val) -> Val {
+        while let Op::Same(source) = *self.op(value) {
+            value = source;
+        }
+        value
+    }
+
     /// Every instruction in the blocks that are in use.
     pub fn ops(&self) -> impl Iterator<Item = &Op> {
         self.order.iter().flat_map(|&block| &self.blocks[block].body).map(|&value| self.op(value))

@@ -147,16 +147,25 @@ impl Merger<'_> {
     /// One edge in place of two that lead to one block.
     fn join(&mut self, block: usize, condition: Val, yes: &Edge, no: &Edge) -> Edge {
         self.arrivals[yes.to] -= 1;
-        let select =
-            |(&a, &b): (&Val, &Val)| if a == b { a } else { self.select(block, condition, a, b) };
+        let select = |(&a, &b): (&Val, &Val)| self.select(block, condition, a, b);
         Edge { to: yes.to, args: yes.args.iter().zip(&no.args).map(select).collect() }
     }
 
     fn select(&mut self, block: usize, condition: Val, yes: Val, no: Val) -> Val {
+        if self.is_same(yes, no) {
+            return yes;
+        }
         let is_truth = self.is_truth(yes, TRUTH_DEPTH) && self.is_truth(no, TRUTH_DEPTH);
         let op = match (self.op(condition), self.op(yes), self.op(no)) {
             (Op::Binary(Bin::Xor, inner, one), ..) if self.op(one) == Op::Const(1) => {
                 return self.select(block, inner, no, yes);
+            }
+            (_, Op::Select(shared, a, b), Op::Select(other, c, d))
+                if self.is_same(shared, other) && (self.is_same(a, c) || self.is_same(b, d)) =>
+            {
+                let [yes, no] =
+                    [(a, c), (b, d)].map(|(yes, no)| self.select(block, condition, yes, no));
+                Op::Select(shared, yes, no)
             }
             (_, Op::Const(1), Op::Const(0)) => return condition,
             (_, Op::Const(0), Op::Const(1)) => return self.negate(block, condition),
@@ -174,10 +183,11 @@ impl Merger<'_> {
     }
 
     fn op(&self, value: Val) -> Op {
-        match self.function.op(value) {
-            Op::Same(original) => self.op(*original),
-            op => op.clone(),
-        }
+        self.function.op(self.function.original(value)).clone()
+    }
+
+    fn is_same(&self, a: Val, b: Val) -> bool {
+        self.function.original(a) == self.function.original(b)
     }
 
     /// Whether a value is 0 or 1 even where it is worked out in vain. Its range cannot tell: that

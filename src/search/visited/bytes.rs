@@ -3,11 +3,13 @@
 use crate::search::Reason;
 use crate::search::pages::Pages;
 
+const LEN: usize = 1 << Bytes::BITS;
+
 /// A byte holds the number of the last search that saw its state, so most searches clear nothing.
 pub struct Bytes {
     seen: Pages<u8>,
     search: u8,
-    /// Every state since it was last cleared, ORed together.
+    /// No state since it was last cleared is greater than this.
     touched: u64,
 }
 
@@ -16,22 +18,21 @@ impl Bytes {
     pub const BITS: u32 = 22;
 
     pub fn new() -> Result<Self, Reason> {
-        Ok(Self { seen: Pages::new(1 << Self::BITS)?, search: 1, touched: 0 })
+        Ok(Self { seen: Pages::new(LEN)?, search: 1, touched: 0 })
     }
 
-    /// Stops before the first state that is too wide. Gives how many it took, and how many were new.
-    pub fn keep_new(&mut self, states: &mut [u64], used_bits: &mut u64) -> (usize, usize) {
-        let (seen, search) = (&mut self.seen[..1 << Self::BITS], self.search);
-        let (mut taken, mut fresh, mut all) = (0, 0, *used_bits);
-        while let Some(&state) = states.get(taken)
-            && let Some(byte) = usize::try_from(state).ok().and_then(|state| seen.get_mut(state))
-        {
+    /// No state is greater than `most`.
+    #[inline]
+    pub fn keep_new(&mut self, states: &mut [u64], most: u64) -> usize {
+        self.touched = self.touched.max(most);
+        let (seen, search, mut fresh) = (&mut self.seen[..LEN], self.search, 0);
+        for index in 0..states.len() {
+            let state = states[index];
             states[fresh] = state;
-            fresh += usize::from(std::mem::replace(byte, search) != search);
-            (taken, all) = (taken + 1, all | state);
+            fresh +=
+                usize::from(std::mem::replace(&mut seen[state as usize % LEN], search) != search);
         }
-        (*used_bits, self.touched) = (all, self.touched | (all % (1 << Self::BITS)));
-        (taken, fresh)
+        fresh
     }
 
     pub fn states(&self) -> impl Iterator<Item = u64> {

@@ -93,25 +93,29 @@ impl Visited {
 
     /// Adds to the queue, in order, those of `states` that are new. It leaves `states` scrambled.
     /// `others` is the memory that the search holds elsewhere.
-    pub fn insert(
+    #[inline]
+    pub fn insert(&mut self, states: &mut [u64], watch: &Watch, others: u64) -> Result<(), Reason> {
+        if self.queue.words() == 1 {
+            self.used_bits |= states.iter().fold(0, |all, state| all | state);
+        }
+        match &mut self.table {
+            // A batch of small searches comes this way alone.
+            Table::Bytes(table) if self.used_bits >> Bytes::BITS == 0 => {
+                let fresh = table.keep_new(states, self.used_bits);
+                self.queue.extend(&states[..fresh])
+            }
+            _ => self.insert_with_room(states, watch, others),
+        }
+    }
+
+    fn insert_with_room(
         &mut self,
-        mut states: &mut [u64],
+        states: &mut [u64],
         watch: &Watch,
         others: u64,
     ) -> Result<(), Reason> {
-        if let Table::Bytes(table) = &mut self.table {
-            let (taken, fresh) = table.keep_new(states, &mut self.used_bits);
-            self.queue.extend(&states[..fresh])?;
-            if taken == states.len() {
-                return Ok(());
-            }
-            states = &mut states[taken..];
-        }
         let words = self.queue.words();
         let count = if words == 1 { states.len() } else { states.len() / words };
-        if words == 1 {
-            self.used_bits |= states.iter().fold(0, |all, state| all | state);
-        }
         if !self.has_room(count) {
             let allowed = watch.memory_for_me(self.bytes() + others);
             if allowed < TIGHT_MEMORY {
@@ -121,7 +125,7 @@ impl Visited {
         }
         let fresh = match &mut self.table {
             Table::Wide(table) => return table.insert(states, &mut self.queue),
-            table => table.keep_new(states),
+            table => table.keep_new(states, self.used_bits),
         };
         self.queue.extend(&states[..fresh])
     }
@@ -175,7 +179,7 @@ impl Visited {
             _ => Table::Long(Buckets::new(count, budget)?),
         };
         if len > 0 {
-            self.table.copy_to(&mut table);
+            self.table.copy_to(&mut table, self.used_bits);
         }
         self.drop_table();
         self.table = table;
@@ -191,10 +195,11 @@ impl Visited {
 }
 
 impl Table {
-    /// Adds one-word states for which there is room, moves the new ones to the front, and counts them.
-    fn keep_new(&mut self, states: &mut [u64]) -> usize {
+    /// Adds one-word states, none greater than `most`, for which there is room. It moves the new ones
+    /// to the front, and counts them.
+    fn keep_new(&mut self, states: &mut [u64], most: u64) -> usize {
         match self {
-            Self::Bytes(table) => table.keep_new(states, &mut 0).1,
+            Self::Bytes(table) => table.keep_new(states, most),
             Self::Bitmap(table) => table.keep_new(states),
             Self::Masks(table) => table.keep_new(states),
             Self::Short(table) => table.keep_new(states),
@@ -203,12 +208,12 @@ impl Table {
         }
     }
 
-    fn copy_to(&self, other: &mut Self) {
+    fn copy_to(&self, other: &mut Self, most: u64) {
         let mut batch = Vec::with_capacity(2048);
         let mut add = |state: u64| {
             batch.push(state);
             if batch.len() == batch.capacity() {
-                other.keep_new(&mut batch);
+                other.keep_new(&mut batch, most);
                 batch.clear();
             }
         };
@@ -220,7 +225,7 @@ impl Table {
             Self::Long(table) => table.states().for_each(&mut add),
             Self::None | Self::Wide(_) => unreachable!("one-word states have a table of their own"),
         }
-        other.keep_new(&mut batch);
+        other.keep_new(&mut batch, most);
     }
 }
 

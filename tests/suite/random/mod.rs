@@ -3,7 +3,7 @@
 //! | variable | meaning |
 //! | --- | --- |
 //! | `RANDOM_SEED` | the first seed. A seed and a bound on states give one spec |
-//! | `RANDOM_SPECS` | how many specs. With it, the run goes on past failures, and writes each, shrunk, to `target/tmp/random/` |
+//! | `RANDOM_SPECS` | how many specs, for each test. With it, the run of free drafts goes on past failures, and writes each, shrunk, to `target/tmp/random/` |
 //! | `RANDOM_STATES` | the most states that one search may store |
 //! | `RANDOM_FILE` | a spec to check in place of random ones, such as one that failed. Give its seed too, which picks the optimisations |
 //!
@@ -19,6 +19,8 @@ mod rules;
 mod shrink;
 mod spec;
 mod tally;
+#[cfg(feature = "native")]
+mod themes;
 
 use std::path::Path;
 use std::{env, fs};
@@ -31,17 +33,22 @@ const LONG_STATES: u64 = 3000;
 
 #[test]
 fn every_way_of_solving_agrees() {
-    let first = setting("RANDOM_SEED").unwrap_or(0);
+    let seeds = seeds(QUICK_SPECS);
     let states = |default| setting("RANDOM_STATES").unwrap_or(default);
     if let Ok(file) = env::var("RANDOM_FILE") {
         let text = fs::read_to_string(file).expect("RANDOM_FILE can be read");
-        agreement::check(&text, first, states(LONG_STATES))
+        agreement::check(&text, seeds.start, states(LONG_STATES))
             .unwrap_or_else(|failure| panic!("{failure}"));
-    } else if let Some(count) = setting("RANDOM_SPECS") {
-        long_run(first..first + count, states(LONG_STATES));
+    } else if setting("RANDOM_SPECS").is_some() {
+        long_run(seeds, states(LONG_STATES));
     } else {
-        quick_run(first..first + QUICK_SPECS, states(QUICK_STATES));
+        quick_run(seeds, states(QUICK_STATES));
     }
+}
+
+fn seeds(quick_specs: u64) -> std::ops::Range<u64> {
+    let first = setting("RANDOM_SEED").unwrap_or(0);
+    first..first + setting("RANDOM_SPECS").unwrap_or(quick_specs)
 }
 
 fn setting(name: &str) -> Option<u64> {
