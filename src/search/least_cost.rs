@@ -1,14 +1,16 @@
 //! Dijkstra's search with a bucket for each cost, for spaces whose moves differ in cost.
 
-use std::collections::{BTreeMap, VecDeque};
-
-use super::{Buffers, Faulted, Halt, Outcome, Reason, Solution, Space, Task, Verdict, Visited};
+use super::pages::prefetch;
+use super::waiting::Waiting;
+use super::{
+    Buffers, Faulted, Halt, Outcome, Reason, Solution, Space, Successors, Task, Verdict, Visited,
+};
 
 /// Sums of costs stop here.
 pub const TOO_COSTLY: u64 = 1 << 63;
 const WORDS_PER_REPORT: usize = 4096;
-/// What a bucket takes beside its entries.
-const BUCKET_BYTES: usize = 128;
+/// How many entries of a bucket are looked up together.
+const BATCH: usize = 256;
 
 /// How a stored state was first reached at its least cost.
 #[derive(Clone, Copy)]
@@ -23,129 +25,162 @@ struct Win {
     state: Vec<u64>,
 }
 
-/// States that were found but not yet taken out, by cost. An entry is its parent and then its
-/// words. A state may wait in several buckets: all but the first to be taken out are dropped.
-#[derive(Default)]
-struct Waiting {
-    buckets: BTreeMap<u64, VecDeque<u64>>,
-    words: usize,
+/// Why the search ended before it ran out of states.
+enum End<F> {
+    /// Nothing that is left can be cheaper than the best win.
+    Won,
+    Stopped {
+        reason: Reason,
+        at_least: u64,
+    },
+    /// In the state that was taken out last.
+    Faulted(F),
 }
 
-impl Waiting {
-    fn push(&mut self, cost: u64, parent: usize, state: &[u64]) {
-        let bucket = self.buckets.entry(cost).or_default();
-        bucket.push_back(parent as u64);
-        bucket.extend(state);
-        self.words += 1 + state.len();
-    }
-
-    /// Takes out the cheapest entry, and gives its cost and its parent.
-    fn pop(&mut self, state: &mut [u64]) -> Option<(u64, usize)> {
-        let mut bucket = self.buckets.first_entry()?;
-        let (cost, parent) = (*bucket.key(), bucket.get_mut().pop_front()?);
-        for word in state.iter_mut() {
-            *word = bucket.get_mut().pop_front()?;
-        }
-        if bucket.get().is_empty() {
-            bucket.remove();
-        }
-        self.words -= 1 + state.len();
-        Some((cost, parent as usize))
-    }
-
-    /// A bucket may have room for twice its entries.
-    fn bytes(&self) -> u64 {
-        (16 * self.words + BUCKET_BYTES * self.buckets.len()) as u64
-    }
+struct Search<'a> {
+    task: &'a Task<'a>,
+    visited: &'a mut Visited,
+    successors: &'a mut Successors,
+    waiting: Waiting,
+    /// One for each state that was taken out. The rest of its batch may be stored already.
+    links: Vec<Link>,
+    best: Option<Win>,
+    space_bytes: u64,
+    unreported: usize,
 }
 
 pub fn search<S: Space>(
     task: &Task,
     space: &mut S,
-    mut state: Vec<u64>,
+    start: Vec<u64>,
     buffers: &mut Buffers,
 ) -> Result<Outcome, Faulted<S::Fault>> {
     let Buffers { visited, successors, .. } = buffers;
-    visited.reset(state.len());
-    let mut links: Vec<Link> = Vec::new();
-    let mut waiting = Waiting::default();
-    waiting.push(0, 0, &state);
-    let mut best: Option<Win> = None;
-    let (mut others, mut unreported) = (0, 0);
+    visited.reset(start.len());
+    let (waiting, links) = (Waiting::new(), Vec::new());
+    let mut search = Search {
+        task,
+        visited,
+        successors,
+        waiting,
+        links,
+        best: None,
+        space_bytes: 0,
+        unreported: 0,
+    };
+    search.waiting.push(0, 0, &start);
+    let verdict = match (search.run(space, start.len()), search.best.take()) {
+        (Err(End::Faulted(fault)), _) => {
+            return Err(Faulted { fault, path: search.path_to(search.links.len() - 1) });
+        }
+        (Err(End::Stopped { reason, at_least }), _) => Verdict::Undecided { reason, at_least },
+        (_, None) => Verdict::Unsolvable,
+        (_, Some(Win { cost: TOO_COSTLY, .. })) => {
+            Verdict::Undecided { reason: Reason::Cost, at_least: TOO_COSTLY }
+        }
+        (_, Some(Win { cost, parent, state })) => {
+            let path = if task.wants_path {
+                [search.path_to(parent), vec![state]].concat()
+            } else {
+                Vec::new()
+            };
+            Verdict::Solved(Solution { cost, moves: search.links[parent].moves + 1, path })
+        }
+    };
+    let states = (search.links.len() as u64).min(task.max_states());
+    Ok(Outcome { verdict, states, bytes: search.visited.bytes() + search.bytes_beside_states() })
+}
 
-    let stopped = loop {
-        let Some((cost, parent)) = waiting.pop(&mut state) else { break None };
-        if best.as_ref().is_some_and(|win| win.cost <= cost) {
-            break None;
+impl Search<'_> {
+    fn run<S: Space>(&mut self, space: &mut S, words: usize) -> Result<(), End<S::Fault>> {
+        let (mut states, batch_size) = (Vec::new(), BATCH.div_ceil(words));
+        while let Some((cost, entries)) = self.waiting.take() {
+            if self.has_win_within(cost) {
+                return Err(End::Won);
+            }
+            for batch in entries.chunks(batch_size * (1 + words)) {
+                states.clear();
+                for entry in batch.chunks_exact(1 + words) {
+                    prefetch(&self.links, entry[0] as usize);
+                    states.extend(entry[1..].iter().copied());
+                }
+                let (stop, others) =
+                    (|reason| End::Stopped { reason, at_least: cost }, self.bytes_beside_states());
+                self.visited.insert(&mut states, self.task.watch, others).map_err(stop)?;
+                // The new states were stored in order, each for the first entry that has it.
+                for entry in batch.chunks_exact(1 + words) {
+                    let index = self.links.len();
+                    if index < self.visited.len()
+                        && self.visited.queue().get(index).iter().eq(&entry[1..])
+                    {
+                        self.expand(space, cost, entry[0] as usize, &entry[1..])?;
+                    }
+                }
+            }
         }
-        let index = visited.len();
-        if let Err(reason) = visited.insert(&mut state, task.watch, others) {
-            break Some((reason, cost));
-        }
-        if visited.len() == index {
-            continue;
-        }
-        let moves = links.get(parent).map_or(0, |link| link.moves + 1);
-        links.push(Link { parent, moves });
+        Ok(())
+    }
+
+    fn expand<S: Space>(
+        &mut self,
+        space: &mut S,
+        cost: u64,
+        parent: usize,
+        state: &[u64],
+    ) -> Result<(), End<S::Fault>> {
+        let stop = |reason| End::Stopped { reason, at_least: cost };
+        let (index, moves) =
+            (self.links.len(), self.links.get(parent).map_or(0, |link| link.moves + 1));
+        self.links.push(Link { parent, moves });
         match () {
-            () if cost == TOO_COSTLY => break Some((Reason::Cost, cost)),
-            () if index as u64 >= task.max_states() => break Some((Reason::States, cost)),
-            () if !task.allows_moves(moves + 1) => break Some((Reason::Moves, cost)),
+            () if cost == TOO_COSTLY => return Err(stop(Reason::Cost)),
+            () if index as u64 >= self.task.max_states() => return Err(stop(Reason::States)),
+            () if !self.task.allows_moves(moves + 1) => return Err(stop(Reason::Moves)),
             () => {}
         }
 
-        let (_, halt) = successors.fill(space, visited.queue().get(index));
-        for next in successors.iter() {
+        let (_, halt) = self.successors.fill(space, state);
+        for next in self.successors.iter() {
             let total = (cost + next.cost).min(TOO_COSTLY);
-            if !task.allows_cost(total) || best.as_ref().is_some_and(|win| win.cost <= total) {
+            if !self.task.allows_cost(total) || self.has_win_within(total) {
                 continue;
             }
             if next.wins {
-                best = Some(Win { cost: total, parent: index, state: next.state.to_vec() });
+                self.best = Some(Win { cost: total, parent: index, state: next.state.to_vec() });
             } else {
-                waiting.push(total, index, next.state);
+                self.waiting.push(total, index, next.state);
             }
         }
         match halt {
-            _ if best.as_ref().is_some_and(|win| win.cost == cost) => break None,
-            Some(Halt::Stop(reason)) => break Some((reason, cost)),
-            Some(Halt::Fault(fault)) => {
-                return Err(Faulted { fault, path: path_to(index, &links, visited) });
-            }
+            _ if self.has_win_within(cost) => return Err(End::Won),
+            Some(Halt::Stop(reason)) => return Err(stop(reason)),
+            Some(Halt::Fault(fault)) => return Err(End::Faulted(fault)),
             None => {}
         }
-        others = waiting.bytes() + size_of_val(links.as_slice()) as u64 + space.bytes();
-        unreported += (successors.len + 1) * state.len();
-        if unreported >= WORDS_PER_REPORT {
-            unreported = 0;
-            if let Err(reason) =
-                task.watch.report(cost, visited.len() as u64, visited.bytes() + others)
-            {
-                break Some((reason, cost));
-            }
+        self.unreported += (self.successors.len + 1) * state.len();
+        if self.unreported >= WORDS_PER_REPORT {
+            (self.unreported, self.space_bytes) = (0, space.bytes());
+            let bytes = self.visited.bytes() + self.bytes_beside_states();
+            self.task.watch.report(cost, self.links.len() as u64, bytes).map_err(stop)?;
         }
-    };
+        Ok(())
+    }
 
-    let verdict = match (stopped, best) {
-        (Some((reason, at_least)), _) => Verdict::Undecided { reason, at_least },
-        (None, None) => Verdict::Unsolvable,
-        (None, Some(Win { cost: TOO_COSTLY, .. })) => {
-            Verdict::Undecided { reason: Reason::Cost, at_least: TOO_COSTLY }
-        }
-        (None, Some(Win { cost, parent, state })) => {
-            let mut path = path_to(parent, &links, visited);
-            path.push(state);
-            Verdict::Solved(Solution { cost, moves: links[parent].moves + 1, path })
-        }
-    };
-    let states = (visited.len() as u64).min(task.max_states());
-    Ok(Outcome { verdict, states, bytes: visited.bytes() + others })
-}
+    fn has_win_within(&self, cost: u64) -> bool {
+        self.best.as_ref().is_some_and(|win| win.cost <= cost)
+    }
 
-fn path_to(index: usize, links: &[Link], visited: &Visited) -> Vec<Vec<u64>> {
-    let backwards =
-        std::iter::successors(Some(index), |&index| (index > 0).then(|| links[index].parent));
-    let mut path: Vec<_> = backwards.map(|index| visited.queue().get(index).to_vec()).collect();
-    path.reverse();
-    path
+    fn bytes_beside_states(&self) -> u64 {
+        self.waiting.bytes() + size_of_val(self.links.as_slice()) as u64 + self.space_bytes
+    }
+
+    fn path_to(&self, index: usize) -> Vec<Vec<u64>> {
+        let backwards = std::iter::successors(Some(index), |&index| {
+            (index > 0).then(|| self.links[index].parent)
+        });
+        let mut path: Vec<_> =
+            backwards.map(|index| self.visited.queue().get(index).to_vec()).collect();
+        path.reverse();
+        path
+    }
 }

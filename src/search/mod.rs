@@ -39,6 +39,7 @@ mod space;
 mod tests;
 mod verdict;
 mod visited;
+mod waiting;
 mod watch;
 
 use std::time::Duration;

@@ -1,7 +1,7 @@
 //! Large zeroed arrays, straight from the system.
 
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
@@ -27,6 +27,18 @@ impl<T: Pod> Pages<T> {
             let _ = map.advise(memmap2::Advice::HugePage);
         }
         Ok(Self { map, items: PhantomData })
+    }
+
+    /// Lets the system have the memory of items that fill whole pages and are not needed again.
+    pub fn give_back(&mut self, items: Range<usize>) {
+        let (offset, bytes) = (items.start * size_of::<T>(), size_of_val(&self[items]));
+        #[cfg(target_os = "linux")]
+        // SAFETY: This turns the items into zeros, which are valid, and nobody else has borrowed them.
+        let _ = unsafe {
+            self.map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, bytes)
+        };
+        #[cfg(not(target_os = "linux"))]
+        let _ = (offset, bytes);
     }
 
     pub fn bytes(&self) -> u64 {

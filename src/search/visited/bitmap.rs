@@ -1,7 +1,8 @@
 //! One bit for each possible state.
 
+use super::keep_new_prefetched;
 use crate::search::Reason;
-use crate::search::pages::Pages;
+use crate::search::pages::{Pages, prefetch};
 
 pub struct Bitmap {
     words: Pages<u64>,
@@ -26,16 +27,16 @@ impl Bitmap {
         (0..).zip(self.words.iter()).flat_map(|(high, &mask)| super::states_in(high, mask))
     }
 
+    #[inline(always)]
     pub fn keep_new(&mut self, states: &mut [u64]) -> usize {
-        let words = &mut *self.words;
-        let mut fresh = 0;
-        for index in 0..states.len() {
-            let state = states[index];
-            let word = &mut words[(state / 64) as usize];
-            states[fresh] = state;
-            fresh += (!*word >> (state % 64) & 1) as usize;
-            *word |= 1 << (state % 64);
-        }
-        fresh
+        let locate = |words: &[u64], state: u64| {
+            prefetch(words, (state / 64) as usize);
+            state / 64
+        };
+        keep_new_prefetched(&mut *self.words, states, locate, |words, state, index| {
+            let word = words[index as usize];
+            words[index as usize] = word | 1 << (state % 64);
+            word >> (state % 64) & 1 == 0
+        })
     }
 }

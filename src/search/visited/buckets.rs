@@ -3,6 +3,8 @@
 //! The hash is a permutation of the states. Its high bits choose the bucket, so storing the others
 //! is as exact as storing the state, and often takes half the room.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 use foldhash::HashSet;
 
@@ -32,6 +34,7 @@ macro_rules! entries {
 }
 entries!(u32, u64);
 
+/// These fill a huge page.
 const FEWEST_BUCKETS: usize = 1 << 15;
 
 /// Two odd multipliers, and their inverses modulo any power of two.
@@ -90,28 +93,36 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
     }
 
     pub fn states(&self) -> impl Iterator<Item = u64> {
-        self.hashes().map(|hash| unhashed(hash, self.bits)).chain(self.spilled.iter().copied())
+        let hashes = self.hashes(0..1 << self.bucket_bits);
+        hashes.map(|hash| unhashed(hash, self.bits)).chain(self.spilled.iter().copied())
     }
 
-    fn hashes(&self) -> impl Iterator<Item = u64> {
+    fn hashes(&self, buckets: Range<usize>) -> impl Iterator<Item = u64> {
         let shift = self.bits - self.bucket_bits;
-        (0u64..).zip(self.entries.as_chunks::<N>().0).flat_map(move |(index, bucket)| {
-            bucket[..bucket[N - 1].widen() as usize]
-                .iter()
-                .map(move |entry| index << shift | (entry.widen() % (1 << shift)))
-        })
+        (buckets.start as u64..).zip(&self.entries.as_chunks::<N>().0[buckets]).flat_map(
+            move |(index, bucket)| {
+                bucket[..bucket[N - 1].widen() as usize]
+                    .iter()
+                    .map(move |entry| index << shift | (entry.widen() % (1 << shift)))
+            },
+        )
     }
 
-    /// Each bucket splits into neighbours, so this reads and writes in order.
+    /// Each bucket splits into neighbours, so this reads and writes in order, and the old table
+    /// can be given back as the new one fills.
     pub fn grow(&mut self, count: usize, budget: u64) -> Result<(), Reason> {
         let mut larger = Self { bits: self.bits, ..Self::new(count, budget)? };
         let (shift, (buckets, _)) =
             (larger.bits - larger.bucket_bits, larger.entries.as_chunks_mut::<N>());
-        self.hashes().for_each(|hash| {
-            let bucket = &mut buckets[(hash >> shift) as usize];
-            let count = bucket[N - 1].widen();
-            (bucket[count as usize], bucket[N - 1]) = (Self::entry(hash), E::truncate(count + 1));
-        });
+        for first in (0..1 << self.bucket_bits).step_by(FEWEST_BUCKETS) {
+            self.hashes(first..first + FEWEST_BUCKETS).for_each(|hash| {
+                let bucket = &mut buckets[(hash >> shift) as usize];
+                let count = bucket[N - 1].widen();
+                (bucket[count as usize], bucket[N - 1]) =
+                    (Self::entry(hash), E::truncate(count + 1));
+            });
+            self.entries.give_back(first * N..(first + FEWEST_BUCKETS) * N);
+        }
         larger.keep_new(&mut Vec::from_iter(self.spilled.iter().copied()));
         *self = larger;
         Ok(())
@@ -121,23 +132,8 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
         E::truncate(hash | 1 << (E::BITS - 1))
     }
 
-    pub fn keep_new(&mut self, states: &mut [u64]) -> usize {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") {
-            // SAFETY: The processor has both.
-            return unsafe { self.keep_new_by_wide_vectors(states) };
-        }
-        self.keep_new_anywhere(states)
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,bmi2")]
-    fn keep_new_by_wide_vectors(&mut self, states: &mut [u64]) -> usize {
-        self.keep_new_anywhere(states)
-    }
-
     #[inline(always)]
-    fn keep_new_anywhere(&mut self, states: &mut [u64]) -> usize {
+    pub fn keep_new(&mut self, states: &mut [u64]) -> usize {
         let (bits, shift) = (self.bits, self.bits - self.bucket_bits);
         let locate = |buckets: &[[E; N]], state: u64| {
             let hash = hashed(state, bits);

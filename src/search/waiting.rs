@@ -1,0 +1,69 @@
+//! The states that a least-cost search has found but not yet taken out, by cost.
+
+use std::collections::BTreeMap;
+
+/// The costs, from the least on, whose buckets are found by an index.
+const NEAR: u64 = u64::BITS as u64;
+/// What a far bucket takes beside its entries.
+const BUCKET_BYTES: usize = 128;
+
+/// An entry is a state's parent and then its words. A state may wait in several buckets.
+pub struct Waiting {
+    /// The cost that was taken out last. No entry costs less.
+    least: u64,
+    /// By cost modulo their number, with a bit for each that has entries.
+    near: [Vec<u64>; NEAR as usize],
+    filled: u64,
+    far: BTreeMap<u64, Vec<u64>>,
+    /// The words in all buckets, and in the one that was taken out last.
+    words: usize,
+    taken_words: usize,
+}
+
+impl Waiting {
+    pub fn new() -> Self {
+        let near = [const { Vec::new() }; NEAR as usize];
+        Self { least: 0, near, filled: 0, far: BTreeMap::new(), words: 0, taken_words: 0 }
+    }
+
+    #[inline]
+    pub fn push(&mut self, cost: u64, parent: usize, state: &[u64]) {
+        let bucket = if cost - self.least < NEAR {
+            self.filled |= 1 << (cost % NEAR);
+            &mut self.near[(cost % NEAR) as usize]
+        } else {
+            self.far.entry(cost).or_default()
+        };
+        if let &[word] = state {
+            bucket.extend([parent as u64, word]);
+        } else {
+            bucket.push(parent as u64);
+            bucket.extend_from_slice(state);
+        }
+        self.words += 1 + state.len();
+    }
+
+    /// Takes out the cheapest entries, in the order in which they came, and gives their cost.
+    pub fn take(&mut self) -> Option<(u64, Vec<u64>)> {
+        self.least = match self.filled.rotate_right((self.least % NEAR) as u32) {
+            0 => *self.far.first_key_value()?.0,
+            filled => self.least + u64::from(filled.trailing_zeros()),
+        };
+        while let Some(bucket) =
+            self.far.first_entry().filter(|bucket| bucket.key() - self.least < NEAR)
+        {
+            let place = bucket.key() % NEAR;
+            self.filled |= 1 << place;
+            self.near[place as usize] = bucket.remove();
+        }
+        self.filled &= !(1 << (self.least % NEAR));
+        let entries = std::mem::take(&mut self.near[(self.least % NEAR) as usize]);
+        self.words -= std::mem::replace(&mut self.taken_words, entries.len());
+        Some((self.least, entries))
+    }
+
+    /// A bucket may have room for twice its entries.
+    pub fn bytes(&self) -> u64 {
+        (16 * self.words + BUCKET_BYTES * self.far.len()) as u64
+    }
+}
