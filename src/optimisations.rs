@@ -14,7 +14,7 @@ pub struct Optimisations {
     pub patterns: bool,
     /// Steps, pushes and slides that know their shapes and directions.
     pub motion: bool,
-    /// Skip ordering where it cannot matter, and conditions that cannot have changed.
+    /// Skip ordering where it cannot matter, and conditions and plans that cannot have changed.
     pub shortcuts: bool,
     /// Unroll short lists.
     pub unroll: bool,

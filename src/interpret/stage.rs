@@ -80,8 +80,10 @@ fn lists_are_fixed(rules: &Rules) -> bool {
         .chain(rules.vars.iter().flat_map(|var| var.indexes.iter().chain([&var.list])));
     // Whatever else reads a level does so through a cell or a piece.
     let reads_level = |expr: &Expr| {
-        matches!(expr.kind, ExprKind::Param(_) | ExprKind::Rows | ExprKind::Cols)
-            || matches!(expr.ty.member(), Type::Cell | Type::Piece(_))
+        matches!(
+            expr.kind,
+            ExprKind::Param(_) | ExprKind::Var(..) | ExprKind::Rows | ExprKind::Cols
+        ) || matches!(expr.ty.member(), Type::Cell | Type::Piece(_))
     };
     let mut are_fixed = true;
     for root in roots {

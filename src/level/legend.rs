@@ -18,6 +18,8 @@ pub struct Legend<'a> {
     symbols: HashMap<Symbol, u16>,
     pub(super) first_with_pieces: u16,
     pub(super) has_numbers: bool,
+    /// Whether a glyph is one of the characters that are trimmed from the end of a line.
+    pub(super) has_blanks: bool,
 }
 
 impl<'a> Legend<'a> {
@@ -33,7 +35,10 @@ impl<'a> Legend<'a> {
         }
         let first_with_pieces = rules.first_glyph_with_pieces();
         let has_numbers = symbols.keys().any(|symbol| matches!(symbol, Symbol::Number(_)));
-        Self { rules, spec, bytes, symbols, first_with_pieces, has_numbers }
+        let has_blanks = symbols
+            .keys()
+            .any(|symbol| matches!(symbol, Symbol::Char(c) if c.is_ascii_whitespace()));
+        Self { rules, spec, bytes, symbols, first_with_pieces, has_numbers, has_blanks }
     }
 
     #[inline]

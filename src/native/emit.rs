@@ -89,7 +89,6 @@ pub fn emit(functions: &[Function]) -> Result<Code, String> {
         }
         .run();
         module.define_function(id, &mut context).map_err(|error| format!("{error:?}"))?;
-
         module.clear_context(&mut context);
     }
     module.finalize_definitions().map_err(|error| error.to_string())?;

@@ -56,6 +56,8 @@ pub enum Status {
 
 /// The most words that are sorted by counting.
 const RANKED: usize = 24;
+/// The bits that tell equal words among those apart.
+const PLACE_BITS: u32 = RANKED.next_power_of_two().ilog2();
 
 /// What [`poll`] asks, and its answer.
 pub struct Poller<'a> {
@@ -120,7 +122,9 @@ pub unsafe extern "C" fn sort(start: *mut i64, count: usize, words: usize) -> us
     // SAFETY: The caller promises it.
     let all = unsafe { std::slice::from_raw_parts_mut(start, count * words) };
     match words {
-        1 if count <= RANKED && all.iter().all(|word| (0..1 << 26).contains(word)) => {
+        1 if count <= RANKED
+            && all.iter().all(|word| (0..1 << (31 - PLACE_BITS)).contains(word)) =>
+        {
             if count <= RANKED / 2 {
                 sort_by_ranks::<{ RANKED / 2 }>(all)
             } else {
@@ -145,13 +149,13 @@ fn sort_by_ranks<const MOST: usize>(words: &mut [i64]) {
     (0..)
         .zip(&mut keys)
         .zip(&*words)
-        .for_each(|((place, key), &word)| *key = (word as i32) << 5 | place);
+        .for_each(|((place, key), &word)| *key = (word as i32) << PLACE_BITS | place);
     let mut ranks = [0; MOST];
     for &key in &keys[..words.len()] {
         ranks.iter_mut().zip(keys).for_each(|(rank, other)| *rank += u32::from(key < other));
     }
     for (&key, rank) in keys[..words.len()].iter().zip(ranks) {
-        words[rank as usize] = (key >> 5).into();
+        words[rank as usize] = (key >> PLACE_BITS).into();
     }
 }
 

@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use super::Compiled;
 use super::runtime::{Entry, Header, Status};
+use crate::ir::KindId;
 use crate::search::{Outcome, Reason, Solution, Space, Task, Verdict};
 
 /// A sweep takes a bitboard for each frame, however few states it has. Past this many words, the
 /// usual search takes over.
 const MOST_WORDS: usize = 1 << 23;
 /// Reading the clock after each layer would slow down searches of a few dozen states.
-const LAYERS_PER_REPORT: u64 = 64;
+const STATES_PER_REPORT: u64 = 2048;
+/// What a layer counts for beside its states.
+const STATES_PER_LAYER: u64 = 32;
 
 /// How many frames get their bitboard at a time.
 const FRAMES_AHEAD: usize = 16;
@@ -59,12 +62,19 @@ impl Boards {
 impl Compiled<'_> {
     /// It gives none where the usual search must begin instead, which also tells any fault.
     pub fn sweep(&mut self, task: &Task) -> Option<Outcome> {
-        let (walker, reach) = self.program.needs.sweep?;
+        let outcome = self.sweep_layers(task, self.program.needs.sweep?);
+        if outcome.is_none() {
+            self.workspace.boards = Boards::default();
+        }
+        outcome
+    }
+
+    fn sweep_layers(&mut self, task: &Task, (walker, reach): (KindId, usize)) -> Option<Outcome> {
         let (grid, start) = (self.layout.plan.grid, self.start());
         let board_words = grid.index(self.layout.game.stage.rows, 0).div_ceil(64);
         self.workspace.boards.begin(grid.words(), self.layout.start_place(walker));
         self.set([(Header::Parent, start.as_ptr().expose_provenance())]);
-        let (mut cost, mut frame, mut states) = (0, 0, 1);
+        let (mut cost, mut frame, mut states, mut reported) = (0, 0, 1, 0);
         let verdict = loop {
             cost += 1;
             let Range { start: first, end } = self.workspace.boards.span;
@@ -72,10 +82,14 @@ impl Compiled<'_> {
                 break Verdict::Unsolvable;
             }
             let words = first.saturating_sub(reach)..(end + reach).min(board_words);
+            let work = states + STATES_PER_LAYER * cost;
             let go_on = match () {
                 () if !task.allows_moves(cost) => Err(Reason::Moves),
-                () if cost % LAYERS_PER_REPORT != 0 => Ok(()),
-                () => task.watch.report(cost - 1, states, self.swept_bytes()),
+                () if work < reported + STATES_PER_REPORT => Ok(()),
+                () => {
+                    reported = work;
+                    task.watch.report(cost - 1, states, self.swept_bytes())
+                }
             };
             match go_on.and_then(|()| self.reach(frame)) {
                 Ok(()) => {}

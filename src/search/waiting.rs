@@ -67,3 +67,25 @@ impl Waiting {
         (16 * self.words + BUCKET_BYTES * self.far.len()) as u64
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_come_out_by_cost_and_then_in_order() {
+        let (mut waiting, mut pushed, mut taken) = (Waiting::new(), vec![(0, 0)], Vec::new());
+        waiting.push(0, 0, &[0]);
+        while let Some((cost, entries)) = waiting.take() {
+            taken.extend(entries.chunks(2).map(|entry| (cost, entry[1])));
+            for more in [64, 0, 63, 1 << 40, 65, 1, 200].into_iter().skip(taken.len() % 7) {
+                if pushed.len() < 2000 {
+                    waiting.push(cost + more, 0, &[pushed.len() as u64]);
+                    pushed.push((cost + more, pushed.len() as u64));
+                }
+            }
+        }
+        pushed.sort_unstable();
+        assert!(taken.len() == 2000 && taken == pushed);
+    }
+}

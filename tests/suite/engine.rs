@@ -71,3 +71,22 @@ fn a_turn_just_short_of_the_limit_is_no_fault() {
     let report = solver(&puzzle, Backend::Native, 1).solve(&puzzle.levels()[0]).unwrap();
     assert_eq!((cost(&report), report.stats.backend), (Some(1), Backend::Interpreter));
 }
+
+#[test]
+fn pieces_slide_over_more_kinds_of_tile_than_fit_a_byte() {
+    let glyph = |index: u32| char::from_u32(0x4E00 + index).unwrap();
+    let tiles = (0..300).map(|index| format!("tile floor{index} '{}'\n", glyph(index)));
+    let (tiles, floor) = (String::from_iter(tiles), glyph(299));
+    let spec = format!(
+        "{tiles} tile wall '#' solid; tile goal 'T'; piece ball 'S'
+        move roll(d in orthogonal) {{ slide ball d }}
+        win when ball on goal
+        level \"\"\"
+        S{floor}{floor}#
+        {floor}#T{floor}
+        \"\"\""
+    );
+    let puzzle = Puzzle::parse("tiles.puzzle", spec).unwrap();
+    let report = solver(&puzzle, Backend::Native, 1).solve(&puzzle.levels()[0]).unwrap();
+    assert_eq!(cost(&report), Some(2));
+}

@@ -195,3 +195,13 @@ fn a_board_may_be_a_thousand_cells_square() {
     let level = built_in("marble-escape").read_levels("file", file.as_bytes()).next().unwrap();
     assert_eq!(level.map(|level| (level.rows(), level.cols())).unwrap(), (1000, 1000));
 }
+
+#[test]
+fn a_tab_that_ends_a_row_is_no_cell_however_the_input_ends() {
+    let spec = "tile floor '.'; tile wall '\\t' solid; input rows cols grid";
+    let puzzle = Puzzle::parse("spec", spec).unwrap();
+    for input in ["2 2\n.\t\n..\n", "2 2\n.\t\n.."] {
+        let error = puzzle.read_cases("input", input.as_bytes()).next().unwrap().unwrap_err();
+        assert!(error.message().contains("1 cell"), "{error}");
+    }
+}

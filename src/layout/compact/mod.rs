@@ -46,7 +46,7 @@ pub struct Layout<'a> {
     /// The cells whose tile can change, by their place in reading order.
     changing: Vec<usize>,
     pools: Pools,
-    /// All that the plan depends on, if the lie of the board is no part of that.
+    /// All that the plan depends on. Planning drops it as soon as it asks where pieces can reach.
     outline: Option<Outline>,
 }
 
@@ -91,6 +91,10 @@ impl<'a> Layout<'a> {
             (layout.outline, layout.kept_plan) = (outline, false);
             layout.make_plan();
         }
+        debug_assert!(
+            !layout.kept_plan
+                || layout.plan == Self::new(game, analysis, start, Spare::default()).plan
+        );
         layout
     }
 

@@ -46,7 +46,6 @@ impl Layout<'_> {
         let kinds = || (0..self.game.rules.kinds.len()).map(KindId);
         let (analysis, stage) = (self.analysis, self.game.stage);
         let is_clocked = |kind: KindId| analysis.is_clocked(Part::Kind(kind));
-
         self.plan.pools = kinds().map(|kind| self.plain_pool(kind)).collect();
 
         let bits_of = |layout: &Self, kind: KindId| {

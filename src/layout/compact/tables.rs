@@ -58,6 +58,8 @@ pub enum Table {
     },
     /// By index: its number in a numbered pool.
     Numbers(KindId),
+    /// By index: the bit with that number, if it has one, in a pool of up to 64 places.
+    NumberBits(KindId),
     /// By number: the index.
     Places(KindId),
     /// By slot: a column of the piece that starts in it.
@@ -175,7 +177,7 @@ impl Layout<'_> {
             Table::Footprints { .. } => (8, plan.shapes.count * plan.grid.len),
             Table::Bitboard { .. } => (8, plan.grid.words()),
             Table::Walls => (1, plan.grid.len),
-            Table::TileValues => (8, plan.grid.len),
+            Table::TileValues | Table::NumberBits(_) => (8, plan.grid.len),
             Table::TileFields | Table::Candidates(_) | Table::Numbers(_) | Table::PlacesIn(_) => {
                 (4, plan.grid.len)
             }
@@ -331,6 +333,12 @@ impl Layout<'_> {
                     .iter()
                     .enumerate()
                     .for_each(|(number, &place)| out[place as usize] = entry(number as i64));
+            }
+            Table::NumberBits(kind) => {
+                out.fill(entry(0));
+                (0..)
+                    .zip(&self.pools.members[kind.0].places)
+                    .for_each(|(number, &place)| out[place as usize] = entry(1 << number));
             }
             Table::PlacesIn(domain) => {
                 out.fill(entry(0));

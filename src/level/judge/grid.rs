@@ -53,7 +53,7 @@ impl<R: Read> Cases<'_, R> {
     /// byte. It reads nothing unless it reads them all.
     fn read_block(&mut self, rows: usize, cols: usize) -> Option<Board> {
         let legend = &self.legend;
-        let is_plain = !legend.has_numbers && !legend.rules.thin_walls && legend.space().is_none();
+        let is_plain = !legend.has_numbers && !legend.rules.thin_walls && !legend.has_blanks;
         (is_plain && self.rest.is_blank() && rows > 1).then_some(())?;
         let block = self.lines.peek_block(rows, cols)?;
         let (bytes, mut glyphs) =

@@ -2,8 +2,9 @@
 
 use super::control::Passes;
 use super::entry::Turn;
+use super::list_expr::constants_in;
 use super::lists::{List, Members, Visit};
-use super::records::Packer;
+use super::records::{MOST_IN_PLACE, Packer};
 use super::step::FreeStep;
 use super::stmt::size_of;
 use super::{Item, Lower, Piece, Value};
@@ -14,8 +15,9 @@ use crate::native::scalar::{Bin, Range, Val};
 
 /// A move with no more choices than this does not count them.
 const UNCOUNTED_CHOICES: i64 = 4096;
-/// The most pieces, and the most vectors for each, that are screened.
-const MOST_SCREENED: (i64, usize) = (64, 8);
+/// The most pieces, and the most values for each, that are screened.
+const MOST_PIECES: i64 = 64;
+const MOST_VALUES: usize = 8;
 
 impl Lower<'_> {
     /// Goes through the selections of a move from the one at `depth` on. Those before it make at
@@ -63,7 +65,7 @@ impl Lower<'_> {
                 if let Some(step) = first_step(chosen)
                     .filter(|_| depth == 0 && lower.suits_screening(chosen, &list))
                 {
-                    let most = most * MOST_SCREENED.1 as i64;
+                    let most = most * MOST_VALUES as i64;
                     lower.each_unblocked(chosen, &list, step, &mut |lower, second| {
                         take(lower, second, 1, most)
                     });
@@ -147,7 +149,7 @@ impl Lower<'_> {
         let most = self.most_members(pieces);
         matches!(pieces.members, Members::Pieces { .. })
             && pieces.ty.kinds().iter().any(|&kind| self.pool(kind).has_cover())
-            && self.code.range(most).high <= MOST_SCREENED.0
+            && self.code.range(most).high <= MOST_PIECES
             && is_written_out(&chosen.selections[1].list)
             && self.is_lenient(&chosen.selections[0])
     }
@@ -165,9 +167,10 @@ impl Lower<'_> {
         let (first, second, kinds) =
             (&chosen.selections[0], &chosen.selections[1], pieces.ty.kinds());
         let ranges =
-            [self.order_ranges(kinds), vec![self.slot_range(kinds), Range::below(MOST_SCREENED.1)]];
+            [self.order_ranges(kinds), vec![self.slot_range(kinds), Range::below(MOST_VALUES)]];
         let most = self.most_members(pieces);
-        let capacity = self.code.mul(most, MOST_SCREENED.1 as i64);
+        let capacity = self.code.mul(most, MOST_VALUES as i64);
+        let capacity = self.code.max(capacity, MOST_IN_PLACE);
         let free = self.begin_records(Packer::new(&ranges.concat()), capacity);
         self.presuming_no_fault(first, |lower| {
             lower.each_in_any_order(pieces, (Passes::Read, 1), &mut |lower, member| {
@@ -185,7 +188,7 @@ impl Lower<'_> {
             });
         });
         let free = self.end_records(free);
-        self.sort_records(&free);
+        self.sort_few_records(&free);
         self.each_record(&free, Passes::Play, |lower, values| {
             let &[.., slot, position] = values else { unreachable!("a record ends with these") };
             let member = lower.single(slot);
@@ -234,15 +237,12 @@ fn first_step(chosen: &Move) -> Option<[&Expr; 2]> {
 
 /// Whether a list is a few constants, or one of two such lists that are equally long.
 fn is_written_out(list: &Expr) -> bool {
-    let length = |list: &Expr| match &list.kind {
-        ExprKind::List(items) if items.iter().all(|item| item.constant().is_some()) => items.len(),
-        _ => MOST_SCREENED.1 + 1,
-    };
+    let length = |list: &Expr| constants_in(list).unwrap_or(MOST_VALUES + 1);
     match &list.kind {
         ExprKind::Let(_, _, body) => is_written_out(body),
         ExprKind::If(_, then, otherwise) => {
-            length(then) == length(otherwise) && length(then) <= MOST_SCREENED.1
+            length(then) == length(otherwise) && length(then) <= MOST_VALUES
         }
-        _ => length(list) <= MOST_SCREENED.1,
+        _ => length(list) <= MOST_VALUES,
     }
 }

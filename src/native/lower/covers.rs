@@ -7,6 +7,9 @@ use crate::ir::{KindId, Kinds};
 use crate::layout::compact::{Column, Grid, Packing, Shapes, SlotFact, Table};
 use crate::native::scalar::{Array, Range, Val};
 
+/// Fewer pieces than this are quicker to compare with one by one.
+const FEWEST_MASKED: usize = 3;
+
 impl Lower<'_> {
     pub(super) fn are_shaped(&self, kinds: &[KindId]) -> bool {
         kinds.iter().any(|&kind| self.pool(kind).shaped)
@@ -139,10 +142,19 @@ impl Lower<'_> {
             .grouped(kinds, |lower, kind| lower.cover(kind).filter(|_| !is_excepted(lower, kind)))
         {
             let Some((base, array)) = cover else {
-                self.each_slot(&kinds, (Passes::Read, 1), &mut |lower, piece| {
-                    let is_here = lower.covers(piece, cell);
-                    note(lower, &piece.kinds, is_here, piece.slot);
-                });
+                for kind in kinds {
+                    let earlier = self.code.get(found);
+                    self.each_slot(&[kind], (Passes::Read, 1), &mut |lower, piece| {
+                        let is_here = lower.covers(piece, cell);
+                        note(lower, &piece.kinds, is_here, piece.slot);
+                    });
+                    if except.is_none_or(|except| !except.kinds.contains(&kind))
+                        && let Some(is_here) = self.is_among_unmoved(kind, cell)
+                    {
+                        let any = self.code.or(earlier, is_here);
+                        self.code.set(found, any);
+                    }
+                }
                 continue;
             };
             let entry = self.code.load(base, array, cell.index, Range::of_bits(32));
@@ -158,6 +170,29 @@ impl Lower<'_> {
         }
         let slot = self.code.get(slot);
         (self.code.release(found), slot)
+    }
+
+    /// Whether one of several pieces in registers is on a cell, by a single test of a mask that all
+    /// moves share. It gives none unless they stand as in the parent, on up to 64 places.
+    fn is_among_unmoved(&mut self, kind: KindId, cell: Item) -> Option<Val> {
+        let pool = self.pool(kind);
+        let (Packing::Few { records, .. }, [(Column::Place, ..=6)]) =
+            (&pool.packing, &pool.record[..])
+        else {
+            return None;
+        };
+        let suits =
+            self.analysis.optimisations.motion && pool.numbered && pool.capacity >= FEWEST_MASKED;
+        (suits && self.is_as_in_parent(kind)).then_some(())?;
+        let bits = (0..pool.capacity).map(|nth| {
+            let number = self.at_time(true, |lower| lower.read_run(*records, nth, 1));
+            self.code.shl(1, number)
+        });
+        let bits: Vec<_> = bits.collect();
+        let (taken, bit) =
+            (self.code.any(bits), self.look_up(Table::NumberBits(kind), cell.index, Range::ANY));
+        let shared = self.code.and(taken, bit);
+        Some(self.code.ne(shared, 0))
     }
 
     /// See [`Table::Footprints`].

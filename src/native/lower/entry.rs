@@ -1,11 +1,9 @@
-//! The two functions that the runtime calls: one expands states, and one advances the clock.
+//! The function that expands states, and the one that advances the clock.
 
 use super::control::{FULL_TANK, Meter, Passes};
 use super::needs::{Needs, Scratch};
-
 use super::{Held, Lower};
 use crate::analysis::Part;
-
 use crate::ir::{Expr, ExprKind, Node, StmtKind, Unary};
 use crate::layout::compact::{Column, Fields, Layout, Packing};
 use crate::native::Mode;
@@ -335,7 +333,7 @@ impl<'a> Lower<'a> {
 
     /// A slide often moves nothing. That is tested for where such a move need not be listed, and
     /// the search would take longer to find that out.
-    fn differs_from_parent(&mut self, turn: Turn) -> Val {
+    fn is_worth_listing(&mut self, turn: Turn) -> Val {
         let stmts = Node::stmts_within(self.rules.moves[turn.index].nodes());
         let is_tested = turn.mode.skips_idle_moves
             && self.analysis.optimisations.shortcuts
@@ -362,8 +360,8 @@ impl<'a> Lower<'a> {
             let value = lower.read_word(Fields::default(), word);
             lower.code.store(out, OUTPUT, word, value);
         });
-        let moves = self.differs_from_parent(turn);
-        let bytes = self.code.mul(moves, 8 * self.plan.words as i64);
+        let is_listed = self.is_worth_listing(turn);
+        let bytes = self.code.mul(is_listed, 8 * self.plan.words as i64);
         let next = self.code.add(out, bytes);
         self.code.set(self.out, next);
         if turn.mode.has_costs {

@@ -188,8 +188,7 @@ impl Lower<'_> {
         if let Some(holds) = self.code.known(test) {
             return self.list(sides[usize::from(holds == 0)]).members;
         }
-        let is_constant = |side: &Expr| matches!(&side.kind, ExprKind::List(items) if items.iter().all(|item| item.constant().is_some()));
-        if sides.iter().all(|side| is_constant(side))
+        if sides.iter().all(|side| constants_in(side).is_some())
             && let [Members::Items(then), Members::Items(otherwise)] =
                 sides.map(|side| self.list(side).members)
         {
@@ -242,4 +241,10 @@ impl Lower<'_> {
         };
         Members::Items(then.iter().zip(&otherwise).map(select).collect())
     }
+}
+
+/// The length of a list that is written out, if all its members are constants.
+pub fn constants_in(list: &Expr) -> Option<usize> {
+    let ExprKind::List(items) = &list.kind else { return None };
+    items.iter().all(|item| item.constant().is_some()).then_some(items.len())
 }

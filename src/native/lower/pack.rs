@@ -99,16 +99,19 @@ impl Lower<'_> {
         }
     }
 
+    /// Whether the registers of a kind that has them are sure to hold what the parent gave them.
+    pub(super) fn is_as_in_parent(&self, kind: KindId) -> bool {
+        let pool = self.pool(kind);
+        let mut all = pool.slots().flat_map(|slot| {
+            pool.record.iter().map(move |&(column, _)| Held::Column(column, slot))
+        });
+        all.all(|held| self.holding(held) == self.before[self.held[&held]])
+    }
+
     fn pack_few(&mut self, kind: KindId, fields: Fields, classes: &[usize]) {
         let pool = self.pool(kind);
-        let is_as_before = |slot: usize| {
-            pool.record.iter().all(|&(column, _)| {
-                self.holding(Held::Column(column, slot))
-                    == self.before[self.held[&Held::Column(column, slot)]]
-            })
-        };
         // Only `settle` packs a state that the move then goes on to change.
-        if !self.analysis.settles && pool.slots().all(is_as_before) {
+        if !self.analysis.settles && self.is_as_in_parent(kind) {
             return;
         }
         let record = |slot: usize| {

@@ -9,6 +9,8 @@ use crate::native::scalar::{Array, Callee, Op, Range, Reg, Sharing, Val};
 /// The bits of a word that values share. It leaves the sign alone, and room for a word that sorts last.
 const SHARED_BITS: u32 = 62;
 
+pub const MOST_IN_PLACE: i64 = 12;
+
 const WORDS: Array = Array { offset: 0, width: 8, len: 0, sharing: Sharing::Other };
 
 /// Packs values of known ranges so that records compare, word by word, as their values do in turn.
@@ -179,6 +181,29 @@ impl Lower<'_> {
             _ = lower
                 .code
                 .push(Op::Call(Callee::Sort, vec![records.start, records.len, words]), Range::ANY)
+        });
+    }
+
+    /// The same, without a call or a loop if there are few. It needs room for [`MOST_IN_PLACE`].
+    pub(super) fn sort_few_records(&mut self, records: &Records) {
+        let fits = self.code.le(records.len, MOST_IN_PLACE);
+        let is_few = self.code.and(fits, i64::from(records.packer.is_short()));
+        self.either(is_few, |lower, is_few| {
+            if !is_few {
+                return lower.sort_records(records);
+            }
+            let load = |index| {
+                let (word, is_there) = (
+                    lower.code.load(records.start, WORDS, index, Range::ANY),
+                    lower.code.lt(index, records.len),
+                );
+                lower.code.select(is_there, word, i64::MAX)
+            };
+            let mut words: Vec<_> = (0..MOST_IN_PLACE).map(load).collect();
+            lower.sort_words(&mut words);
+            (0..)
+                .zip(words)
+                .for_each(|(index, word)| lower.code.store(records.start, WORDS, index, word));
         });
     }
 

@@ -19,6 +19,8 @@ use crate::native::scalar::{Array, Builder, Function, Range, Sharing, Val};
 const LARGEST_GRID: usize = 1 << 16;
 const MOST_CHOICES: usize = 32;
 const MOST_NODES: usize = 400;
+/// The most fuel that the moves of one walker may take, since nothing interrupts a layer.
+const MOST_WORK: u64 = 2048;
 /// No step is longer than this in either part.
 const LONGEST_STEP: u64 = 1 << 16;
 
@@ -78,7 +80,9 @@ pub fn function(layout: &Layout, needs: &mut Needs) -> Option<Function> {
         let next = lower.code.add(this, 1);
         lower.code.set(word, next);
     });
-    built.filter(|()| lower.fault_checks == 0 && lower.burners == 0)?;
+    built.filter(|()| {
+        lower.fault_checks == 0 && lower.burners == 0 && lower.meter.tab <= MOST_WORK
+    })?;
     lower.clear_covers();
     let wins = lower.code.ne(lower.code.get(won), 0);
     lower.leave_if(wins, Status::Won);
@@ -87,7 +91,8 @@ pub fn function(layout: &Layout, needs: &mut Needs) -> Option<Function> {
     Some(lower.code.finish())
 }
 
-/// The one kind that the moves change, if it is a `piece` in a register.
+/// The first kind that the moves change, if it is a `piece` in a register. Should they change
+/// anything else, that statement will be refused.
 fn walker(layout: &Layout) -> Option<KindId> {
     let (rules, analysis, plan) = (layout.game.rules, layout.analysis, &layout.plan);
     let clock = analysis.clock.as_ref()?;
@@ -187,12 +192,12 @@ impl<'a> Lower<'a> {
         choices: impl Iterator<Item = (&'c Choice<'c>, Walkers)>,
     ) -> Option<Val> {
         // A condition that does not ask where the walker came from is tested once for all moves.
-        let [(last_losses, losses), (last_wins, wins)] = [&self.rules.losses, &self.rules.wins]
+        let [(shared_losses, losses), (shared_wins, wins)] = [&self.rules.losses, &self.rules.wins]
             .map(|conditions| {
-                let is_about_the_end = |condition: &&Expr| {
+                let is_shared = |condition: &&Expr| {
                     !self.analysis.effects(self.rules, [Node::Expr(condition)]).reads_past
                 };
-                conditions.iter().partition::<Vec<_>, _>(is_about_the_end)
+                conditions.iter().partition::<Vec<_>, _>(is_shared)
             });
         let (mut all, mut winners) = (None::<Walkers>, self.code.constant(0));
         for (choice, mut walkers) in choices {
@@ -204,7 +209,7 @@ impl<'a> Lower<'a> {
             all = Some(Walkers { bits, past: 0, ..walkers });
         }
         let mut all = all?;
-        self.drop_where_any(&last_losses, &mut all);
+        self.drop_where_any(&shared_losses, &mut all);
         let next = self.header(Header::NextLayer);
         self.code.store(
             next,
@@ -212,7 +217,7 @@ impl<'a> Lower<'a> {
             all.word,
             all.bits,
         );
-        let (winners, more) = (self.code.and(winners, all.bits), self.where_any(&last_wins, all));
+        let (winners, more) = (self.code.and(winners, all.bits), self.where_any(&shared_wins, all));
         Some(self.code.or(winners, more))
     }
 

@@ -108,7 +108,6 @@ impl Builder {
             return self.constant(value);
         }
         // A narrower range for an operand does not make it another operation.
-
         key.operands_mut().for_each(|operand| *operand = self.original(*operand));
         if let Some(&(value, block)) = self.known.get(&key)
             && self.is_on_path(block)

@@ -253,6 +253,7 @@ impl Builder {
 
     /// A load from memory that stays as it is for as long as `version` does.
     pub fn load_as_of(&mut self, version: Val, access: Access, range: Range) -> Val {
+        // No store is ever remembered, so one can serve as the key of a place and a version.
         self.remembered(Op::Store(access, version), Op::Load(access), range)
     }
 
