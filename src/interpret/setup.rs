@@ -371,9 +371,7 @@ impl<'a> Setup<'a> {
                 })?;
             all.push((index, Fields::from_slice(&known[place].1)));
         }
-        all.iter_mut().for_each(|(index, fields)| {
-            std::mem::swap(&mut self.world.pieces[*index].fields, fields)
-        });
+        all.into_iter().for_each(|(index, fields)| self.world.pieces[index].fields = fields);
         Ok(())
     }
 

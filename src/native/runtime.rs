@@ -56,8 +56,6 @@ pub enum Status {
 
 /// The most words that are sorted by counting.
 const RANKED: usize = 24;
-/// The bits that tell equal words among those apart.
-const PLACE_BITS: u32 = RANKED.next_power_of_two().ilog2();
 
 /// What [`poll`] asks, and its answer.
 pub struct Poller<'a> {
@@ -122,14 +120,8 @@ pub unsafe extern "C" fn sort(start: *mut i64, count: usize, words: usize) -> us
     // SAFETY: The caller promises it.
     let all = unsafe { std::slice::from_raw_parts_mut(start, count * words) };
     match words {
-        1 if count <= RANKED
-            && all.iter().all(|word| (0..1 << (31 - PLACE_BITS)).contains(word)) =>
-        {
-            if count <= RANKED / 2 {
-                sort_by_ranks::<{ RANKED / 2 }>(all)
-            } else {
-                sort_by_ranks::<RANKED>(all)
-            }
+        1 if count <= RANKED && all.iter().all(|word| (0..1 << 26).contains(word)) => {
+            sort_by_ranks(all)
         }
         1 => all.sort_unstable(),
         2 => all.as_chunks_mut::<2>().0.sort_unstable(),
@@ -144,18 +136,15 @@ pub unsafe extern "C" fn sort(start: *mut i64, count: usize, words: usize) -> us
 }
 
 /// Puts each word after those that are less, without a branch that is hard to predict.
-fn sort_by_ranks<const MOST: usize>(words: &mut [i64]) {
-    let mut keys = [i32::MAX; MOST];
+fn sort_by_ranks(words: &mut [i64]) {
+    let mut keys = [i32::MAX; RANKED];
     (0..)
         .zip(&mut keys)
         .zip(&*words)
-        .for_each(|((place, key), &word)| *key = (word as i32) << PLACE_BITS | place);
-    let mut ranks = [0; MOST];
+        .for_each(|((place, key), &word)| *key = word as i32 * RANKED as i32 + place);
     for &key in &keys[..words.len()] {
-        ranks.iter_mut().zip(keys).for_each(|(rank, other)| *rank += u32::from(key < other));
-    }
-    for (&key, rank) in keys[..words.len()].iter().zip(ranks) {
-        words[rank as usize] = (key >> PLACE_BITS).into();
+        words[keys.iter().map(|&other| i32::from(other < key)).sum::<i32>() as usize] =
+            (key / RANKED as i32).into();
     }
 }
 

@@ -23,7 +23,7 @@ use super::bits::bits_for;
 use crate::analysis::{Analysis, Part};
 use crate::interpret::{Domain, Game, Ground, World};
 use crate::ir::{Expr, KindId, Type, VarId};
-use pools::{NARROW_ENOUGH, Pools};
+use pools::Pools;
 
 /// States of up to this many words are kept in registers.
 const MOST_WORDS_IN_REGISTERS: usize = 4;
@@ -158,7 +158,6 @@ impl<'a> Layout<'a> {
             self.plan.frame = Some(key.take(width as u32, 1));
             self.plan.row = RowPlan::new(self, frame.used.div_ceil(64));
         }
-        self.plan.is_narrow = key.used <= NARROW_ENOUGH && self.pools.classes.is_empty();
         self.plan.words = key.used.div_ceil(64).max(1);
         self.plan.in_registers = !self.pools.classes.is_empty()
             || analysis.optimisations.registers && self.plan.words <= MOST_WORDS_IN_REGISTERS;

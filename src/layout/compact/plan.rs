@@ -20,8 +20,6 @@ pub struct Plan {
     /// The words in a state.
     pub words: usize,
     pub in_registers: bool,
-    /// Whether a state has so few bits that it indexes a table of those seen.
-    pub is_narrow: bool,
     /// One for each kind.
     pub pools: Vec<Pool>,
     /// The slots of all pools together. Those of the clock come first.

@@ -11,7 +11,7 @@ use crate::layout::bits::bits_for;
 const MOST_FEW: usize = 8;
 const MOST_IN_REGISTERS: usize = 20;
 /// A state that fits in this many bits with plain indexes for places is not worth narrowing.
-pub const NARROW_ENOUGH: usize = 22;
+const NARROW_ENOUGH: usize = 22;
 /// The most entries in the table of patterns.
 const MOST_PATTERNS: usize = 1 << 18;
 /// Slots for the pieces that one turn adds: a slot is never used twice within a turn.

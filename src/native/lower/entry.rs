@@ -13,7 +13,6 @@ use crate::search::Successors;
 
 /// How much fuel may be spent before the search is asked whether to stop.
 const FUEL_PER_POLL: i64 = 1 << 22;
-
 /// States of more words than this are copied in a loop.
 const MOST_WORDS_UNROLLED: usize = 8;
 
@@ -331,15 +330,13 @@ impl<'a> Lower<'a> {
         })
     }
 
-    /// A slide often moves nothing. That is tested for where such a move need not be listed, and
-    /// the search would take longer to find that out.
+    /// A slide often moves nothing. That is tested for where such a move need not be listed.
     fn is_worth_listing(&mut self, turn: Turn) -> Val {
         let stmts = Node::stmts_within(self.rules.moves[turn.index].nodes());
         let is_tested = turn.mode.skips_idle_moves
             && self.analysis.optimisations.shortcuts
             && self.plan.in_registers
             && self.plan.frame.is_none()
-            && !self.plan.is_narrow
             && stmts.iter().any(|stmt| matches!(stmt, StmtKind::Slide { .. }));
         if !is_tested {
             return self.code.constant(1);

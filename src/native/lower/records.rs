@@ -9,6 +9,7 @@ use crate::native::scalar::{Array, Callee, Op, Range, Reg, Sharing, Val};
 /// The bits of a word that values share. It leaves the sign alone, and room for a word that sorts last.
 const SHARED_BITS: u32 = 62;
 
+/// The most records that are sorted without a call.
 pub const MOST_IN_PLACE: i64 = 12;
 
 const WORDS: Array = Array { offset: 0, width: 8, len: 0, sharing: Sharing::Other };
@@ -207,25 +208,30 @@ impl Lower<'_> {
         });
     }
 
-    /// Sorts a few words without a branch, by Batcher's network.
+    /// Sorts a few words without a branch.
     pub(super) fn sort_words(&mut self, words: &mut [Val]) {
-        let powers = |limit: usize| (0..limit.next_power_of_two().ilog2()).map(|power| 1 << power);
-        for block in powers(words.len()) {
-            for gap in powers(2 * block).rev() {
-                for first in
-                    (gap % block..words.len()).step_by(2 * gap).flat_map(|start| start..start + gap)
-                {
-                    let second = first + gap;
-                    if second < words.len() && first / (2 * block) == second / (2 * block) {
-                        (words[first], words[second]) = (
-                            self.code.min(words[first], words[second]),
-                            self.code.max(words[first], words[second]),
-                        );
-                    }
+        for (first, second) in sorting_network(words.len()) {
+            let (a, b) = (words[first], words[second]);
+            (words[first], words[second]) = (self.code.min(a, b), self.code.max(a, b));
+        }
+    }
+}
+
+/// The places that Batcher's network compares, in turn, to sort `len` things.
+pub fn sorting_network(len: usize) -> Vec<(usize, usize)> {
+    let powers = |limit: usize| (0..limit.next_power_of_two().ilog2()).map(|power| 1 << power);
+    let mut pairs = Vec::new();
+    for block in powers(len) {
+        for gap in powers(2 * block).rev() {
+            for first in (gap % block..len).step_by(2 * gap).flat_map(|start| start..start + gap) {
+                let second = first + gap;
+                if second < len && first / (2 * block) == second / (2 * block) {
+                    pairs.push((first, second));
                 }
             }
         }
     }
+    pairs
 }
 
 /// A value that has a word to itself is kept as it is, with its sign.

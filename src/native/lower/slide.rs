@@ -1,8 +1,8 @@
 //! Slides.
 
 use super::control::Passes;
-use super::lists::{List, Members};
-use super::records::Packer;
+use super::lists::{List, MOST_IN_NETWORK, Members};
+use super::records::{Packer, sorting_network};
 use super::step::Along;
 use super::{Item, Lower, Piece};
 use crate::analysis::CalmReactions;
@@ -16,11 +16,11 @@ const GENERAL_SIZE: usize = 400;
 /// No piece can move by a vector that is longer than this in either part.
 const LONGEST: i64 = 1 << 24;
 
-/// Pieces that slide along with one, of which only the one at `ahead` can be in its way.
+/// Pieces that slide along with one, of which only those at `ahead` can be in its way.
 #[derive(Clone, Copy, Default)]
 struct Company<'a> {
     slots: &'a [Val],
-    ahead: Option<Val>,
+    ahead: &'a [Val],
 }
 
 impl Lower<'_> {
@@ -124,8 +124,8 @@ impl Lower<'_> {
 
     /// Each piece goes all its way at once, or from one cell with a reaction to the next.
     fn slide_calmly(&mut self, members: &List, by: Item, calm: &CalmReactions) {
-        if let Some(pair) = self.pair_in_line(members, by, calm) {
-            return self.slide_pair(pair, by, &calm.tiles);
+        if self.slide_in_line(members, by, calm) {
+            return;
         }
         let interact =
             !calm.private || members.ty.kinds().iter().any(|kind| !self.rules.kinds[kind.0].ghost);
@@ -173,52 +173,58 @@ impl Lower<'_> {
         }
     }
 
-    /// If the members are two that block each other and glide only once: the one that is in front
-    /// should they be in line, then the other, and the slots of both.
-    fn pair_in_line(
-        &mut self,
-        members: &List,
-        by: Item,
-        calm: &CalmReactions,
-    ) -> Option<([Piece; 2], [Val; 2])> {
+    /// Slides a few pieces that block each other and glide only once, and tells whether it did.
+    /// Nothing but its own slide moves one, so all are put in order by their places beforehand.
+    fn slide_in_line(&mut self, members: &List, by: Item, calm: &CalmReactions) -> bool {
         let kinds = members.ty.kinds();
         let is_plain =
             |kind: &KindId| !self.rules.kinds[kind.0].ghost && !self.analysis.kinds[kind.0].stopped;
-        (calm.private && calm.always_end && kinds.iter().all(is_plain)).then_some(())?;
-        let vector = Scalar(self.code.known(by.a)?, self.code.known(by.b)?);
-        vector.direction()?;
-        let items: [_; 2] = self.as_items(members)?.try_into().ok()?;
-        let slots = items.map(|(member, _)| member.a);
-        let is_sure = |&(member, is_there): &(Item, Val)| {
-            self.code.known(member.a).is_some() && self.code.known(is_there) == Some(1)
+        let suits = calm.private
+            && calm.always_end
+            && kinds.iter().all(is_plain)
+            && matches!(members.members, Members::Pieces { in_past: false, .. });
+        let vector = self.code.known(by.a).zip(self.code.known(by.b)).map(|(a, b)| Scalar(a, b));
+        let Some(vector) = vector.filter(|vector| suits && vector.direction().is_some()) else {
+            return false;
         };
-        (items.iter().all(is_sure) && self.code.known(slots[0]) != self.code.known(slots[1]))
-            .then_some(())?;
-        let [a, b] = slots.map(|slot| {
-            let piece = self.piece_in(slot, kinds);
-            self.read(&piece, Column::Place)
-        });
-        [a, b].iter().all(|&place| !self.code.range(place).contains(Grid::GONE)).then_some(())?;
-        let gap = if vector > Scalar(0, 0) { self.code.sub(a, b) } else { self.code.sub(b, a) };
-        // The sign as a number stays one value, where a comparison would be turned round and built anew.
-        let swaps = self.code.shr(gap, 63);
-        let pieces = [slots, [slots[1], slots[0]]].map(|[one, other]| {
-            let slot = self.code.select(swaps, other, one);
-            self.piece_in(slot, kinds)
-        });
-        Some((pieces, slots))
+        let Some(items) = self.as_items(members).filter(|items| items.len() <= MOST_IN_NETWORK)
+        else {
+            return false;
+        };
+        let slots: Vec<_> = items.iter().map(|(member, _)| member.a).collect();
+        self.unrolled(slots.len(), CALM_SIZE, |lower| {
+            let mut ahead = Vec::new();
+            for [slot, from] in lower.front_first(&slots, kinds, vector > Scalar(0, 0)) {
+                let (piece, exit) = (lower.piece_in(slot, kinds), lower.code.label());
+                let is_gone = lower.code.eq(from, Grid::GONE);
+                lower.code.jump_if(is_gone, exit);
+                let (from, company) =
+                    (lower.cell_at(from).index, Company { slots: &slots, ahead: &ahead });
+                let way = lower.glide(&piece, from, by, (&calm.tiles, company));
+                lower.arrive(&piece, (from, way), by, (&calm.tiles, exit));
+                lower.code.bind(exit);
+                ahead.push(lower.read(&piece, Column::Place));
+            }
+        })
     }
 
-    /// Nothing but its own slide moves either, and only the first can be in the other's way.
-    fn slide_pair(&mut self, (pieces, slots): ([Piece; 2], [Val; 2]), by: Item, tiles: &[TileId]) {
-        let starts = pieces.each_ref().map(|piece| self.read(piece, Column::Place));
-        let mut company = Company { slots: &slots, ahead: None };
-        for (piece, from) in pieces.iter().zip(starts) {
-            let (way, exit) = (self.glide(piece, from, by, (tiles, company)), self.code.label());
-            self.arrive(piece, (from, way), by, (tiles, exit));
-            self.code.bind(exit);
-            company.ahead = Some(self.read(piece, Column::Place));
+    /// Each slot with its place, by falling places if they slide `onwards`, and else by rising ones.
+    fn front_first(&mut self, slots: &[Val], kinds: &[KindId], onwards: bool) -> Vec<[Val; 2]> {
+        let with_place = |&slot: &Val| {
+            let piece = self.piece_in(slot, kinds);
+            [slot, self.read(&piece, Column::Place)]
+        };
+        let mut line: Vec<_> = slots.iter().map(with_place).collect();
+        for (first, second) in sorting_network(line.len()) {
+            let (a, b) = (line[first], line[second]);
+            let gap = if onwards { self.code.sub(a[1], b[1]) } else { self.code.sub(b[1], a[1]) };
+            // The sign as a number stays one value, where a comparison would be turned round and built anew.
+            let swaps = self.code.shr(gap, 63);
+            [line[first], line[second]] = [(a, b), (b, a)].map(|(one, other)| {
+                [0, 1].map(|part| self.code.select(swaps, other[part], one[part]))
+            });
         }
+        line
     }
 
     /// As [`Self::walk`], without a loop where the ground is steady and few pieces can be in the way.
@@ -256,8 +262,7 @@ impl Lower<'_> {
         // Turning a gap right by the row's bits makes it huge unless it is a whole number of steps.
         // This piece and those behind it have a negative gap, which is huge too. A removed piece
         // lies beyond the edge.
-        let (next, mut places) =
-            (self.code.add(from, sign << shift), Vec::from_iter(company.ahead));
+        let (next, mut places) = (self.code.add(from, sign << shift), company.ahead.to_vec());
         self.each_slot(&others, (Passes::Read, 1), &mut |lower, other| {
             if other.slot != piece.slot && !company.slots.contains(&other.slot) {
                 places.push(lower.read(other, Column::Place));

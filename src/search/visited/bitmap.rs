@@ -27,7 +27,6 @@ impl Bitmap {
         (0..).zip(self.words.iter()).flat_map(|(high, &mask)| super::states_in(high, mask))
     }
 
-    #[inline(always)]
     pub fn keep_new(&mut self, states: &mut [u64]) -> usize {
         let locate = |words: &[u64], state: u64| {
             prefetch(words, (state / 64) as usize);

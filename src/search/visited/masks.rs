@@ -53,7 +53,6 @@ impl Masks {
         Ok(())
     }
 
-    #[inline(always)]
     pub fn keep_new(&mut self, states: &mut [u64]) -> usize {
         let mut len = self.len;
         let locate = |slots: &[Slot], state: u64| {
@@ -61,19 +60,13 @@ impl Masks {
             prefetch(slots, home);
             home as u64
         };
-        let fresh = keep_new_prefetched(
-            &mut *self.slots,
-            states,
-            locate,
-            #[inline(always)]
-            |slots, state, home| {
-                let slot = find(slots, state / 64, home as usize);
-                let mask = slot[1];
-                len += usize::from(mask == 0);
-                *slot = [state / 64, mask | 1 << (state % 64)];
-                mask >> (state % 64) & 1 == 0
-            },
-        );
+        let fresh = keep_new_prefetched(&mut *self.slots, states, locate, |slots, state, home| {
+            let slot = find(slots, state / 64, home as usize);
+            let mask = slot[1];
+            len += usize::from(mask == 0);
+            *slot = [state / 64, mask | 1 << (state % 64)];
+            mask >> (state % 64) & 1 == 0
+        });
         self.len = len;
         fresh
     }

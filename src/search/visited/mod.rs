@@ -198,22 +198,6 @@ impl Table {
     /// Adds one-word states, none greater than `most`, for which there is room. It moves the new ones
     /// to the front, and counts them.
     fn keep_new(&mut self, states: &mut [u64], most: u64) -> usize {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") {
-            // SAFETY: The processor has both.
-            return unsafe { self.keep_new_by_newer_instructions(states, most) };
-        }
-        self.keep_new_anywhere(states, most)
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,bmi2")]
-    fn keep_new_by_newer_instructions(&mut self, states: &mut [u64], most: u64) -> usize {
-        self.keep_new_anywhere(states, most)
-    }
-
-    #[inline(always)]
-    fn keep_new_anywhere(&mut self, states: &mut [u64], most: u64) -> usize {
         match self {
             Self::Bytes(table) => table.keep_new(states, most),
             Self::Bitmap(table) => table.keep_new(states),

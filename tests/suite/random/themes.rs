@@ -72,11 +72,12 @@ fn crowd(dice: &Dice) -> String {
     )
 }
 
-fn pair(dice: &Dice) -> String {
-    let pieces = "piece red 'R'; piece blue 'B'; pieces post 'P'; group marble = red, blue";
-    let casts = [("R", 1, 1), ("B", 1, 1), ("P", 0, 2)];
+fn marbles(dice: &Dice) -> String {
+    let pieces = "piece red 'R'; piece blue 'B'; pieces post 'P'; pieces grey 'G'
+        group marble = red, blue, grey";
+    let casts = [("R", 1, 1), ("B", 1, 1), ("P", 0, 2), ("G", 0, dice.pick(&[0, 2, 5]))];
     spec(
-        "pair",
+        "marbles",
         (
             pieces.to_owned(),
             casts.map(|(glyph, least, most)| cast(glyph, Shape::Cell, least, most)).into(),
@@ -100,8 +101,8 @@ fn pieces_in_a_crowd_move_alike_on_every_path() {
 }
 
 #[test]
-fn a_pair_slides_alike_on_every_path() {
-    agree_on(pair, 12);
+fn marbles_slide_alike_on_every_path() {
+    agree_on(marbles, 12);
 }
 
 #[test]
