@@ -1,4 +1,4 @@
-//! Which fast paths the native back end may take.
+//! What tests can see and set of the native back end: its fast paths, and the checks on it.
 
 /// Switches for the fast paths of the native back end, so that tests can try each against the
 /// interpreter. No answer depends on them, and they are no part of the lasting interface.
@@ -44,4 +44,129 @@ impl Optimisations {
             sweep: bits & 256 != 0,
         }
     }
+}
+
+/// Declares each fast path with the switch that it is under.
+macro_rules! fast_paths {
+    ($($(#[$doc:meta])* $path:ident: $switch:ident,)*) => {
+        /// One way in which machine code does less than the interpreter.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum FastPath {
+            $($(#[$doc])* $path,)*
+        }
+
+        impl FastPath {
+            /// Every fast path.
+            pub const ALL: &[Self] = &[$(Self::$path),*];
+
+            /// Whether its switch is on.
+            pub fn is_allowed(self, optimisations: Optimisations) -> bool {
+                match self {
+                    $(Self::$path => optimisations.$switch,)*
+                }
+            }
+        }
+    };
+}
+
+fast_paths! {
+    /// A state holds a frame number in place of what runs by itself.
+    Clock: clock,
+    /// A place is packed as its rank among those that its kind can reach.
+    NumberedPlaces: reach,
+    /// Only some cells have their tile in the state.
+    SteadyTiles: reach,
+    /// A few pieces are kept in registers.
+    PiecesInRegisters: registers,
+    /// The packed state is kept in registers.
+    StateInRegisters: registers,
+    /// Pieces are packed by patterns of bits.
+    Patterns: patterns,
+    /// Interchangeable pieces share a bitboard.
+    PatternBoards: patterns,
+    /// Shapes collide by masks.
+    Footprints: motion,
+    /// The numbers of `1..room(P, D)` are found step by step.
+    Distances: motion,
+    /// A step by such a number needs no test.
+    KnownLanding: motion,
+    /// A step moves one piece only.
+    PlainStep: motion,
+    /// A step pushes one piece of one cell.
+    PushOne: motion,
+    /// A piece slides all its way at once.
+    CalmSlide: motion,
+    /// A few pieces slide in an order that is found once.
+    SlideInLine: motion,
+    /// The length of a slide is looked up.
+    Rays: motion,
+    /// A slide of one piece takes one round.
+    LoneSlide: motion,
+    /// Pieces that have not moved are found by one mask.
+    UnmovedMask: motion,
+    /// A level keeps the last one's plan.
+    KeptPlan: shortcuts,
+    /// Blocked choices are dropped before the others are put in order.
+    Screening: shortcuts,
+    /// A piece whose removal ends the game is taken to be there.
+    PresumedPlaying: shortcuts,
+    /// A `win` or `lose` is not tested after a move that cannot change it.
+    SkippedCondition: shortcuts,
+    /// A move that changes nothing is not listed.
+    IdleMoves: shortcuts,
+    /// `any` or `all` takes pieces in any order.
+    UnorderedFold: shortcuts,
+    /// `for` takes pieces in any order.
+    UnorderedLoop: shortcuts,
+    /// `for` tests its filter as it goes.
+    FilterInLoop: shortcuts,
+    /// Tiles are counted a word at a time.
+    CountedTiles: shortcuts,
+    /// A short list is unrolled.
+    UnrolledList: unroll,
+    /// Each piece that a move can select has code of its own.
+    PieceDispatch: unroll,
+    /// The loop that unpacks pieces is unrolled.
+    UnrolledUnpacking: unroll,
+    /// A reaction is inlined.
+    InlinedReaction: unroll,
+    /// A branch is replaced by selections.
+    Speculation: tidy_code,
+    /// A store that nothing reads is dropped.
+    DeadStores: tidy_code,
+    /// A layer is expanded as a bitboard.
+    Sweep: sweep,
+}
+
+/// A set of fast paths.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FastPaths(u64);
+
+impl FastPaths {
+    /// Adds a path if it is taken, and tells whether it is.
+    pub fn note(&mut self, path: FastPath, is_taken: bool) -> bool {
+        self.0 |= u64::from(is_taken) << path as u32;
+        is_taken
+    }
+
+    /// Whether a path is in the set.
+    pub fn contains(self, path: FastPath) -> bool {
+        self.0 >> path as u32 & 1 == 1
+    }
+
+    /// The paths of both sets.
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// Checks on machine code that are too slow for anything but tests.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Checks {
+    /// The interpreter repeats every expansion, not just a sample.
+    pub every_state: bool,
+    /// A level's first runs of the code are evaluated as it was after each pass. A difference panics.
+    pub passes: bool,
+    /// The translation is made wrong, to show that it is caught.
+    pub sabotage: bool,
 }

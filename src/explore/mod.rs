@@ -160,7 +160,8 @@ impl Explorer<'_> {
                 rules.limit = None;
                 rules.moves.remove(index);
             });
-            let Solver { engine, mut worker } = Solver::new(&without, options);
+            let Solver { mut engine, mut worker } = Solver::new(&without, options);
+            engine.warn = self.engine.warn.clone();
             match engine.solve_level(&mut worker, level, self.watch).map_err(Cut::Fault)?.verdict {
                 Verdict::Solved(_) => {}
                 Verdict::Unsolvable => needed.push(kind.name.clone()),

@@ -60,7 +60,6 @@ fn host() -> Result<OwnedTargetIsa, String> {
     HOST.get_or_init(find).clone()
 }
 
-/// The functions that take only the workspace are the entries.
 pub fn emit(functions: &[Function]) -> Result<Code, String> {
     let mut code = Code {
         module: Mutex::new(Some(JITModule::new(JITBuilder::with_isa(
@@ -92,9 +91,7 @@ pub fn emit(functions: &[Function]) -> Result<Code, String> {
         module.clear_context(&mut context);
     }
     module.finalize_definitions().map_err(|error| error.to_string())?;
-    for (_, &id) in
-        functions.iter().zip(&ids).filter(|(function, _)| function.blocks[0].params.len() == 1)
-    {
+    for (_, &id) in functions.iter().zip(&ids).filter(|(function, _)| function.is_entry()) {
         // SAFETY: The function takes one word and returns one, by the host's C convention.
         code.entries.push(unsafe {
             std::mem::transmute::<*const u8, EntryFunction>(module.get_finalized_function(id))

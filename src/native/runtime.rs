@@ -1,15 +1,15 @@
 //! What machine code and the Rust around it agree on: the workspace's header, the ways in which the
 //! code returns, and the functions that it calls.
 
-use super::scalar::{Array, Sharing};
+use super::scalar::{Array, SINK_WORDS, Sharing};
 use crate::interpret::with_stack;
 use crate::search::{Reason, Watch};
 
-/// The first words of a workspace. Most are addresses.
+/// The words of a workspace that follow the sink. Most are addresses.
 #[derive(Clone, Copy)]
 pub enum Header {
     /// The state that is being expanded, and the end of those to expand.
-    Parent,
+    Parent = SINK_WORDS as isize,
     ParentsEnd,
     /// Where that state's successors begin, and the point past which no check for room succeeds.
     Out,

@@ -2,18 +2,24 @@
 
 use std::sync::Arc;
 
-use super::Program;
 use super::frames::Frames;
+use super::program::Finished;
 use super::runtime::{Entry, Header, Poller, Status};
+use super::sampler::Sampler;
+use super::scalar::Memory;
 use super::sweep::Boards;
+use super::{Compiler, Program, verify};
 use crate::interpret::World;
 use crate::layout::compact::Layout;
+use crate::optimisations::{FastPath, FastPaths};
 use crate::search::{Halt, Reason, Space, Successors, Watch};
 
 /// The words that the trail and the arena begin with.
 const FIRST_WORDS: usize = 1 << 10;
 /// Neither grows past this many words, whatever the memory limit.
 const MOST_WORDS: usize = 1 << 28;
+/// How many runs for a level are evaluated, where tests ask for that.
+const VERIFIED_RUNS: usize = 24;
 
 /// The memory that machine code works in. It is kept from level to level.
 #[derive(Clone, Default)]
@@ -25,20 +31,44 @@ pub struct Workspace {
     arena: Vec<u64>,
     pub(super) frames: Frames,
     pub(super) boards: Boards,
+    pub(super) sampler: Sampler,
 }
+
+/// The states that a run expands, and where their successors go.
+type Buffers<'b> = (&'b [u64], Option<&'b Successors>);
 
 pub struct Compiled<'a> {
     pub(super) layout: &'a Layout<'a>,
     pub(super) program: &'a Arc<Program>,
-    watch: &'a Watch<'a>,
+    finished: &'a Finished,
+    pub(super) compiler: &'a Compiler,
+    pub(super) watch: &'a Watch<'a>,
     pub(super) workspace: Box<Workspace>,
+    runs_to_verify: usize,
+    pub(super) has_swept: bool,
+}
+
+impl Workspace {
+    /// Has the next expansion checked, as soon as there is time for it. The time counts from the
+    /// workspace's making, so one that is made before compiling can check new code at once.
+    pub fn expect_new_code(&mut self) {
+        self.sampler.gap = 0;
+    }
+
+    /// Gives `work` all the memory that code may use, with the workspace's own words first.
+    fn with_memory<T>(&self, (parents, out): Buffers, work: impl FnOnce(&Memory) -> T) -> T {
+        let Self { words, arena, frames, boards, .. } = self;
+        let [states, tags] = out.map_or([&[][..]; 2], |out| [&out.states, &out.tags]);
+        let (layer, next) = (&boards.layer, &boards.next);
+        work(&Memory(&[words, arena, &frames.rows, layer, next, parents, states, tags]))
+    }
 }
 
 impl<'a> Compiled<'a> {
     /// The program must [fit](Program::fits) the layout.
     pub fn new(
         layout: &'a Layout,
-        program: &'a Arc<Program>,
+        (compiler, program): (&'a Compiler, &'a Arc<Program>),
         mut workspace: Box<Workspace>,
         watch: &'a Watch,
     ) -> Self {
@@ -59,7 +89,17 @@ impl<'a> Compiled<'a> {
         if layout.plan.frame.is_some() {
             workspace.frames.begin(layout);
         }
-        Self { layout, program, watch, workspace }
+        let finished = program.finished();
+        let runs_to_verify = if compiler.checks.passes { VERIFIED_RUNS } else { 0 };
+        let has_swept = false;
+        Self { layout, program, finished, compiler, watch, workspace, runs_to_verify, has_swept }
+    }
+
+    pub fn fast_paths(&self) -> FastPaths {
+        let mut paths = self.program.needs.fast_paths.union(self.finished.fast_paths);
+        paths.note(FastPath::KeptPlan, self.layout.kept_plan);
+        paths.note(FastPath::Sweep, self.has_swept);
+        paths
     }
 
     pub fn into_workspace(self) -> Box<Workspace> {
@@ -80,10 +120,14 @@ impl<'a> Compiled<'a> {
         self.workspace.words[field as usize] as usize
     }
 
-    /// Runs an entry of the program, whose part of the header is set. If the trail or the arena was
-    /// too small, it is larger afterwards.
+    /// Runs an entry of the program, whose part of the header is set and may point into `buffers`.
+    /// If the trail or the arena was too small, it is larger afterwards.
     #[inline(always)]
-    pub(super) fn run(&mut self, entry: Entry) -> Result<(Status, usize), Reason> {
+    pub(super) fn run(
+        &mut self,
+        entry: Entry,
+        buffers: Buffers,
+    ) -> Result<(Status, usize), Reason> {
         let Workspace { trail, arena, .. } = &mut *self.workspace;
         let (trail, arena) = (trail.as_mut_ptr_range(), arena.as_mut_ptr_range());
         let mut poller = Poller { watch: self.watch, stopped: None };
@@ -95,17 +139,38 @@ impl<'a> Compiled<'a> {
             (Header::Depth, 0),
             (Header::Poller, (&raw mut poller).expose_provenance()),
         ]);
-        // SAFETY: The code was made for this layout's plan and constants, and the workspace holds
-        // its tables. Every address in the header leads to memory that is borrowed for this call.
-        // Each state that it is given was packed by this layout or by the code itself, so every
-        // index that it derives from one is in range; and it checks for room before it writes.
-        let result =
-            unsafe { self.program.code.entries[entry as usize](self.workspace.words.as_mut_ptr()) };
+        let result = if self.runs_to_verify == 0 {
+            self.call(entry)
+        } else {
+            self.call_verified(entry, buffers)
+        };
         let (status, out) = Status::split(result);
         if status != Status::Done {
             self.recover(status)?;
         }
         poller.stopped.map_or(Ok((status, out)), Err)
+    }
+
+    #[inline(always)]
+    fn call(&mut self, entry: Entry) -> usize {
+        // SAFETY: The code was made for this layout's plan and constants, and the workspace holds
+        // its tables. Every address in the header leads to memory that is borrowed for this call.
+        // Each state that it is given was packed by this layout or by the code itself, so every
+        // index that it derives from one is in range; and it checks for room before it writes.
+        unsafe { self.finished.entry(entry)(self.workspace.words.as_mut_ptr()) }
+    }
+
+    #[cold]
+    fn call_verified(&mut self, entry: Entry, buffers: Buffers) -> usize {
+        self.runs_to_verify -= 1;
+        let predict = |memory: &Memory| verify::predict(&self.finished.snapshots, entry, memory);
+        let (predicted, result) = (self.workspace.with_memory(buffers, predict), self.call(entry));
+        // The evaluator's trail has no end.
+        if let Some(predicted) = predicted.filter(|_| result != Status::TrailFull as usize) {
+            self.workspace
+                .with_memory(buffers, |memory| verify::confirm(&predicted, result, memory));
+        }
+        result
     }
 
     /// Makes the workspace ready again after code has left in the middle of a state.
@@ -147,7 +212,7 @@ impl<'a> Compiled<'a> {
             let address =
                 self.workspace.frames.rows.as_mut_ptr().wrapping_add(last).expose_provenance();
             self.set([(Header::Frames, address)]);
-            match (self.run(Entry::Tick)?.0, &mut self.workspace.frames) {
+            match (self.run(Entry::Tick, (&[], None))?.0, &mut self.workspace.frames) {
                 (Status::Done, frames) => frames.accept(&plan.row),
                 (Status::Fault, frames) => {
                     (frames.faulty, frames.len) = (Some(frames.len - 1), frames.len + 1)
@@ -172,7 +237,7 @@ impl<'a> Compiled<'a> {
     }
 
     /// Expands states from the one at `done` on, and moves `done` along.
-    fn expand_from(
+    pub(super) fn expand_from(
         &mut self,
         states: &[u64],
         done: &mut usize,
@@ -200,7 +265,7 @@ impl<'a> Compiled<'a> {
                 (Header::OutEnd, first + 8 * words * (room - slack)),
                 (Header::Tags, out.tags.as_mut_ptr().wrapping_add(out.len).expose_provenance()),
             ]);
-            let result = self.run(Entry::Expand);
+            let result = self.run(Entry::Expand, (states, Some(out)));
             let count = |bytes: usize| if words == 1 { bytes / 8 } else { bytes / (8 * words) };
             *done = count(self.get(Header::Parent) - parents.start.addr());
             // Unless the state was finished or ends the search, it is begun again.
@@ -226,13 +291,19 @@ impl Space for Compiled<'_> {
     }
 
     fn expand(&mut self, state: &[u64], out: &mut Successors) -> Result<(), Halt<()>> {
-        self.expand_from(state, &mut 0, out)
+        self.expand_all(state, out).1.map_or(Ok(()), Err)
     }
 
     fn expand_all(&mut self, states: &[u64], out: &mut Successors) -> (usize, Option<Halt<()>>) {
         let mut done = 0;
-        let halt = self.expand_from(states, &mut done, out).err();
-        (done, halt)
+        let result = match self.workspace.sampler.gap.checked_sub(states.len()) {
+            Some(gap) => {
+                self.workspace.sampler.gap = gap;
+                self.expand_from(states, &mut done, out)
+            }
+            None => self.expand_sampling(states, &mut done, out),
+        };
+        (done, result.err())
     }
 
     fn has_costs(&self) -> bool {
@@ -240,7 +311,8 @@ impl Space for Compiled<'_> {
     }
 
     fn fork(&self) -> Option<Self> {
-        Some(Self { workspace: self.workspace.clone(), ..*self })
+        let workspace = Workspace { sampler: Sampler::default(), ..*self.workspace.clone() };
+        Some(Self { workspace: Box::new(workspace), ..*self })
     }
 
     fn bytes(&self) -> u64 {

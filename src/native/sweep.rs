@@ -1,6 +1,8 @@
 //! Breadth-first search over layers that are bitboards, by a program that has a sweep.
 
-use std::ops::Range;
+use std::collections::BTreeSet;
+use std::ops::{ControlFlow, Range};
+use std::time::Duration;
 
 use super::Compiled;
 use super::runtime::{Entry, Header, Status};
@@ -21,12 +23,30 @@ const FRAMES_AHEAD: usize = 16;
 /// The bitboards of a sweep. They are kept from level to level.
 #[derive(Clone, Default)]
 pub struct Boards {
-    layer: Vec<u64>,
-    next: Vec<u64>,
+    pub layer: Vec<u64>,
+    pub next: Vec<u64>,
     /// For each frame so far, the places that the walker has had in it.
     seen: Vec<u64>,
     /// The words of the layer outside which it has no bit.
     span: Range<usize>,
+}
+
+/// What expanding a layer takes beside its bitboard.
+struct Layer<'a> {
+    /// The first state, which holds all that neither the walker nor the clock changes.
+    start: &'a [u64],
+    walker: KindId,
+    frame: usize,
+    /// The words of the next layer that may come to have a bit.
+    words: Range<usize>,
+}
+
+/// The places that have a bit.
+fn places(board: &[u64]) -> impl Iterator<Item = usize> {
+    let words = board.iter().enumerate().filter(|&(_, &word)| word != 0);
+    words.flat_map(|(index, word)| {
+        (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| 64 * index + bit)
+    })
 }
 
 impl Boards {
@@ -64,7 +84,7 @@ impl Compiled<'_> {
     pub fn sweep(&mut self, task: &Task) -> Option<Outcome> {
         let outcome = self.sweep_layers(task, self.program.needs.sweep?);
         if outcome.is_none() {
-            self.workspace.boards = Boards::default();
+            (self.workspace.boards, self.has_swept) = (Boards::default(), false);
         }
         outcome
     }
@@ -73,8 +93,8 @@ impl Compiled<'_> {
         let (grid, start) = (self.layout.plan.grid, self.start());
         let board_words = grid.index(self.layout.game.stage.rows, 0).div_ceil(64);
         self.workspace.boards.begin(grid.words(), self.layout.start_place(walker));
-        self.set([(Header::Parent, start.as_ptr().expose_provenance())]);
-        let (mut cost, mut frame, mut states, mut reported) = (0, 0, 1, 0);
+        self.has_swept = true;
+        let (mut cost, mut frame, mut count, mut states, mut reported) = (0, 0, 1, 1, 0);
         let verdict = loop {
             cost += 1;
             let Range { start: first, end } = self.workspace.boards.span;
@@ -91,22 +111,71 @@ impl Compiled<'_> {
                     task.watch.report(cost - 1, states, self.swept_bytes())
                 }
             };
-            match go_on.and_then(|()| self.reach(frame)) {
+            let layer = Layer { start: &start, walker, frame, words };
+            match go_on
+                .and_then(|()| self.reach(frame))
+                .and_then(|()| self.sample_layer(&layer, count))
+            {
                 Ok(()) => {}
                 Err(Reason::Memory) => return None,
                 Err(reason) => break Verdict::Undecided { reason, at_least: cost },
             }
-            if self.sweep_layer(frame, &words)? {
+            if self.sweep_layer(&layer)? {
                 break Verdict::Solved(Solution { cost, moves: cost, path: Vec::new() });
             }
             frame = self.workspace.frames.after(frame);
-            states += self.workspace.boards.advance(words, frame);
+            count = self.workspace.boards.advance(layer.words, frame);
+            states += count;
         };
         Some(Outcome { verdict, states, bytes: self.swept_bytes() })
     }
 
+    /// Now and then has the interpreter repeat the moves of one of a layer's `count` walkers.
+    #[inline]
+    fn sample_layer(&mut self, layer: &Layer, count: u64) -> Result<(), Reason> {
+        let gap = &mut self.workspace.sampler.gap;
+        if let Some(rest) = gap.checked_sub(count as usize) {
+            *gap = rest;
+            return Ok(());
+        }
+        let nth = *gap;
+        self.allowance().map_or(Ok(()), |allowance| self.audit_walker(layer, nth, allowance))
+    }
+
+    /// Sweeps a layer that has only its `nth` walker, whose moves can then be told from the others'.
+    #[cold]
+    fn audit_walker(
+        &mut self,
+        layer: &Layer,
+        nth: usize,
+        allowance: Duration,
+    ) -> Result<(), Reason> {
+        let (grid, prepared) = (self.layout.plan.grid, self.layout.game.prepared);
+        let place = places(&self.workspace.boards.layer).nth(nth).expect("the layer has that many");
+        let real = std::mem::take(&mut self.workspace.boards);
+        self.workspace.boards.begin(grid.words(), place);
+        let wins = self.sweep_layer(layer);
+        let alone = std::mem::replace(&mut self.workspace.boards, real);
+        let Some(wins) = wins else { return Ok(()) };
+        self.audit(allowance, |space, watch| {
+            let walker = prepared.single(layer.walker);
+            let worlds = [layer.frame, space.workspace.frames.after(layer.frame)]
+                .map(|frame| space.unpack_in_frame(layer.start, frame));
+            let [Some(mut parent), Some(mut next)] = worlds else { return Ok(false) };
+            parent.pieces[walker].at = Some(grid.cell(place));
+            let (mut reached, mut agrees) = (BTreeSet::new(), true);
+            let won = space.interpret(&parent, watch, |played| {
+                next.pieces[walker].at = played.world.pieces[walker].at;
+                agrees &= next.same_state(&played.world, prepared);
+                reached.insert(grid.place(next.pieces[walker].at));
+                if played.wins { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })?;
+            Ok(agrees && won.is_break() == wins && (wins || places(&alone.next).eq(reached)))
+        })
+    }
+
     /// Works out some words of the next layer, and tells whether a walker wins there.
-    fn sweep_layer(&mut self, frame: usize, words: &Range<usize>) -> Option<bool> {
+    fn sweep_layer(&mut self, &Layer { start, frame, ref words, .. }: &Layer) -> Option<bool> {
         let (boards, frames) = (&mut self.workspace.boards, &self.workspace.frames);
         if frames.faulty == Some(frame) || boards.seen.len() > MOST_WORDS {
             return None;
@@ -114,6 +183,7 @@ impl Compiled<'_> {
         let row = frames.rows.as_ptr().wrapping_add(frame * self.layout.plan.row.words);
         let (layer, next) = (boards.layer.as_ptr(), boards.next.as_mut_ptr());
         self.set([
+            (Header::Parent, start.as_ptr().expose_provenance()),
             (Header::Frames, row.expose_provenance()),
             (Header::Layer, layer.expose_provenance()),
             (Header::NextLayer, next.expose_provenance()),
@@ -121,7 +191,7 @@ impl Compiled<'_> {
             (Header::EndWord, words.end),
         ]);
         loop {
-            match self.run(Entry::Sweep).ok()?.0 {
+            match self.run(Entry::Sweep, (start, None)).ok()?.0 {
                 Status::ArenaFull => {}
                 status @ (Status::Done | Status::Won) => return Some(status == Status::Won),
                 _ => return None,

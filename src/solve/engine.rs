@@ -1,8 +1,11 @@
 //! Chooses a back end for a level, and explains the faults that are met on it.
 
+use std::sync::Arc;
+
 use super::interpreted::Interpreted;
 use super::replay::{Cut, Replay};
 use super::{Backend, LevelSpace, Options, Stats};
+use crate::diagnostic::Diagnostic;
 use crate::interpret::{Game, Opening, World};
 use crate::position::{Error, Position, Status};
 use crate::puzzle::Puzzle;
@@ -13,8 +16,9 @@ pub struct Engine {
     pub puzzle: Puzzle,
     pub options: Options,
     pub observer: Option<Box<Observer>>,
+    pub warn: Option<Arc<dyn Fn(&Diagnostic) + Send + Sync>>,
     #[cfg(feature = "native")]
-    pub(super) compiler: std::sync::OnceLock<crate::native::Compiler>,
+    pub(super) native: super::native::Shared,
 }
 
 /// What one thread keeps from level to level.
@@ -104,7 +108,7 @@ impl Engine {
         _: &mut Stats,
         _: Work<T>,
     ) -> Result<Option<Done<T>>, Error> {
-        let lacking = crate::Diagnostic::error("this build has no native back end")
+        let lacking = Diagnostic::error("this build has no native back end")
             .with_help("build it with the cargo feature `native`");
         if self.options.backend == Backend::Native { Err(lacking.into()) } else { Ok(None) }
     }

@@ -53,8 +53,9 @@ impl Solver {
                 puzzle: puzzle.clone(),
                 options,
                 observer: None,
+                warn: None,
                 #[cfg(feature = "native")]
-                compiler: Default::default(),
+                native: Default::default(),
             },
             worker: Worker::default(),
         }
@@ -67,6 +68,13 @@ impl Solver {
         observer: impl Fn(&Progress) -> ControlFlow<()> + Send + Sync + 'static,
     ) {
         self.engine.observer = Some(Box::new(observer));
+    }
+
+    /// Has `warn` called, once and on any thread, if machine code is caught disagreeing with the
+    /// interpreter. That is a bug in this crate. The solver interprets the current level and all
+    /// later ones, but answers that machine code gave earlier may be wrong.
+    pub fn on_warning(&mut self, warn: impl Fn(&Diagnostic) + Send + Sync + 'static) {
+        self.engine.warn = Some(std::sync::Arc::new(warn));
     }
 
     /// Solves one level.
@@ -224,6 +232,9 @@ impl Engine {
             Replay { space, ignore_wins: false, watch: &watch.with_limits(Limits::default()) };
         let before_win = replay.follow(origin.position(&self.puzzle), &path[..path.len() - 1]);
         match before_win.and_then(|last| replay.step(&last, None)) {
+            Ok(won) if won.cost() - origin.position.map_or(0, Position::cost) != cost => {
+                Ok(Verdict::Undecided { reason: space.report_mismatch(), at_least: 0 })
+            }
             Ok(won) => {
                 let mut path = won.path();
                 Ok(Verdict::Solved(Solution {

@@ -1,18 +1,30 @@
 //! Decides when a level is compiled, and runs it as machine code.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::engine::{Done, Work};
-use super::{Backend, Engine, LevelSpace, Origin, Purpose, Run, Stats, Worker};
+use super::{Backend, Engine, LevelSpace, Options, Origin, Purpose, Run, Stats, Worker};
 use crate::diagnostic::Diagnostic;
 use crate::layout::compact::{Layout, Spare};
-use crate::native::{Compiled, Compiler, Mode, Program, Workspace};
+use crate::native::{Compiled, Compiler, Mode, Program, Refusal, Workspace};
 use crate::position::Error;
-use crate::search::{Algorithm, Limits, Space, Watch};
+use crate::search::{Algorithm, Limits, Reason, Space, Watch};
 
 /// How many programs a thread remembers, so that a batch need not ask the shared compiler.
 const RECENT_PROGRAMS: usize = 8;
+
+/// What all the threads of a solver share of the native back end.
+pub struct Shared {
+    compiler: OnceLock<Compiler>,
+    warning: Once,
+}
+
+impl Default for Shared {
+    fn default() -> Self {
+        Self { compiler: OnceLock::new(), warning: Once::new() }
+    }
+}
 
 /// What one thread keeps of the native back end from level to level.
 #[derive(Default)]
@@ -29,14 +41,33 @@ impl Engine {
     pub(super) fn run_compiled<T>(
         &self,
         worker: &mut Worker,
+        job: (Origin, Purpose),
+        watch: &Watch,
+        stats: &mut Stats,
+        work: Work<T>,
+    ) -> Result<Option<Done<T>>, Error> {
+        let Options { optimisations, checks, .. } = self.options;
+        let make = || Compiler::new(self.puzzle.rules(), optimisations, checks);
+        let compiler = self.native.compiler.get_or_init(make);
+        if !compiler.is_distrusted() {
+            let done = self.run_on_trust((compiler, worker), job, watch, stats, work);
+            if !compiler.is_distrusted() {
+                return done;
+            }
+        }
+        self.native.warning.call_once(|| self.warn.iter().for_each(|warn| warn(&mismatch())));
+        Ok(None)
+    }
+
+    fn run_on_trust<T>(
+        &self,
+        (compiler, worker): (&Compiler, &mut Worker),
         job @ (origin, purpose): (Origin, Purpose),
         watch: &Watch,
         stats: &mut Stats,
         work: Work<T>,
     ) -> Result<Option<Done<T>>, Error> {
         let rules = self.puzzle.rules();
-        let compiler =
-            self.compiler.get_or_init(|| Compiler::new(rules, self.options.optimisations));
         let spare = worker.native.spare.take().unwrap_or_default();
         let has_costs = rules.has_costs || purpose != Purpose::Solve;
         let mode = Mode {
@@ -57,12 +88,13 @@ impl Engine {
         if let Some(recent) = recent {
             programs.swap(0, recent);
         } else {
+            worker.native.workspace.get_or_insert_default().expect_new_code();
             let found = compiler.find(&layout, mode);
             if let (Err(patience), Backend::Auto) = (&found, self.options.backend)
                 && !patience.is_zero()
             {
                 let began = watch.elapsed();
-                // Compiling cannot be cut short, so it is not begun unless there is time for it.
+                // Compiling is not begun unless there will be time to use the code.
                 let has_time =
                     |most: Duration| began + *patience + 2 * compiler.expected_time() < most;
                 if !watch.limits.time.is_none_or(has_time) {
@@ -84,13 +116,18 @@ impl Engine {
                 }
             }
             let began = Instant::now();
-            let program = found.or_else(|_| {
-                compiler.compile(&layout, mode).inspect(|_| stats.compile_time += began.elapsed())
-            });
+            let is_new = found.is_err();
+            let program = found
+                .or_else(|_| compiler.compile(&layout, mode, watch))
+                .and_then(|program| program.wait(watch).map(|()| program));
+            stats.compile_time += if is_new { began.elapsed() } else { Duration::ZERO };
             match (program, self.options.backend) {
                 (Ok(program), _) => worker.native.recent.insert(0, program),
-                (Err(_), Backend::Auto) => return Ok(None),
-                (Err(reason), _) => {
+                (Err(Refusal::Impossible(_) | Refusal::Stopped(Reason::Memory)), Backend::Auto) => {
+                    return Ok(None);
+                }
+                (Err(Refusal::Stopped(reason)), _) => return Ok(Some(Err(reason))),
+                (Err(Refusal::Impossible(reason)), _) => {
                     return Err(Diagnostic::error(format!(
                         "machine code cannot be made here: {reason}"
                     ))
@@ -111,7 +148,7 @@ impl Engine {
         }
         let mut space = LevelSpace::Compiled(Compiled::new(
             &layout,
-            &programs[0],
+            (compiler, &programs[0]),
             workspace.take().unwrap_or_default(),
             watch,
         ));
@@ -123,9 +160,18 @@ impl Engine {
             Err(faulted) => Ok(self.explain(&space, job, &faulted, watch)?.map(Err)),
         };
         if let LevelSpace::Compiled(space) = space {
+            stats.fast_paths = space.fast_paths();
             *workspace = Some(space.into_workspace());
         }
         *spare = Some(layout.into_spare());
         done
     }
+}
+
+fn mismatch() -> Diagnostic {
+    Diagnostic::warning("puzzle-run has a bug: its machine code disagrees with its interpreter")
+        .with_help(
+            "the interpreter solves the rest, but earlier answers of this run may be wrong: \
+             check them with `--backend interpreter`, and please report this spec",
+        )
 }

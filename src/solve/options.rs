@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::optimisations::Optimisations;
+use crate::optimisations::{Checks, FastPaths, Optimisations};
 use crate::search::{Algorithm, Limits, Verdict};
 
 /// What runs a puzzle's rules. The result does not depend on it.
@@ -40,6 +40,9 @@ pub struct Options {
     /// For this crate's own tests.
     #[doc(hidden)]
     pub optimisations: Optimisations,
+    /// For this crate's own tests.
+    #[doc(hidden)]
+    pub checks: Checks,
 }
 
 impl Default for Options {
@@ -52,6 +55,7 @@ impl Default for Options {
             paths: true,
             exact_counts: true,
             optimisations: Optimisations::ALL,
+            checks: Checks::default(),
         }
     }
 }
@@ -91,4 +95,7 @@ pub struct Stats {
     pub search_time: Duration,
     /// What gave the answer: never [`Backend::Auto`].
     pub backend: Backend,
+    /// For this crate's own tests.
+    #[doc(hidden)]
+    pub fast_paths: FastPaths,
 }

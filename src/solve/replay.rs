@@ -48,7 +48,7 @@ impl Replay<'_> {
             (Err(stop @ Abort::Stop(_)), _) | (Err(stop), None) => {
                 return Err(cut(position, stop, None));
             }
-            (_, best) => best.expect("the interpreter can play every move that the search found"),
+            (_, best) => best.ok_or_else(|| Cut::Stop(self.space.report_mismatch()))?,
         };
         let label =
             self.machine(position).label(&choice).map_err(|abort| cut(position, abort, None))?;

@@ -2,7 +2,7 @@
 
 use super::interpreted::Interpreted;
 use crate::interpret::World;
-use crate::search::{Halt, Outcome, Space, Successors, Task};
+use crate::search::{Halt, Outcome, Reason, Space, Successors, Task};
 
 /// Whether it lists every move with its cost, wins too, follows from the [`Successors`] that it is
 /// given, which must be configured as its [`Purpose`](super::Purpose) says.
@@ -26,6 +26,16 @@ impl LevelSpace<'_> {
     /// Whether `world`, reached by as many moves as `state` was, is the position that it packs.
     pub fn holds(&self, state: &[u64], world: &World) -> bool {
         either!(self, space => space.holds(state, world))
+    }
+
+    /// Says that the interpreter cannot confirm what a search of this space found, and gives the
+    /// reason to end that search with.
+    pub fn report_mismatch(&self) -> Reason {
+        match self {
+            Self::Interpreted(_) => unreachable!("the interpreter agrees with itself"),
+            #[cfg(feature = "native")]
+            Self::Compiled(space) => space.report_mismatch(),
+        }
     }
 
     /// Searches a whole layer at a time, if it can and may.

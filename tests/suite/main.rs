@@ -10,6 +10,7 @@ mod level_fuzz;
 mod level_messages;
 mod mutate;
 mod random;
+mod small_specs;
 mod solving;
 mod spec_fuzz;
 mod spec_limits;

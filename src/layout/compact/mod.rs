@@ -10,6 +10,7 @@ mod rays;
 mod regions;
 mod row;
 mod tables;
+mod unpack;
 
 pub use plan::{
     Column, DomainId, DomainPlan, Fields, Grid, Packing, Plan, Pool, Shapes, TilesPlan, VarPlan,
@@ -23,6 +24,7 @@ use super::bits::bits_for;
 use crate::analysis::{Analysis, Part};
 use crate::interpret::{Domain, Game, Ground, World};
 use crate::ir::{Expr, KindId, Type, VarId};
+use crate::optimisations::{FastPath, FastPaths};
 use pools::Pools;
 
 /// States of up to this many words are kept in registers.
@@ -101,6 +103,23 @@ impl<'a> Layout<'a> {
     pub fn into_spare(self) -> Spare {
         let Self { plan, outline, ground, pools, .. } = self;
         Spare { plan, outline, ground, pools }
+    }
+
+    /// The fast paths that follow from the plan alone.
+    pub fn fast_paths(&self) -> FastPaths {
+        let (plan, mut paths) = (&self.plan, FastPaths::default());
+        paths.note(FastPath::Clock, plan.frame.is_some());
+        paths.note(FastPath::StateInRegisters, plan.in_registers && plan.classes == 0);
+        paths.note(FastPath::Footprints, plan.has_footprints);
+        let has_steady_tiles = self.changing.len() < self.start.tiles.len();
+        paths.note(FastPath::SteadyTiles, plan.tiles.is_some() && has_steady_tiles);
+        for pool in &plan.pools {
+            paths.note(FastPath::NumberedPlaces, pool.numbered);
+            paths.note(FastPath::PiecesInRegisters, matches!(pool.packing, Packing::Few { .. }));
+            paths.note(FastPath::Patterns, pool.packing == Packing::Patterned);
+            paths.note(FastPath::PatternBoards, pool.has_boards);
+        }
+        paths
     }
 
     fn outline(&self) -> Option<Outline> {

@@ -5,6 +5,7 @@ use crate::interpret::Ground;
 use crate::ir::{Scalar, TileId};
 use crate::layout::compact::{Constant, Grid, Table, TilesPlan};
 use crate::native::scalar::{Range, Val};
+use crate::optimisations::FastPath;
 
 /// Tiles that take more words than this are counted cell by cell.
 const MOST_WORDS_COUNTED: usize = 16;
@@ -203,9 +204,8 @@ impl<'a> Lower<'a> {
             .collect();
         let width = plan.cells.width.max(1) as usize;
         let per_word = 64 / width;
-        if !self.analysis.optimisations.shortcuts
-            || plan.cells.count.div_ceil(per_word) * looks.len() > MOST_WORDS_COUNTED
-        {
+        let is_short = plan.cells.count.div_ceil(per_word) * looks.len() <= MOST_WORDS_COUNTED;
+        if !self.takes(FastPath::CountedTiles, is_short) {
             return None;
         }
         let mut count = self.constant(Constant::OtherCells(tiles.to_vec()));

@@ -12,6 +12,7 @@ use crate::interpret::MAX_MOVES;
 use crate::ir::{Binary, Expr, ExprKind, Move, Node, Scalar, Selection, Stmt, StmtKind};
 use crate::native::runtime::Status;
 use crate::native::scalar::{Bin, Range, Val};
+use crate::optimisations::FastPath;
 
 /// A move with no more choices than this does not count them.
 const UNCOUNTED_CHOICES: i64 = 4096;
@@ -50,7 +51,9 @@ impl Lower<'_> {
             lower.poll_after_work(burners);
         };
         self.scoped(|lower| {
-            if let Some(room) = room_in(selection).filter(|_| lower.analysis.optimisations.motion) {
+            if let Some(room) =
+                room_in(selection).filter(|_| lower.takes(FastPath::Distances, true))
+            {
                 let (rows, cols) = lower.last_cell();
                 let room = lower.operands(room);
                 lower.poll_after_work(burners);
@@ -110,7 +113,8 @@ impl Lower<'_> {
                 lower.code.bind(end);
             });
         };
-        if slots.len() < 2 || !self.unrolled(slots.len(), size, dispatch) {
+        let is_dispatched = slots.len() > 1 && self.unrolled(slots.len(), size, dispatch);
+        if !self.takes(FastPath::PieceDispatch, is_dispatched) {
             self.each(list, (Passes::Play, size), visit);
         }
     }
@@ -147,11 +151,12 @@ impl Lower<'_> {
 
     fn suits_screening(&mut self, chosen: &Move, pieces: &List) -> bool {
         let most = self.most_members(pieces);
-        matches!(pieces.members, Members::Pieces { .. })
+        let suits = matches!(pieces.members, Members::Pieces { .. })
             && pieces.ty.kinds().iter().any(|&kind| self.pool(kind).has_cover())
             && self.code.range(most).high <= MOST_PIECES
             && is_written_out(&chosen.selections[1].list)
-            && self.is_lenient(&chosen.selections[0])
+            && self.is_lenient(&chosen.selections[0]);
+        self.takes(FastPath::Screening, suits)
     }
 
     /// For a move that selects a piece, and then one of a few values, and comes to nothing if a step

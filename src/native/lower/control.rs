@@ -4,6 +4,7 @@ use super::{Held, Item, Lower};
 use crate::interpret::{MAX_LOOKS, MAX_STEPS};
 use crate::native::runtime::Status;
 use crate::native::scalar::{Access, Array, Label, Op, Range, Reg, Sharing, Val};
+use crate::optimisations::FastPath;
 
 /// What a step or a pass of a loop statement takes from the fuel. A look at a member takes 1.
 pub const STEP: u64 = MAX_LOOKS / MAX_STEPS;
@@ -178,10 +179,10 @@ impl Lower<'_> {
         size: usize,
         build: impl FnOnce(&mut Self),
     ) -> bool {
-        let is_worth_it = self.analysis.optimisations.unroll
-            && self.copies.saturating_mul(copies).saturating_mul(size.max(1)) <= MOST_UNROLLED
+        let is_worth_it = self.copies.saturating_mul(copies).saturating_mul(size.max(1))
+            <= MOST_UNROLLED
             && !self.is_large();
-        if copies > 1 && !is_worth_it {
+        if copies > 1 && !self.takes(FastPath::UnrolledList, is_worth_it) {
             return false;
         }
         let outer = self.copies;

@@ -6,6 +6,7 @@ use super::{Held, Item, Lower, Piece};
 use crate::ir::{KindId, Kinds};
 use crate::layout::compact::{Column, Grid, Packing, Shapes, SlotFact, Table};
 use crate::native::scalar::{Array, Range, Val};
+use crate::optimisations::FastPath;
 
 /// Fewer pieces than this are quicker to compare with one by one.
 const FEWEST_MASKED: usize = 3;
@@ -181,9 +182,8 @@ impl Lower<'_> {
         else {
             return None;
         };
-        let suits =
-            self.analysis.optimisations.motion && pool.numbered && pool.capacity >= FEWEST_MASKED;
-        (suits && self.is_as_in_parent(kind)).then_some(())?;
+        let suits = pool.numbered && pool.capacity >= FEWEST_MASKED && self.is_as_in_parent(kind);
+        self.takes(FastPath::UnmovedMask, suits).then_some(())?;
         let bits = (0..pool.capacity).map(|nth| {
             let number = self.at_time(true, |lower| lower.read_run(*records, nth, 1));
             self.code.shl(1, number)

@@ -1,5 +1,6 @@
 //! The function that expands states, and the one that advances the clock.
 
+use super::budget::Budget;
 use super::control::{FULL_TANK, Meter, Passes};
 use super::needs::{Needs, Scratch};
 use super::{Held, Lower};
@@ -9,6 +10,7 @@ use crate::layout::compact::{Column, Fields, Layout, Packing};
 use crate::native::Mode;
 use crate::native::runtime::{Header, Status};
 use crate::native::scalar::{Array, Builder, Callee, Function, Op, Range, Reg, Sharing, Val};
+use crate::optimisations::FastPath;
 use crate::search::Successors;
 
 /// How much fuel may be spent before the search is asked whether to stop.
@@ -28,9 +30,9 @@ pub struct Turn {
     pub tried: Reg,
 }
 
-pub fn expand(layout: &Layout, mode: Mode, needs: &mut Needs) -> Function {
+pub fn expand(context: (&Layout, &Budget), mode: Mode, needs: &mut Needs) -> Function {
     let (code, [workspace]) = Builder::new([Range::ANY]);
-    let mut lower = Lower::new(layout, needs, (code, workspace), false);
+    let mut lower = Lower::new(context, needs, (code, workspace), false);
     let [first, end, out, tags] = [Header::Parent, Header::ParentsEnd, Header::Out, Header::Tags]
         .map(|field| lower.header(field));
     lower.code.set(lower.out, out);
@@ -47,7 +49,9 @@ pub fn expand(layout: &Layout, mode: Mode, needs: &mut Needs) -> Function {
         lower.is_undoable = true;
         lower.code.set(tried, 0);
         for index in 0..lower.rules.moves.len() {
-            lower.choose_arguments(Turn { mode, index, tag, tried }, 0, 1);
+            if lower.is_within_budget() {
+                lower.choose_arguments(Turn { mode, index, tag, tried }, 0, 1);
+            }
         }
         lower.is_undoable = false;
         lower.clear_covers();
@@ -60,9 +64,9 @@ pub fn expand(layout: &Layout, mode: Mode, needs: &mut Needs) -> Function {
 
 /// Runs the clock's statements on the row after the one that the header names, which begins as a
 /// copy of it.
-pub fn tick(layout: &Layout, needs: &mut Needs) -> Function {
+pub fn tick(context @ (layout, _): (&Layout, &Budget), needs: &mut Needs) -> Function {
     let (code, [workspace]) = Builder::new([Range::ANY]);
-    let mut lower = Lower::new(layout, needs, (code, workspace), true);
+    let mut lower = Lower::new(context, needs, (code, workspace), true);
     lower.frame_before = lower.header(Header::Frames);
     lower.frame_now = lower.code.add(lower.frame_before, 8 * lower.plan.row.words as i64);
     let runs = layout.analysis.clock.iter().flat_map(|clock| &clock.runs);
@@ -85,7 +89,7 @@ pub fn tick(layout: &Layout, needs: &mut Needs) -> Function {
 
 impl<'a> Lower<'a> {
     pub(super) fn new(
-        layout: &'a Layout,
+        (layout, budget): (&'a Layout, &'a Budget),
         needs: &'a mut Needs,
         (mut code, workspace): (Builder, Val),
         ticking: bool,
@@ -103,6 +107,7 @@ impl<'a> Lower<'a> {
             analysis: layout.analysis,
             layout,
             plan: &layout.plan,
+            budget,
             needs,
             code,
             workspace,
@@ -215,12 +220,11 @@ impl<'a> Lower<'a> {
     /// A piece whose removal ends the game is on the board in every state that is expanded.
     fn presume_playing(&mut self, mode: Mode) {
         let wins = self.rules.wins.iter().filter(|_| !mode.ignore_wins);
-        for condition in
-            wins.chain(&self.rules.losses).filter(|_| self.analysis.optimisations.shortcuts)
-        {
+        for condition in wins.chain(&self.rules.losses) {
             if let ExprKind::Unary(Unary::IsGone, piece) = &condition.kind
                 && let ExprKind::Single(kind) = piece.kind
                 && let Packing::Few { .. } = self.pool(kind).packing
+                && self.takes(FastPath::PresumedPlaying, true)
             {
                 let reg = self.reg(Held::Column(Column::Place, self.pool(kind).first));
                 let place = self.cell_at(self.code.get(reg)).index;
@@ -320,10 +324,8 @@ impl<'a> Lower<'a> {
     fn any_holds(&mut self, conditions: &[Expr], may_change: &dyn Fn(&Part) -> bool) -> Val {
         conditions.iter().fold(self.code.constant(0), |earlier, condition| {
             let effects = self.analysis.effects(self.rules, [Node::Expr(condition)]);
-            if self.analysis.optimisations.shortcuts
-                && !effects.reads_past
-                && !effects.reads.iter().any(may_change)
-            {
+            let is_unchanged = !effects.reads_past && !effects.reads.iter().any(may_change);
+            if self.takes(FastPath::SkippedCondition, is_unchanged) {
                 return earlier;
             }
             self.or_else(earlier, |lower| lower.truth(condition))
@@ -334,11 +336,10 @@ impl<'a> Lower<'a> {
     fn is_worth_listing(&mut self, turn: Turn) -> Val {
         let stmts = Node::stmts_within(self.rules.moves[turn.index].nodes());
         let is_tested = turn.mode.skips_idle_moves
-            && self.analysis.optimisations.shortcuts
             && self.plan.in_registers
             && self.plan.frame.is_none()
             && stmts.iter().any(|stmt| matches!(stmt, StmtKind::Slide { .. }));
-        if !is_tested {
+        if !self.takes(FastPath::IdleMoves, is_tested) {
             return self.code.constant(1);
         }
         let differences: Vec<_> = (0..self.plan.words)

@@ -6,6 +6,7 @@ use super::{Item, Lower, Piece, Value};
 use crate::ir::{Expr, ExprKind, Fold, KindId, Node, Selection, Type, Unary};
 use crate::layout::compact::{Column, Grid};
 use crate::native::scalar::{Bin, Label, Range, Val};
+use crate::optimisations::FastPath;
 
 /// A side of `on`: cells, or pieces as they stand now or stood before the move.
 pub struct Place {
@@ -89,7 +90,7 @@ impl Lower<'_> {
             match fold {
                 Fold::All | Fold::Any
                     if matches!(list.members, Members::Pieces { .. })
-                        && lower.is_lenient(selection) =>
+                        && lower.takes(FastPath::UnorderedFold, lower.is_lenient(selection)) =>
                 {
                     lower.presuming_no_fault(selection, |lower| {
                         lower.each_in_any_order(&list, body, &mut visit)

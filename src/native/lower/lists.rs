@@ -6,6 +6,7 @@ use super::{Item, Lower, Piece};
 use crate::ir::{KindId, Kinds, Tiles, Type};
 use crate::layout::compact::{Constant, Table};
 use crate::native::scalar::{Range, Val};
+use crate::optimisations::FastPath;
 
 /// The most members that are sorted in registers.
 pub const MOST_IN_NETWORK: usize = 6;
@@ -184,13 +185,11 @@ impl Lower<'_> {
                     let piece = lower.piece_in(slot, &[kind]);
                     lower.scoped(|lower| visit(lower, &piece));
                 };
-                let is_short = |&count: &i64| {
-                    !pool.has_cover()
-                        || size == 0
-                            && count <= MOST_UNPACKED_IN_LINE
-                            && lower.analysis.optimisations.unroll
-                };
-                let Some(count) = lower.code.known(used).filter(is_short) else {
+                let count = lower.code.known(used).filter(|&count| {
+                    let is_short = size == 0 && count <= MOST_UNPACKED_IN_LINE;
+                    !pool.has_cover() || lower.takes(FastPath::UnrolledUnpacking, is_short)
+                });
+                let Some(count) = count else {
                     return lower.count_up(used, passes, visit_nth);
                 };
                 for nth in 0..count {

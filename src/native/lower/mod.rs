@@ -5,6 +5,7 @@
 //! never misses one.
 
 mod arithmetic;
+mod budget;
 mod cells;
 mod choices;
 mod control;
@@ -35,26 +36,40 @@ use super::scalar::{Builder, Function, Label, Reg, Val};
 use crate::analysis::Analysis;
 use crate::ir::{KindId, Kinds, Local, Rules};
 use crate::layout::compact::{Column, Layout, Plan};
+use crate::optimisations::FastPath;
+use crate::search::{Reason, Watch};
+use budget::Budget;
 use lists::List;
 
 /// Function 0 expands states. Function 1, if there is a clock, makes its next frame. The last,
 /// if the mode asks for it and the spec allows, expands a layer.
-pub fn lower(layout: &Layout, mode: Mode, widening: &Widening) -> (Vec<Function>, Needs) {
+pub fn lower(
+    layout: &Layout,
+    mode: Mode,
+    widening: &Widening,
+    watch: &Watch,
+) -> Result<(Vec<Function>, Needs), Reason> {
+    let budget = Budget::new(watch);
     let mut needs = Needs::new(widening.clone());
     loop {
-        let mut functions = vec![entry::expand(layout, mode, &mut needs)];
+        let mut functions = vec![entry::expand((layout, &budget), mode, &mut needs)];
         if layout.analysis.clock.is_some() {
-            functions.push(entry::tick(layout, &mut needs));
+            functions.push(entry::tick((layout, &budget), &mut needs));
         }
         let entries = functions.len();
         while let Some(&(reaction, ticking)) = needs.reactions.get(functions.len() - entries) {
-            functions.push(react::function(layout, reaction, ticking, &mut needs));
+            functions.push(react::function((layout, &budget), reaction, ticking, &mut needs));
         }
-        functions.extend(mode.sweeps.then(|| sweep::function(layout, &mut needs)).flatten());
+        functions
+            .extend(mode.sweeps.then(|| sweep::function((layout, &budget), &mut needs)).flatten());
+        budget.verdict()?;
         // Whether a selection can fault, and so must keep its order, shows only once it is lowered.
         match needs.for_another_try() {
             Some(wiser) => needs = wiser,
-            None => return (functions, needs),
+            None => {
+                needs.fast_paths = needs.fast_paths.union(layout.fast_paths());
+                return Ok((functions, needs));
+            }
         }
     }
 }
@@ -107,6 +122,7 @@ struct Lower<'a> {
     analysis: &'a Analysis,
     layout: &'a Layout<'a>,
     plan: &'a Plan,
+    budget: &'a Budget<'a>,
     needs: &'a mut Needs,
     code: Builder,
     workspace: Val,
@@ -148,6 +164,17 @@ struct Lower<'a> {
 }
 
 impl Lower<'_> {
+    fn allows(&self, path: FastPath) -> bool {
+        path.is_allowed(self.analysis.optimisations)
+    }
+
+    /// Whether to take a fast path, which must be switched on as well as apply here.
+    fn takes(&mut self, path: FastPath, applies: bool) -> bool {
+        let is_taken = applies && self.allows(path);
+        self.needs.fast_paths.note(path, is_taken && self.code.is_reachable());
+        is_taken
+    }
+
     fn bind(&mut self, local: Local, value: Value) {
         if self.locals.len() <= local.0 {
             self.locals.resize(local.0 + 1, None);

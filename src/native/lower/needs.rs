@@ -7,6 +7,7 @@ use crate::ir::{KindId, Selection};
 use crate::layout::compact::{Column, Constant, Table};
 use crate::native::runtime::Header;
 use crate::native::scalar::{Array, Range, Sharing, Val};
+use crate::optimisations::FastPaths;
 
 /// Code takes a level's constants for granted, until another level shows that they vary.
 #[derive(Clone, Default)]
@@ -31,6 +32,7 @@ pub struct Needs {
     /// If there is a sweep: its walker, and across how many words of a bitboard a move can take it.
     pub sweep: Option<(KindId, usize)>,
     pub widening: Widening,
+    pub fast_paths: FastPaths,
     /// The reactions that have a function, each with whether it runs for the clock.
     pub(super) reactions: Vec<(usize, bool)>,
     scratch: HashMap<Scratch, usize>,
@@ -168,8 +170,7 @@ impl Lower<'_> {
 
     /// Whether a selection may be run in a way that only its faults could tell from the true one.
     pub(super) fn is_lenient(&self, selection: &Selection) -> bool {
-        self.analysis.optimisations.shortcuts
-            && !self.needs.strict.contains(&std::ptr::from_ref(selection).addr())
+        !self.needs.strict.contains(&std::ptr::from_ref(selection).addr())
     }
 
     /// Builds part of a lenient selection, and has it made strict if that part can fault.

@@ -1,5 +1,6 @@
 //! Reactions: inlined where they are small, and otherwise functions, which may call each other.
 
+use super::budget::Budget;
 use super::control::Passes;
 use super::lists::{Form, List, Members};
 use super::needs::{Needs, Scratch};
@@ -11,6 +12,7 @@ use crate::ir::{Node, Reaction, Stmt, StmtKind, Trigger, Type};
 use crate::layout::compact::Layout;
 use crate::native::runtime::{Header, Status};
 use crate::native::scalar::{Builder, Callee, Function, Op, Range, Val};
+use crate::optimisations::FastPath;
 
 /// The most nodes of a reaction's body that are copied to the steps that set it off.
 const MOST_INLINED: usize = 120;
@@ -18,9 +20,14 @@ const MOST_INLINED: usize = 120;
 const INLINED_DEPTH: usize = 2;
 
 /// The function that runs a reaction's body. It takes the piece's slot, `here` and `heading`.
-pub fn function(layout: &Layout, index: usize, ticking: bool, needs: &mut Needs) -> Function {
+pub fn function(
+    context @ (layout, _): (&Layout, &Budget),
+    index: usize,
+    ticking: bool,
+    needs: &mut Needs,
+) -> Function {
     let (code, [workspace, slot, here, rows, cols]) = Builder::new([Range::ANY; 5]);
-    let mut lower = Lower::new(layout, needs, (code, workspace), ticking);
+    let mut lower = Lower::new(context, needs, (code, workspace), ticking);
     lower.reactions_deep = INLINED_DEPTH - 1;
     lower.receive();
     let depth = lower.header(Header::Depth);
@@ -177,14 +184,13 @@ impl Lower<'_> {
     }
 
     /// One that steps again is inlined only at the step of a move or of `each turn`.
-    fn is_inlined(&self, reaction: &Reaction) -> bool {
+    fn is_inlined(&mut self, reaction: &Reaction) -> bool {
         let steps = Node::stmts_within(reaction.nodes())
             .iter()
             .any(|stmt| matches!(stmt, StmtKind::Step { .. } | StmtKind::Slide { .. }));
-        let is_small = self.analysis.optimisations.unroll
-            && size_of(&reaction.body) <= MOST_INLINED
-            && !self.is_large();
-        is_small && self.reactions_deep + usize::from(steps) < INLINED_DEPTH
+        let is_small = size_of(&reaction.body) <= MOST_INLINED && !self.is_large();
+        let is_shallow = self.reactions_deep + usize::from(steps) < INLINED_DEPTH;
+        self.takes(FastPath::InlinedReaction, is_small && is_shallow)
     }
 
     fn reaction_body(&mut self, reaction: &Reaction, piece: &Piece, here: Item, heading: Item) {

@@ -9,6 +9,7 @@ use crate::analysis::CalmReactions;
 use crate::ir::{KindId, Scalar, TileId};
 use crate::layout::compact::{Column, Grid, Table};
 use crate::native::scalar::{Label, Range, Val};
+use crate::optimisations::FastPath;
 
 /// About how many nodes the slide of one piece is worth.
 const CALM_SIZE: usize = 12;
@@ -30,8 +31,8 @@ impl Lower<'_> {
             self.code.max(at_most, -LONGEST)
         });
         let (by, kinds) = (self.pair(a, b), members.ty.kinds());
-        let is_plain = self.analysis.optimisations.motion && !self.are_shaped(kinds);
-        let calm = is_plain.then(|| self.analysis.calm_reactions(self.rules, kinds)).flatten();
+        let calm = (self.analysis.calm_reactions(self.rules, kinds))
+            .filter(|_| self.takes(FastPath::CalmSlide, !self.are_shaped(kinds)));
         let can_stop = kinds.iter().any(|kind| self.analysis.kinds[kind.0].stopped);
         let members =
             &if can_stop || calm.is_none() { self.frozen(members) } else { members.clone() };
@@ -92,7 +93,7 @@ impl Lower<'_> {
 
     fn slide_to_rest(&mut self, members: &List, by: Item) {
         let most = self.most_members(members);
-        let is_alone = self.analysis.optimisations.motion && self.code.range(most).high <= 1;
+        let is_alone = self.takes(FastPath::LoneSlide, self.code.range(most).high <= 1);
         let along = if is_alone { Along::Nobody } else { Along::Carried(members) };
         let any_moved = self.code.reg(0, Range::TRUTH);
         let round = |lower: &mut Self| {
@@ -124,7 +125,8 @@ impl Lower<'_> {
 
     /// Each piece goes all its way at once, or from one cell with a reaction to the next.
     fn slide_calmly(&mut self, members: &List, by: Item, calm: &CalmReactions) {
-        if self.slide_in_line(members, by, calm) {
+        let has_slid = self.slide_in_line(members, by, calm);
+        if self.takes(FastPath::SlideInLine, has_slid) {
             return;
         }
         let interact =
@@ -244,9 +246,8 @@ impl Lower<'_> {
         let others =
             if self.code.known(blocks) == Some(0) { Vec::new() } else { self.rules.solid_kinds() };
         let is_steady = !self.analysis.tiles.solids_change && !self.analysis.tiles.touch(stops);
-        let Some(direction) = direction
-            .filter(|_| is_steady && others.iter().all(|&kind| !self.pool(kind).has_cover()))
-        else {
+        let suits = is_steady && others.iter().all(|&kind| !self.pool(kind).has_cover());
+        let Some(direction) = direction.filter(|_| self.takes(FastPath::Rays, suits)) else {
             return self.walk(piece, from, by, stops);
         };
         let (Scalar(rows, cols), (last_row, last_col)) =

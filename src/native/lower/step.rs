@@ -7,6 +7,7 @@ use super::{Held, Item, Lower, Piece};
 use crate::ir::{KindId, Kinds, Push};
 use crate::layout::compact::{Column, Grid};
 use crate::native::scalar::{Bin, Range, Val};
+use crate::optimisations::FastPath;
 
 /// Which pieces in the way move along with the one that steps.
 #[derive(Clone, Copy)]
@@ -152,7 +153,9 @@ impl Lower<'_> {
 
     pub(super) fn step(&mut self, piece: &Piece, by: Item, along: Along) {
         self.spend(STEP);
-        if let (Along::Nobody, Some(to)) = (along, self.known_landing(piece, by)) {
+        if let (Along::Nobody, Some(to)) = (along, self.known_landing(piece, by))
+            && self.takes(FastPath::KnownLanding, true)
+        {
             let place = self.read(piece, Column::Place);
             let from = self.cell_at(place).index;
             self.relocate(piece, from, to);
@@ -165,10 +168,7 @@ impl Lower<'_> {
             !lower.are_shaped(kinds) && kinds.iter().all(|kind| !lower.rules.kinds[kind.0].ghost)
         };
         match along {
-            _ if !self.analysis.optimisations.motion => {
-                self.scoped(|lower| lower.step_together(piece, by, along))
-            }
-            Along::Nobody => {
+            Along::Nobody if self.takes(FastPath::PlainStep, true) => {
                 let is_blocked = self.is_blocked_from(piece, from, by);
                 self.fail_if(is_blocked);
                 let to = self.moved(from, by);
@@ -176,7 +176,10 @@ impl Lower<'_> {
                 self.react(piece, (from, to), by, true);
             }
             Along::Pushed(push)
-                if !push.chain && is_simple(self, &piece.kinds) && is_simple(self, &push.kinds) =>
+                if !push.chain
+                    && is_simple(self, &piece.kinds)
+                    && is_simple(self, &push.kinds)
+                    && self.takes(FastPath::PushOne, true) =>
             {
                 self.push_one(piece, from, by, &push.kinds)
             }

@@ -10,6 +10,7 @@ use crate::ir::{Expr, KindId, Node, Order, Selection, Stmt, StmtKind, Type};
 use crate::layout::compact::{Column, Constant, DomainId, Fields, Grid, Table};
 use crate::native::runtime::Status;
 use crate::native::scalar::{Bin, Range, Val};
+use crate::optimisations::FastPath;
 
 pub fn size_of(block: &[Stmt]) -> usize {
     block.iter().map(|stmt| Node::Stmt(stmt).size()).sum()
@@ -21,7 +22,9 @@ impl Lower<'_> {
     }
 
     pub(super) fn stmt(&mut self, stmt: &Stmt) {
-        if self.code.is_reachable() {
+        // What follows a `let` counts on its name, even in code that is to be thrown away.
+        let is_let = matches!(stmt.kind, StmtKind::Let(..));
+        if self.code.is_reachable() && (is_let || self.is_within_budget()) {
             with_stack(|| self.reachable_stmt(stmt));
         }
     }
@@ -218,10 +221,8 @@ impl Lower<'_> {
 
     fn for_loop(&mut self, selection: &Selection, order: Option<&Order>, body: &[Stmt]) {
         let (list, size) = (self.list(&selection.list), size_of(body) + 1);
-        let shortcuts = self.analysis.optimisations.shortcuts;
-        let is_unordered = shortcuts
-            && order.is_none()
-            && self.analysis.passes_are_independent(self.rules, selection, body);
+        let is_unordered =
+            order.is_none() && self.analysis.passes_are_independent(self.rules, selection, body);
         let mut run = |lower: &mut Self, member: Item| {
             let mut is_there = lower.code.constant(1);
             if let Type::Piece(kinds) = &list.ty {
@@ -236,14 +237,14 @@ impl Lower<'_> {
         let writes = self.analysis.effects(self.rules, body.iter().map(Node::Stmt)).writes;
         let is_steady = match (&list.members, &selection.filter) {
             (Members::Tiles { .. }, _) if writes.contains(&Part::Tiles) => false,
-            (Members::Pieces { .. }, filter) => is_unordered && filter.is_none(),
+            (Members::Pieces { .. }, filter) => {
+                self.takes(FastPath::UnorderedLoop, is_unordered && filter.is_none())
+            }
             (_, Some(filter)) => {
-                self.is_lenient(selection)
-                    && self
-                        .analysis
-                        .effects(self.rules, [Node::Expr(filter)])
-                        .reads
-                        .is_disjoint(&writes)
+                let reads = self.analysis.effects(self.rules, [Node::Expr(filter)]).reads;
+                let applies =
+                    order.is_none() && self.is_lenient(selection) && reads.is_disjoint(&writes);
+                self.takes(FastPath::FilterInLoop, applies)
             }
             (_, None) => true,
         };

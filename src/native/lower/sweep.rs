@@ -5,6 +5,7 @@
 //! The code works out one word of the next layer at a time. It plays each move on the 64 walkers
 //! that would end in that word, and each test clears the bits of those that do not pass.
 
+use super::budget::Budget;
 use super::control::Passes;
 use super::lists::Members;
 use super::needs::Needs;
@@ -44,10 +45,10 @@ struct Choice<'a> {
 }
 
 /// It gives none unless the spec is of that kind, and no turn of it can fault.
-pub fn function(layout: &Layout, needs: &mut Needs) -> Option<Function> {
+pub fn function(context @ (layout, _): (&Layout, &Budget), needs: &mut Needs) -> Option<Function> {
     let kind = walker(layout)?;
     let (code, [workspace]) = Builder::new([Range::ANY]);
-    let mut lower = Lower::new(layout, needs, (code, workspace), false);
+    let mut lower = Lower::new(context, needs, (code, workspace), false);
     lower.parent = lower.header(Header::Parent);
     lower.is_undoable = false;
     lower.unpack_parent();

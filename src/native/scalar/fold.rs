@@ -228,9 +228,13 @@ impl Builder {
     /// A value that is known to lie in a range, wherever the code that is being built can run.
     pub fn assume(&mut self, value: Val, range: Range) -> Val {
         match self.range(value).intersection(range) {
-            Some(narrower) if narrower != self.range(value) => self.pure(Op::Same(value), narrower),
-            Some(_) => value,
-            None => self.constant(range.low),
+            Some(same) if same == self.range(value) => value,
+            Some(narrower) if narrower.value().is_none() => self.pure(Op::Same(value), narrower),
+            narrower => {
+                // Nothing uses this copy. It is there for the evaluator to check.
+                self.push(Op::Same(value), range);
+                self.constant(narrower.unwrap_or(range).low)
+            }
         }
     }
 

@@ -3,23 +3,32 @@
 //! It knows nothing of boards, and nothing of Cranelift. Each value carries a range, by which the
 //! [`Builder`] folds operations and lets its caller leave checks out.
 
+mod evaluate;
 mod flow;
 mod fold;
+mod print;
 mod prune;
 mod range;
 mod speculate;
+#[cfg(test)]
+mod tests;
 
+pub use evaluate::{Memory, Observed, Unfinished, evaluate};
 pub use flow::{Builder, Label, Reg};
 pub use prune::prune;
 pub use range::Range;
 pub use speculate::speculate;
+
+/// The first words of the workspace are the *sink*: stores that are run in vain go there, and
+/// nothing reads it.
+pub const SINK_WORDS: usize = 8;
 
 /// An instruction, and the value that it gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Val(pub usize);
 
 /// Block 0 is the entry. Its parameters are the function's, and the first is the workspace.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Function {
     pub nodes: Vec<Node>,
     pub blocks: Vec<Block>,
@@ -33,7 +42,7 @@ pub struct Node {
     pub range: Range,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Block {
     pub params: Vec<Val>,
     pub body: Vec<Val>,
@@ -147,7 +156,7 @@ pub enum Sharing {
     Table,
     /// Only this code uses it, always under the same offset from the workspace.
     Private,
-    /// Where the next state goes. Writing there does no harm until the state is counted.
+    /// Where successors go. The code never reads it.
     Output,
     Other,
 }
@@ -217,6 +226,11 @@ impl Function {
 
     pub fn op(&self, value: Val) -> &Op {
         &self.nodes[value.0].op
+    }
+
+    /// Whether Rust calls it. It then takes only the workspace.
+    pub fn is_entry(&self) -> bool {
+        self.blocks[0].params.len() == 1
     }
 
     /// A value without the narrower ranges that it was given.

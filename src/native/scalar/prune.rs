@@ -5,11 +5,11 @@ use foldhash::HashMap;
 use super::{Access, Callee, Function, Op, Sharing, Val};
 
 /// Prunes the functions of a program. With `stores`, it drops stores too. A function that is called
-/// by another leaves all its stores for its caller to read.
-pub fn prune(functions: &mut [Function], stores: bool) {
+/// by another leaves all its stores for its caller to read. It tells whether it dropped a store.
+pub fn prune(functions: &mut [Function], stores: bool) -> bool {
     functions.iter_mut().for_each(drop_unused_values);
     if !stores {
-        return;
+        return false;
     }
     // Each private array that is read gets a bit. Those past the last bit share it.
     let mut bits: HashMap<usize, u128> = HashMap::default();
@@ -21,13 +21,18 @@ pub fn prune(functions: &mut [Function], stores: bool) {
             bits.entry(array.offset).or_insert(bit);
         }
     }
+    let mut has_dropped = false;
     for function in functions {
+        let before = function.ops().count();
         drop_unread_stores(function, &bits);
+        has_dropped |= function.ops().count() < before;
         drop_unused_values(function);
     }
+    has_dropped
 }
 
 fn drop_unread_stores(function: &mut Function, bits: &HashMap<usize, u128>) {
+    let is_called = !function.is_entry();
     let Function { nodes, blocks, order } = function;
     let bit = |access: &Access| {
         bits.get(&access.array.offset).copied().filter(|_| access.array.sharing == Sharing::Private)
@@ -42,7 +47,6 @@ fn drop_unread_stores(function: &mut Function, bits: &HashMap<usize, u128>) {
         Op::Undo { all: true, .. } => 0,
         _ => after,
     };
-    let is_called = blocks[0].params.len() > 1;
     let mut read_from = vec![if is_called { u128::MAX } else { 0 }; blocks.len()];
     let after = |block: &super::Block, read_from: &[u128]| {
         block

@@ -1,8 +1,11 @@
 //! Replaces short branches by selections. Whether a step is blocked is hard to predict, and doing a
 //! few dozen instructions in vain costs less than guessing wrong.
+//!
+//! What is run in vain must leave no trace. A load has its index clamped, a return has its condition
+//! narrowed, and a store is sent to the [sink](SINK_WORDS).
 
 use super::prune::drop_unused_values;
-use super::{Access, Bin, Edge, End, Function, Op, Range, Sharing, Val};
+use super::{Access, Bin, Edge, End, Function, Op, Range, SINK_WORDS, Sharing, Val};
 
 /// The most instructions that are run in vain to save one branch.
 const MOST_SPECULATED: usize = 64;
@@ -10,7 +13,9 @@ const MOST_SPECULATED: usize = 64;
 /// How far into a value to look, to see that it is a truth.
 const TRUTH_DEPTH: usize = 8;
 
-pub fn speculate(function: &mut Function) {
+/// Tells whether it replaced a branch.
+pub fn speculate(function: &mut Function) -> bool {
+    let before = count_branches(function);
     let mut arrivals = vec![0; function.blocks.len()];
     function
         .order
@@ -25,6 +30,11 @@ pub fn speculate(function: &mut Function) {
     let Merger { arrivals, .. } = merger;
     function.order.retain(|&block| block == 0 || arrivals[block] > 0);
     drop_unused_values(function);
+    count_branches(function) < before
+}
+
+fn count_branches(function: &Function) -> usize {
+    function.order.iter().filter(|&&block| function.blocks[block].end.edges().len() > 1).count()
 }
 
 struct Merger<'a> {
@@ -90,7 +100,7 @@ impl Merger<'_> {
         let body = &self.function.blocks[edge.to].body;
         let is_harmless = |&value: &Val| match self.function.op(value) {
             Op::Load(access) => access.array.len > 0,
-            Op::Store(access, _) => access.array.sharing == Sharing::Output,
+            Op::Store(access, _) => self.fits_sink(access),
             Op::Binary(Bin::Div, ..) | Op::UndoableStore(..) | Op::Undo { .. } | Op::Call(..) => {
                 false
             }
@@ -100,6 +110,12 @@ impl Merger<'_> {
             && body.len() <= MOST_SPECULATED
             && body.iter().all(is_harmless))
         .then_some(body.len())
+    }
+
+    fn fits_sink(&self, Access { array, index, .. }: &Access) -> bool {
+        let Op::Const(index @ 0..) = *self.function.op(*index) else { return false };
+        let end = (index as usize + 1).saturating_mul(array.width).saturating_add(array.offset);
+        array.sharing == Sharing::Output && end <= 8 * SINK_WORDS
     }
 
     /// Moves a block's instructions to the end of `into`, and gives its end. With a `guard`, they
@@ -116,6 +132,12 @@ impl Merger<'_> {
                     let both =
                         self.push(into, Op::Binary(Bin::And, guard, condition), Range::TRUTH);
                     self.function.nodes[value.0].op = Op::ReturnIf(both, result);
+                }
+                (Op::Store(access, stored), Some(guard)) => {
+                    let workspace = self.function.blocks[0].params[0];
+                    let base =
+                        self.push(into, Op::Select(guard, access.base, workspace), Range::ANY);
+                    self.function.nodes[value.0].op = Op::Store(Access { base, ..access }, stored);
                 }
                 (Op::Load(access), Some(_))
                     if !std::mem::replace(&mut self.clamped[value.0], true) =>

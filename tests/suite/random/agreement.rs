@@ -4,7 +4,9 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::panic;
 
-use puzzle_run::{Backend, Level, Optimisations, Position, Puzzle, Severity, Solver, Verdict};
+use puzzle_run::{
+    Backend, FastPaths, Level, Optimisations, Position, Puzzle, Severity, Solver, Verdict,
+};
 
 use super::dice::Dice;
 use super::outcome::{Ending, Outcome, options};
@@ -12,6 +14,8 @@ use super::reference::{Answer, Reference};
 
 /// The reference search merges nothing, so it may store this many states beyond thrice the solver's.
 const SPARE_STATES: u64 = 1000;
+/// The bound on states that marks a tiny spec.
+pub const TINY_STATES: u64 = 60;
 
 pub struct Failure {
     /// What went wrong, in words that stay the same while the spec is shrunk.
@@ -30,8 +34,11 @@ pub struct Checked {
     pub outcome: Outcome,
     /// Whether the reference search reached an answer of its own.
     pub confirmed: bool,
+    /// Those that any way of solving it took.
+    pub fast_paths: FastPaths,
 }
 
+/// A tiny spec is solved in fewer ways, since compiling is nearly all the time that it takes.
 pub fn check(text: &str, seed: u64, states: u64) -> Result<Vec<Checked>, Failure> {
     panic::catch_unwind(|| check_spec(text, &Dice::new(seed), states)).unwrap_or_else(|payload| {
         let message = payload
@@ -39,7 +46,8 @@ pub fn check(text: &str, seed: u64, states: u64) -> Result<Vec<Checked>, Failure
             .map(String::as_str)
             .or(payload.downcast_ref().copied());
         let detail = message.unwrap_or_default().to_owned();
-        Err(Failure { claim: format!("a panic: {}", detail.replace(char::is_numeric, "")), detail })
+        let first_line = detail.lines().next().unwrap_or_default().replace(char::is_numeric, "");
+        Err(Failure { claim: format!("a panic: {first_line}"), detail })
     })
 }
 
@@ -58,6 +66,7 @@ fn check_spec(text: &str, dice: &Dice, states: u64) -> Result<Vec<Checked>, Fail
         optimisations: Optimisations::NONE,
         threads: 1,
         batch: false,
+        is_checked: false,
     };
     let expected = plain.solve(&puzzle, states);
     let reference = Reference::for_spec(text);
@@ -65,10 +74,12 @@ fn check_spec(text: &str, dice: &Dice, states: u64) -> Result<Vec<Checked>, Fail
     for (level, outcome) in puzzle.levels().iter().zip(expected) {
         checked.push(check_reference(&puzzle, level, outcome, reference)?);
     }
-    for run in Run::others(dice) {
+    for run in Run::others(dice).into_iter().take(if states > TINY_STATES { usize::MAX } else { 2 })
+    {
         for (index, (outcome, expected)) in
-            run.solve(&puzzle, states).iter().zip(&checked).enumerate()
+            run.solve(&puzzle, states).iter().zip(&mut checked).enumerate()
         {
+            expected.fast_paths = expected.fast_paths.union(outcome.fast_paths);
             if let Some(difference) = run.difference(outcome, &expected.outcome) {
                 return Err(Failure {
                     claim: format!("the {:?} back end {difference}", run.backend),
@@ -111,7 +122,8 @@ fn check_reference(
     {
         return Err(failure("the path does not replay to a win at its cost"));
     }
-    Ok(Checked { confirmed: !matches!(answer, Answer::GaveUp { .. }), outcome })
+    let confirmed = !matches!(answer, Answer::GaveUp { .. });
+    Ok(Checked { confirmed, outcome, fast_paths: FastPaths::default() })
 }
 
 fn is_consistent(answer: &Answer, ending: &Ending) -> bool {
@@ -142,6 +154,8 @@ struct Run {
     threads: usize,
     /// Whether the levels are handed over all at once, so that the threads share them out.
     batch: bool,
+    /// Whether the interpreter repeats every expansion, and the passes are evaluated.
+    is_checked: bool,
 }
 
 impl Run {
@@ -152,23 +166,26 @@ impl Run {
             optimisations,
             threads,
             batch: threads > 1 && dice.chance(0.3),
+            is_checked: backend == Backend::Native && threads == 1,
         };
-        let mut runs =
-            vec![run(dice.pick(&[Backend::Interpreter, Backend::Auto]), Optimisations::ALL, 2)];
+        let mut runs = Vec::new();
         if cfg!(feature = "native") {
             runs.extend([
-                run(Backend::Native, Optimisations::NONE, dice.within(1..=2)),
                 run(Backend::Native, Optimisations::ALL, 1),
-                run(Backend::Native, Optimisations::ALL, 2),
                 run(Backend::Native, some, dice.within(1..=2)),
+                run(Backend::Native, Optimisations::NONE, dice.within(1..=2)),
+                run(Backend::Native, Optimisations::ALL, 2),
             ]);
         }
+        runs.push(run(dice.pick(&[Backend::Interpreter, Backend::Auto]), Optimisations::ALL, 2));
         runs
     }
 
     fn solve(&self, puzzle: &Puzzle, states: u64) -> Vec<Outcome> {
-        let mut solver =
-            Solver::new(puzzle, options(self.backend, self.optimisations, self.threads, states));
+        let mut options = options(self.backend, self.optimisations, self.threads, states);
+        (options.checks.every_state, options.checks.passes) = (self.is_checked, self.is_checked);
+        let mut solver = Solver::new(puzzle, options);
+        solver.on_warning(|warning| panic!("{}", warning.message()));
         if !self.batch {
             return puzzle.levels().iter().map(|level| Outcome::of(solver.solve(level))).collect();
         }

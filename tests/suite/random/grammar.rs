@@ -15,12 +15,13 @@
 
 use super::dice::Dice;
 
-const FILES: [&str; 5] = [
+const FILES: [&str; 6] = [
     include_str!("forms/expressions.txt"),
     include_str!("forms/statements.txt"),
     include_str!("forms/declarations.txt"),
     include_str!("forms/clock.txt"),
     include_str!("forms/themes.txt"),
+    include_str!("forms/tiny.txt"),
 ];
 
 /// The weight of a name in scope: code that ignores its arguments tests little.

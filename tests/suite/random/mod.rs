@@ -3,10 +3,11 @@
 //! | variable | meaning |
 //! | --- | --- |
 //! | `RANDOM_SEED` | the first seed. A seed and a bound on states give one spec |
-//! | `RANDOM_SPECS` | how many specs, for each test. With it, the run of free drafts goes on past failures, and writes each, shrunk, to `target/tmp/random/` |
-//! | `RANDOM_STATES` | the most states that one search may store |
+//! | `RANDOM_SPECS` | how many specs |
+//! | `RANDOM_STATES` | the most states that one search of a free draft may store |
 //! | `RANDOM_FILE` | a spec to check in place of random ones, such as one that failed. Give its seed too, which picks the optimisations |
 //!
+//! A spec that fails is written, shrunk, to `target/tmp/random/`.
 //! `RANDOM_SPECS=5000 cargo test --test suite random:: -- --nocapture` is a long run.
 
 mod agreement;
@@ -19,31 +20,120 @@ mod rules;
 mod shrink;
 mod spec;
 mod tally;
-#[cfg(feature = "native")]
 mod themes;
 
-use std::path::Path;
-use std::{env, fs};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::{env, fs, thread};
 
+use puzzle_run::FastPath;
+
+use dice::Dice;
 use tally::Tally;
 
-const QUICK_SPECS: u64 = 16;
-const QUICK_STATES: u64 = 800;
-const LONG_STATES: u64 = 3000;
+const QUICK_SPECS: u64 = 640;
+const DRAFT_STATES: u64 = 800;
+const THEME_STATES: u64 = 300;
+
+/// How a seed becomes a spec.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Family {
+    Draft,
+    Crowd,
+    Marbles,
+    Walker,
+    Tiny,
+}
+
+impl Family {
+    /// The tiny specs take the least time, and so are the most.
+    fn of(seed: u64) -> Self {
+        [Self::Draft, Self::Crowd, Self::Marbles, Self::Walker]
+            .get(seed as usize % 40)
+            .copied()
+            .unwrap_or(Self::Tiny)
+    }
+
+    fn states(self) -> u64 {
+        match self {
+            Self::Draft => setting("RANDOM_STATES").unwrap_or(DRAFT_STATES),
+            Self::Crowd | Self::Marbles | Self::Walker => THEME_STATES,
+            Self::Tiny => agreement::TINY_STATES,
+        }
+    }
+
+    fn generate(self, seed: u64) -> String {
+        match self {
+            Self::Draft => spec::generate(seed, self.states()),
+            Self::Crowd => themes::crowd(&Dice::new(seed)),
+            Self::Marbles => themes::marbles(&Dice::new(seed)),
+            Self::Walker => themes::walker(&Dice::new(seed)),
+            Self::Tiny => themes::tiny(&Dice::new(seed)),
+        }
+    }
+}
 
 #[test]
 fn every_way_of_solving_agrees() {
     let seeds = seeds(QUICK_SPECS);
-    let states = |default| setting("RANDOM_STATES").unwrap_or(default);
     if let Ok(file) = env::var("RANDOM_FILE") {
         let text = fs::read_to_string(file).expect("RANDOM_FILE can be read");
-        agreement::check(&text, seeds.start, states(LONG_STATES))
-            .unwrap_or_else(|failure| panic!("{failure}"));
-    } else if setting("RANDOM_SPECS").is_some() {
-        long_run(seeds, states(LONG_STATES));
-    } else {
-        quick_run(seeds, states(QUICK_STATES));
+        let checked = agreement::check(&text, seeds.start, Family::of(seeds.start).states());
+        return checked.map(drop).unwrap_or_else(|failure| panic!("{failure}"));
     }
+    let is_whole = seeds.end - seeds.start >= QUICK_SPECS;
+    let (seeds, tallies, failed) = (Mutex::new(seeds), Mutex::default(), Mutex::new(Vec::new()));
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some(seed) = { seeds.lock().unwrap().next() } {
+                    if let Err(claim) = check_seed(seed, &tallies) {
+                        failed.lock().unwrap().push(format!("seed {seed}: {claim}"));
+                    }
+                }
+            });
+        }
+    });
+    let (tallies, failed) = (tallies.into_inner().unwrap(), failed.into_inner().unwrap());
+    tallies.iter().for_each(|(family, tally)| println!("{family:?}: {tally}"));
+    assert!(failed.is_empty(), "see {}:\n{}", folder().display(), failed.join("\n"));
+    if is_whole {
+        assert!(tallies[&Family::Draft].is_telling(), "the drafts are too dull to guard anything");
+        // A sweep needs options of its own, and its test sees to it that it is reached.
+        let missed: Vec<_> = (FastPath::ALL.iter())
+            .filter(|&&path| cfg!(feature = "native") && path != FastPath::Sweep)
+            .filter(|&&path| !tallies.values().any(|tally| tally.has_reached(path)))
+            .collect();
+        assert!(missed.is_empty(), "no random spec reaches {missed:?}");
+    }
+}
+
+fn check_seed(seed: u64, tallies: &Mutex<BTreeMap<Family, Tally>>) -> Result<(), String> {
+    let family = Family::of(seed);
+    let (text, file) = (family.generate(seed), folder().join(format!("{seed}.puzzle")));
+    // Bad machine code can end the process, and then this file is the only trace.
+    fs::write(&file, &text).expect("a spec can be saved");
+    let check = |text: &str| agreement::check(text, seed, family.states());
+    match check(&text) {
+        Ok(levels) => {
+            tallies.lock().unwrap().entry(family).or_default().add(&levels);
+            fs::remove_file(file).map_err(|error| error.to_string())
+        }
+        Err(failure) => {
+            let (text, failure) = shrink::shrink(&text, failure, |text| check(text).err());
+            let notes: String =
+                failure.to_string().lines().map(|line| format!("// {line}\n")).collect();
+            fs::write(file, format!("{text}\n{notes}")).expect("a spec can be saved");
+            Err(failure.claim)
+        }
+    }
+}
+
+fn folder() -> PathBuf {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("random");
+    fs::create_dir_all(&folder).expect("the target directory can be written");
+    folder
 }
 
 fn seeds(quick_specs: u64) -> std::ops::Range<u64> {
@@ -55,48 +145,4 @@ fn setting(name: &str) -> Option<u64> {
     env::var(name)
         .ok()
         .map(|value| value.parse().unwrap_or_else(|_| panic!("{name} is not a whole number")))
-}
-
-fn quick_run(seeds: impl Iterator<Item = u64>, states: u64) {
-    let mut tally = Tally::default();
-    for seed in seeds {
-        let text = spec::generate(seed, states);
-        match agreement::check(&text, seed, states) {
-            Ok(levels) => tally.add(&levels),
-            Err(failure) => panic!("seed {seed}, with {states} states: {failure}\n\n{text}"),
-        }
-    }
-    assert!(
-        tally.is_telling(),
-        "the random levels have become too dull to guard anything:\n{tally}"
-    );
-}
-
-fn long_run(seeds: impl Iterator<Item = u64>, states: u64) {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("random");
-    fs::create_dir_all(&folder).expect("the target directory can be written");
-    let save =
-        |name: &str, text: String| fs::write(folder.join(name), text).expect("a spec can be saved");
-    let mut tally = Tally::default();
-    let mut failed = Vec::new();
-    for seed in seeds {
-        let text = spec::generate(seed, states);
-        // Bad machine code can end the process, and then this file is the only trace.
-        save("latest.puzzle", format!("// Seed {seed}.\n{text}"));
-        match agreement::check(&text, seed, states) {
-            Ok(levels) => tally.add(&levels),
-            Err(failure) => {
-                let (text, failure) = shrink::shrink(&text, failure, |text| {
-                    agreement::check(text, seed, states).err()
-                });
-                println!("seed {seed}: {}", failure.claim);
-                let notes: String =
-                    failure.to_string().lines().map(|line| format!("// {line}\n")).collect();
-                save(&format!("{seed}.puzzle"), format!("{text}\n// Seed {seed}.\n{notes}"));
-                failed.push(seed);
-            }
-        }
-    }
-    println!("{tally}");
-    assert!(failed.is_empty(), "seeds {failed:?} failed; their specs are in {}", folder.display());
 }

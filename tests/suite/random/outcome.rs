@@ -1,6 +1,6 @@
 //! The result of solving one level, in a form that can be compared.
 
-use puzzle_run::{Backend, Error, Optimisations, Options, Report, Verdict};
+use puzzle_run::{Backend, Error, FastPaths, Optimisations, Options, Report, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct Outcome {
@@ -9,6 +9,7 @@ pub struct Outcome {
     pub states: u64,
     /// The back end that did the work, unless it met a fault.
     pub backend: Option<Backend>,
+    pub fast_paths: FastPaths,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,8 +29,14 @@ impl Outcome {
                 ending: Ending::Verdict(verdict),
                 states: stats.states,
                 backend: Some(stats.backend),
+                fast_paths: stats.fast_paths,
             },
-            Err(error) => Self { ending: Ending::fault(&error), states: 0, backend: None },
+            Err(error) => Self {
+                ending: Ending::fault(&error),
+                states: 0,
+                backend: None,
+                fast_paths: FastPaths::default(),
+            },
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use puzzle_run::Verdict;
+use puzzle_run::{FastPath, Verdict};
 
 use super::agreement::Checked;
 use super::outcome::Ending;
@@ -16,12 +16,18 @@ pub struct Tally {
     shares: BTreeMap<&'static str, usize>,
     states: Vec<u64>,
     moves: Vec<u64>,
+    /// For each fast path, how many levels took it.
+    fast_paths: BTreeMap<usize, usize>,
 }
 
 impl Tally {
     pub fn add(&mut self, levels: &[Checked]) {
         self.specs += 1;
-        for Checked { outcome, confirmed } in levels {
+        for Checked { outcome, confirmed, fast_paths } in levels {
+            for (index, &path) in FastPath::ALL.iter().enumerate() {
+                *self.fast_paths.entry(index).or_default() +=
+                    usize::from(fast_paths.contains(path));
+            }
             self.levels += 1;
             self.telling += usize::from(outcome.is_telling());
             *self.shares.entry("decided by the reference too").or_default() +=
@@ -44,6 +50,10 @@ impl Tally {
     pub fn is_telling(&self) -> bool {
         2 * self.telling > self.levels
     }
+
+    pub fn has_reached(&self, path: FastPath) -> bool {
+        self.fast_paths.get(&(path as usize)).is_some_and(|&levels| levels > 0)
+    }
 }
 
 impl fmt::Display for Tally {
@@ -59,6 +69,10 @@ impl fmt::Display for Tally {
                 [10, 50, 90].map(|percent| sorted.get(sorted.len() * percent / 100).unwrap_or(&0));
             writeln!(f, "{name} at the 10th, 50th and 90th percentile: {percentiles:?}")?;
         }
-        Ok(())
+        let taken = self
+            .fast_paths
+            .iter()
+            .map(|(&index, levels)| format!("{:?} {levels}", FastPath::ALL[index]));
+        writeln!(f, "levels on each fast path: {}", taken.collect::<Vec<_>>().join(", "))
     }
 }

@@ -1,11 +1,7 @@
-//! Random specs on the themes of `forms/themes.txt`.
+//! Random specs on the themes of `forms/themes.txt` and `forms/tiny.txt`.
 
-use puzzle_run::{Backend, Optimisations, Puzzle, Solver, Verdict};
-
-use super::agreement;
 use super::dice::Dice;
 use super::grammar::Grammar;
-use super::outcome::{Ending, Outcome, options};
 use super::picture::{Cast, Scenery, Shape};
 
 const LEVELS: usize = 4;
@@ -44,7 +40,7 @@ fn cast(glyphs: &str, shape: Shape, least: usize, most: usize) -> Cast {
     Cast { glyphs: glyphs.to_owned(), shape, count: least..=most }
 }
 
-fn walker(dice: &Dice) -> String {
+pub fn walker(dice: &Dice) -> String {
     let [hero, post] = [0.2, 0.7].map(|chance| if dice.chance(chance) { "ghost" } else { "" });
     let pieces = format!(
         "piece hero 'S' {hero}; pieces post 'P' {post}
@@ -58,7 +54,7 @@ fn walker(dice: &Dice) -> String {
     spec("walker", (pieces, casts), dice)
 }
 
-fn crowd(dice: &Dice) -> String {
+pub fn crowd(dice: &Dice) -> String {
     let shape = dice.pick(&[Shape::Bar, Shape::Bar, Shape::Blob, Shape::Cell]);
     let (shaped, most) = if shape == Shape::Cell { ("", 12) } else { ("shaped", 7) };
     let ghost = if dice.chance(0.1) { "ghost" } else { "" };
@@ -72,7 +68,7 @@ fn crowd(dice: &Dice) -> String {
     )
 }
 
-fn marbles(dice: &Dice) -> String {
+pub fn marbles(dice: &Dice) -> String {
     let pieces = "piece red 'R'; piece blue 'B'; pieces post 'P'; pieces grey 'G'
         group marble = red, blue, grey";
     let casts = [("R", 1, 1), ("B", 1, 1), ("P", 0, 2), ("G", 0, dice.pick(&[0, 2, 5]))];
@@ -86,29 +82,43 @@ fn marbles(dice: &Dice) -> String {
     )
 }
 
-fn agree_on(theme: fn(&Dice) -> String, quick_specs: u64) {
-    for seed in super::seeds(quick_specs) {
-        let text = theme(&Dice::new(seed));
-        if let Err(failure) = agreement::check(&text, seed, 300) {
-            panic!("seed {seed}: {failure}\n\n{text}");
-        }
-    }
+pub fn tiny(dice: &Dice) -> String {
+    let mut grammar = Grammar::new(dice);
+    grammar.offer("theme tiny", &[]);
+    let rules = grammar.fill("$rules").expect("every hole has a form").replace("cost 1 ", "");
+    let [coin, dial] = [0.15, 0.3].map(|chance| if dice.chance(chance) { "ghost" } else { "" });
+    let room = if rules.contains("add ") { "up to 4" } else { "" };
+    let level = |_| {
+        let (rows, cols) = dice.pick(&[(1, 7), (2, 4), (3, 3)]);
+        let mut cells = vec!['S'];
+        cells.extend(std::iter::repeat_n('c', dice.pick(&[0, 1, 2, 2, 3, 3, 4])));
+        cells.extend(std::iter::repeat_n('d', dice.within(0..=2)));
+        cells.resize_with(rows * cols, || dice.pick(&['.', '.', '.', 'T', '*', '#']));
+        dice.shuffle(&mut cells);
+        let lines = cells.chunks(cols).map(|line| format!("{}\n", String::from_iter(line)));
+        format!("level \"\"\"\n{}\"\"\"\n", String::from_iter(lines))
+    };
+    format!(
+        "{GROUND}
+    var total in 0..7 = 0; var flag = false; var marks[0..2] = false
+    piece hero 'S' {{ n in 0..2 = 0 }}
+    pieces coin 'c' {coin} {room} {{ n in 0..2 = 0 }}
+    pieces dial 'd' {dial} {{ n in 0..2 = 0 }}
+    group token = coin, dial
+    {rules}\n{}",
+        String::from_iter((0..2).map(level))
+    )
 }
 
-#[test]
-fn pieces_in_a_crowd_move_alike_on_every_path() {
-    agree_on(crowd, 8);
-}
-
-#[test]
-fn marbles_slide_alike_on_every_path() {
-    agree_on(marbles, 12);
-}
-
+#[cfg(feature = "native")]
 #[test]
 fn a_sweep_agrees_with_the_interpreter() {
+    use puzzle_run::{Backend, FastPath, Optimisations, Puzzle, Solver, Verdict};
+
+    use super::outcome::{Ending, Outcome, options};
+
     let (mut solved, mut swept) = (0, 0);
-    for seed in super::seeds(60) {
+    for seed in super::seeds(60).take(2000) {
         let dice = Dice::new(seed);
         let text = walker(&dice);
         let puzzle =
@@ -124,7 +134,10 @@ fn a_sweep_agrees_with_the_interpreter() {
             let mut options = options(backend, optimisations, 1, 0);
             (options.limits.states, options.limits.moves) = (None, Some(moves));
             (options.paths, options.exact_counts) = (false, false);
-            Solver::new(&puzzle, options)
+            (options.checks.every_state, options.checks.passes) = (true, true);
+            let mut solver = Solver::new(&puzzle, options);
+            solver.on_warning(move |warning| panic!("seed {seed}: {}", warning.message()));
+            solver
         });
         for level in puzzle.levels() {
             let [expected, got] =
@@ -133,11 +146,12 @@ fn a_sweep_agrees_with_the_interpreter() {
             assert_eq!(got.ending, expected.ending, "{place}");
             if let Ending::Verdict(Verdict::Solved(_)) = expected.ending {
                 assert!(got.states <= expected.states, "{place}");
-                (solved, swept) = (solved + 1, swept + u32::from(got.states < expected.states));
+                (solved, swept) =
+                    (solved + 1, swept + u32::from(got.fast_paths.contains(FastPath::Sweep)));
             } else {
                 assert_eq!(got.states, expected.states, "{place}");
             }
         }
     }
-    assert!(5 * swept > solved, "only {swept} of {solved} solved levels show signs of a sweep");
+    assert!(5 * swept > solved, "only {swept} of {solved} solved levels were swept");
 }

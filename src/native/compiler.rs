@@ -1,0 +1,127 @@
+//! Keeps a spec's programs, for any number of levels and threads.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use foldhash::HashMap;
+
+use super::{Mode, Program, Refusal};
+use crate::analysis::Analysis;
+use crate::interpret::with_stack;
+use crate::ir::{Node, Rules};
+use crate::layout::compact::{Layout, Plan};
+use crate::optimisations::{Checks, Optimisations};
+use crate::search::Watch;
+
+/// About what compiling takes: a fixed part, and a part for each node of the IR.
+const COMPILE_TIME: (Duration, Duration) = (Duration::from_micros(1500), Duration::from_micros(20));
+/// The most nodes that are compiled, with what follows a move counted once for each move.
+const MAX_NODES: usize = 2_000_000;
+/// When there are programs for more plans than this, all are freed.
+const MAX_PLANS: usize = 512;
+
+pub struct Compiler {
+    pub analysis: Analysis,
+    pub(super) checks: Checks,
+    nodes: usize,
+    families: Mutex<HashMap<(Plan, Mode), Family>>,
+    is_distrusted: AtomicBool,
+}
+
+/// The levels that have one plan.
+#[derive(Default)]
+struct Family {
+    program: Option<Arc<Program>>,
+    /// The time spent on interpreting them since they were last compiled for.
+    interpreted: Duration,
+}
+
+impl Compiler {
+    pub fn new(rules: &Rules, optimisations: Optimisations, checks: Checks) -> Self {
+        let conditions = rules.wins.iter().chain(&rules.losses).map(Node::Expr);
+        let after_move: usize =
+            rules.each_turn.iter().map(Node::Stmt).chain(conditions).map(Node::size).sum();
+        let nodes = rules.turn_nodes().map(Node::size).sum::<usize>()
+            + after_move * rules.moves.len().saturating_sub(1);
+        Self {
+            analysis: Analysis::of(rules, optimisations),
+            checks,
+            nodes,
+            families: Mutex::default(),
+            is_distrusted: AtomicBool::new(false),
+        }
+    }
+
+    /// Whether any of its code has disagreed with the interpreter. All its programs come from one
+    /// spec by one translation, so none is to be used then.
+    pub fn is_distrusted(&self) -> bool {
+        self.is_distrusted.load(Relaxed)
+    }
+
+    pub(super) fn distrust(&self) {
+        self.is_distrusted.store(true, Relaxed);
+    }
+
+    pub fn expected_time(&self) -> Duration {
+        COMPILE_TIME.0 + COMPILE_TIME.1 * self.nodes.min(MAX_NODES) as u32
+    }
+
+    /// A program that fits a level, or else how much longer it pays to interpret such levels.
+    pub fn find(&self, layout: &Layout, mode: Mode) -> Result<Arc<Program>, Duration> {
+        let families = self.families();
+        let family = families.get(&(Plan::clone(&layout.plan), mode));
+        let program = family
+            .and_then(|family| family.program.clone())
+            .filter(|program| program.fits(layout, mode));
+        program.ok_or(
+            self.expected_time()
+                .saturating_sub(family.map_or(Duration::ZERO, |family| family.interpreted)),
+        )
+    }
+
+    pub fn note_interpreted(&self, layout: &Layout, mode: Mode, time: Duration) {
+        self.with_family(layout, mode, |family| family.interpreted += time);
+    }
+
+    /// The program must be [waited for](Program::wait), like one that is found.
+    pub fn compile(
+        &self,
+        layout: &Layout,
+        mode: Mode,
+        watch: &Watch,
+    ) -> Result<Arc<Program>, Refusal> {
+        if self.nodes > MAX_NODES {
+            return Err(Refusal::Impossible(format!(
+                "with `each turn`, `win` and `lose` counted for every move, the rules have more than {MAX_NODES} parts"
+            )));
+        }
+        let widening = self.with_family(layout, mode, |family| {
+            family.program.as_ref().map(|program| program.widened_for(layout)).unwrap_or_default()
+        });
+        let program =
+            with_stack(|| Program::compile((layout, mode), &widening, self.checks, watch))?;
+        self.with_family(layout, mode, |family| {
+            *family = Family { program: Some(program.clone()), interpreted: Duration::ZERO }
+        });
+        Ok(program)
+    }
+
+    fn with_family<T>(
+        &self,
+        layout: &Layout,
+        mode: Mode,
+        work: impl FnOnce(&mut Family) -> T,
+    ) -> T {
+        let mut families = self.families();
+        if families.len() > MAX_PLANS {
+            families.clear();
+        }
+        work(families.entry((Plan::clone(&layout.plan), mode)).or_default())
+    }
+
+    fn families(&self) -> MutexGuard<'_, HashMap<(Plan, Mode), Family>> {
+        self.families.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
