@@ -19,6 +19,7 @@ use wide::Wide;
 
 /// States get a bitmap once it takes no more than this many bits for each.
 const DENSE_BITS_PER_STATE: u64 = 128;
+const FEWEST_BITMAP_BITS: u32 = 16;
 /// Masks are given up if, with this many of them, they hold fewer than `LEAST_PER_MASK` on average.
 const MASKS_ON_TRIAL: usize = 1 << 15;
 const LEAST_PER_MASK: usize = 8;
@@ -75,7 +76,8 @@ impl Visited {
         self.queue.bytes()
             + match &self.table {
                 Table::None => 0,
-                Table::Bytes(_) => self.used_bits + 1,
+                // The states that it is about to be replaced for do not lie in it.
+                Table::Bytes(_) => self.used_bits % (1 << Bytes::BITS) + 1,
                 Table::Bitmap(table) => table.bytes(),
                 Table::Masks(table) => table.bytes(),
                 Table::Short(table) => table.bytes(),
@@ -121,7 +123,9 @@ impl Visited {
             if allowed < TIGHT_MEMORY {
                 self.queue.shrink();
             }
-            self.grow(count, allowed.saturating_sub(self.bytes() + others))?;
+            // The queue may have to take them all.
+            let taken = self.bytes() + others + size_of_val(states) as u64;
+            self.grow(count, allowed.saturating_sub(taken))?;
         }
         let fresh = match &mut self.table {
             Table::Wide(table) => return table.insert(states, &mut self.queue),
@@ -156,13 +160,14 @@ impl Visited {
             self.table = Table::Wide(Wide::of(&self.queue, count, budget.saturating_add(freed))?);
             return Ok(());
         }
-        let is_dense = bits <= Bytes::BITS || bits <= (count as u64 * DENSE_BITS_PER_STATE).ilog2();
+        let is_dense =
+            bits <= (count as u64 * DENSE_BITS_PER_STATE).ilog2().max(FEWEST_BITMAP_BITS);
         let is_short = Buckets::<u32, 16>::can_hold(count, bits);
         let mut table = match &mut self.table {
             _ if bits <= Bytes::BITS && budget >> Bytes::BITS > 0 => {
                 Table::Bytes(self.spare.take().map_or_else(Bytes::new, Ok)?)
             }
-            _ if is_dense => Table::Bitmap(Bitmap::new(bits.max(16), budget)?),
+            _ if is_dense => Table::Bitmap(Bitmap::new(bits.max(FEWEST_BITMAP_BITS), budget)?),
             Table::Masks(masks)
                 if masks.len() < MASKS_ON_TRIAL || masks.len() * LEAST_PER_MASK <= len =>
             {
@@ -171,9 +176,10 @@ impl Visited {
             Table::Short(table) if bits <= table.bits() => return table.grow(count, budget),
             Table::Long(table) if !is_short => return table.grow(count, budget),
             Table::None | Table::Bytes(_) | Table::Bitmap(_)
-                if count <= MASKS_ON_TRIAL * LEAST_PER_MASK =>
+                if count <= MASKS_ON_TRIAL * LEAST_PER_MASK
+                    && let Ok(masks) = Masks::new(count, budget) =>
             {
-                Table::Masks(Masks::new(count, budget)?)
+                Table::Masks(masks)
             }
             _ if is_short => Table::Short(Buckets::new(count, budget)?),
             _ => Table::Long(Buckets::new(count, budget)?),
