@@ -6,6 +6,10 @@ use foldhash::HashMap;
 use num_bigint::BigUint;
 
 use super::graph::{Edge, Graph, Id};
+use crate::search::{Reason, Watch};
+
+/// How many words of counts are added between two questions to the watch.
+const WORDS_PER_CHECK: u64 = 1 << 14;
 
 /// A number of solutions. Two differ if they differ in any move, even by the same states.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +29,7 @@ impl fmt::Display for Count {
     }
 }
 
-pub fn shortest_solutions(graph: &Graph) -> Count {
+pub fn shortest_solutions(graph: &Graph, watch: &Watch) -> Result<Count, Reason> {
     let least = graph.least_cost();
     let mut last_moves = HashMap::<Id, u64>::default();
     for win in graph.wins.iter().filter(|win| Some(win.total) == least) {
@@ -43,7 +47,7 @@ pub fn shortest_solutions(graph: &Graph) -> Count {
     while let Some(from) = pending.pop() {
         for edge in onward(from) {
             if edge.to == 0 {
-                return Count::Endless;
+                return Ok(Count::Endless);
             }
             uncounted[edge.to as usize] += 1;
             pending.extend((uncounted[edge.to as usize] == 1).then_some(edge.to));
@@ -54,7 +58,16 @@ pub fn shortest_solutions(graph: &Graph) -> Count {
     let mut total = BigUint::ZERO;
     let mut partial = HashMap::<Id, BigUint>::default();
     let mut complete = vec![(0, BigUint::from(1_u8))];
+    let (mut claim, mut unwatched) = (watch.claim(0)?, 0);
     while let Some((from, ways)) = complete.pop() {
+        let words = 1 + ways.bits() / 64;
+        unwatched += words;
+        if unwatched >= WORDS_PER_CHECK {
+            unwatched = 0;
+            // The counts that are under way are all about as long as this one.
+            claim.resize(8 * words * (partial.len() + complete.len()) as u64)?;
+            watch.check()?;
+        }
         if let Some(&wins) = last_moves.get(&from) {
             total += &ways * wins;
         }
@@ -66,5 +79,5 @@ pub fn shortest_solutions(graph: &Graph) -> Count {
             }
         }
     }
-    if partial.is_empty() { Count::Exactly(total.to_string()) } else { Count::Endless }
+    Ok(if partial.is_empty() { Count::Exactly(total.to_string()) } else { Count::Endless })
 }

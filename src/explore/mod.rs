@@ -76,7 +76,7 @@ impl Solver {
             let graph = explorer.graph(Extent::Whole, false)?;
             let winnable = graph.reaching(graph.wins.iter().map(|win| win.from), |_| true);
             let dead_ends = winnable.iter().filter(|&&winnable| !winnable).count() as u64;
-            let (cost, shortest_solutions) = explorer.shortest(&graph);
+            let (cost, shortest_solutions) = explorer.shortest(&graph)?;
             let has_wins = !graph.wins.is_empty();
             let mut by_cost = graph.into_histogram();
             if ignore_win && cost.is_some() {
@@ -93,7 +93,7 @@ impl Solver {
     pub fn count_shortest(&mut self, level: &Level) -> Result<Explored<Count>, Error> {
         self.with_explorer(level, |explorer| {
             let graph = explorer.graph(Extent::ToFirstWin, false)?;
-            Ok(explorer.shortest(&graph).1)
+            Ok(explorer.shortest(&graph)?.1)
         })
     }
 
@@ -105,8 +105,16 @@ impl Solver {
         let Self { engine, worker } = self;
         let crew = Crew::new(engine.options.threads);
         let watch = &engine.watch(&crew);
-        let start = Position::start(&engine.puzzle, level)?;
-        match work(&mut Explorer { engine, worker, watch, start }) {
+        let done = match Position::set_up(&engine.puzzle, level, Some(watch)) {
+            Ok(start) => (watch.claim(start.game().bytes(start.world())))
+                .map_err(|reason| Cut::Stop { reason, states: 0 })
+                .and_then(|_level| work(&mut Explorer { engine, worker, watch, start })),
+            Err(error) => Err(match error.stopped() {
+                Some(reason) => Cut::Stop { reason, states: 0 },
+                None => Cut::Fault(error),
+            }),
+        };
+        match done {
             Ok(done) => Ok(Explored::Done(done)),
             Err(Cut::Stop { reason, states }) => Ok(Explored::Undecided { reason, states }),
             Err(Cut::Fault(error)) => Err(error),
@@ -128,6 +136,7 @@ impl Explorer<'_> {
         {
             return Ok(Graph::default());
         }
+        self.watch.release_states();
         let has_costs = self.engine.puzzle.rules().has_costs;
         let task = (Origin::at(&self.start), Purpose::Explore { ignore_wins });
         let work = |Run { space, watch, .. }: Run| survey(space, has_costs, extent, watch);
@@ -143,12 +152,13 @@ impl Explorer<'_> {
     }
 
     /// The least cost of a solution, and how many have it.
-    fn shortest(&self, graph: &Graph) -> (Option<u64>, Count) {
-        match (self.start.status(), graph.least_cost()) {
+    fn shortest(&self, graph: &Graph) -> Result<(Option<u64>, Count), Cut> {
+        let stop = |reason| Cut::Stop { reason, states: graph.nodes.len() as u64 };
+        Ok(match (self.start.status(), graph.least_cost()) {
             (Status::Won, _) => (Some(0), Count::Exactly("1".into())),
             (_, None) => (None, Count::Exactly("0".into())),
-            (_, least) => (least, count::shortest_solutions(graph)),
-        }
+            (_, least) => (least, count::shortest_solutions(graph, self.watch).map_err(stop)?),
+        })
     }
 
     /// Solves the level once without each kind of move.
@@ -156,6 +166,8 @@ impl Explorer<'_> {
         let options = Options { algorithm: Algorithm::Bfs, paths: false, ..self.engine.options };
         let mut needed = Vec::new();
         for (index, kind) in self.engine.puzzle.rules().moves.iter().enumerate() {
+            self.watch.release_states();
+            self.watch.check().map_err(|reason| Cut::Stop { reason, states })?;
             let without = self.engine.puzzle.with_rules(|rules| {
                 rules.limit = None;
                 rules.moves.remove(index);

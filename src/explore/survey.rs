@@ -13,6 +13,9 @@ use crate::search::{Faulted, Halt, Reason, Space, Successors, Watch};
 /// How many words of states are handled between two reports to the watch.
 const WORDS_PER_REPORT: usize = 4096;
 
+/// About what a bucket of waiting states takes beside its entries.
+const BYTES_PER_BUCKET: usize = 96;
+
 /// How much of a space to visit.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
@@ -107,8 +110,12 @@ impl Survey {
         let link = Link { parent: from, moves: self.links[from as usize].moves + 1 };
         let (first, known) = (self.graph.targets.len(), self.links.len());
         self.reserve(successors.len).ok_or(Reason::Memory)?;
-        for next in successors.iter() {
-            let total = self.graph.nodes[from as usize].cost + next.cost;
+        let cost = self.graph.nodes[from as usize].cost;
+        for (count, next) in (1_usize..).zip(successors.iter()) {
+            if count.is_multiple_of(WORDS_PER_REPORT) {
+                watch.report(cost, self.links.len() as u64, self.bytes() + successors.bytes())?;
+            }
+            let total = cost + next.cost;
             if i64::try_from(total).is_err() {
                 return Err(Reason::Cost);
             }
@@ -177,6 +184,7 @@ impl Survey {
     fn bytes(&self) -> u64 {
         let own = size_of_val(&self.words[..])
             + size_of_val(&self.links[..])
+            + BYTES_PER_BUCKET * self.waiting.len()
             + 3 * self.ids.allocation_size();
         own as u64 + self.graph.bytes()
     }

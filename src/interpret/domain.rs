@@ -23,6 +23,16 @@ pub enum Domain {
 }
 
 impl Domain {
+    /// About what a listed value takes, in the list and in the table of places.
+    pub(super) const BYTES_PER_VALUE: u64 = 64;
+
+    pub(super) fn bytes(&self) -> u64 {
+        match self {
+            Self::Range { .. } => 0,
+            Self::Listed { values, .. } => values.len() as u64 * Self::BYTES_PER_VALUE,
+        }
+    }
+
     pub(super) fn of(list: &List, holds_pairs: bool) -> Self {
         if let (&List::Range(low, high), false) = (list, holds_pairs) {
             return Self::Range { low, high };

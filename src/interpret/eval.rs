@@ -1,11 +1,13 @@
 //! Works out expressions.
 
+use std::rc::Rc;
+
 use smallvec::SmallVec;
 
 use super::fault::{FaultKind, MAX_LIST};
 use super::list::{List, leaps};
 use super::place::Place;
-use super::{Abort, Machine, Piece, Value, with_stack};
+use super::{Abort, LARGE_BOARD, LONG_LIST, Machine, Piece, Value, with_stack};
 use crate::diagnostic::Span;
 use crate::ir::{Binary, Expr, ExprKind, Fold, KindId, Scalar, Selection, Type, Unary, VarId};
 
@@ -48,6 +50,8 @@ impl Machine<'_> {
     }
 
     fn compound_scalar(&mut self, expr: &Expr) -> Result<Scalar, Abort> {
+        // The next statement or member of a list asks the watch.
+        self.work.unwatched += 1;
         match &expr.kind {
             ExprKind::Var(var, indexes) => {
                 let entry = self.entry(*var, indexes)?;
@@ -285,6 +289,9 @@ impl Machine<'_> {
     pub(super) fn list(&mut self, expr: &Expr) -> Result<List, Abort> {
         let list = with_stack(|| self.compound_list(expr))?;
         if let List::Items(items) = &list {
+            if items.len() >= LONG_LIST && Rc::strong_count(items) == 1 {
+                self.long_lists.push(items.clone());
+            }
             self.spend(items.len())?;
         }
         Ok(list)
@@ -303,6 +310,11 @@ impl Machine<'_> {
             ExprKind::Cells => List::Board { rows: stage.rows, cols: stage.cols },
             ExprKind::Tiles(tiles) => {
                 self.spend(stage.rows * stage.cols)?;
+                let grounds = self.world().tiles.iter();
+                if self.claim.is_some() && grounds.len() >= LARGE_BOARD {
+                    let count = grounds.filter(|ground| tiles.contains(&ground.tile())).count();
+                    self.afford::<Scalar>(3 * count)?;
+                }
                 self.cells_of(&Place::Tiles(tiles)).into_iter().collect()
             }
             ExprKind::Pieces(kinds) => {
@@ -348,6 +360,7 @@ impl Machine<'_> {
                 if left.len() + right.len() > MAX_LIST as u128 {
                     return Err(FaultKind::ListTooLong.at(expr.span));
                 }
+                self.afford::<Scalar>(2 * (left.len() + right.len()) as usize)?;
                 left.iter().chain(right.iter()).collect()
             }
             ExprKind::Binary(Binary::Leaps, a, b) => {

@@ -5,6 +5,9 @@ use super::{Abort, Domain, Ground, Machine, Piece, Value, World, with_stack};
 use crate::diagnostic::Span;
 use crate::ir::{Expr, KindId, Order, Reaction, Scalar, Selection, Stmt, StmtKind, Type};
 
+/// A member of a `for`, after the key that orders it.
+pub(super) type LoopMember = (i128, Scalar);
+
 impl Machine<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) -> Result<(), Abort> {
         if self.work.blocks_deep >= BLOCKS_PER_REACTION * MAX_NESTING
@@ -12,6 +15,7 @@ impl Machine<'_> {
         {
             return Err(FaultKind::NestedTooDeep.at(first.span));
         }
+        self.spend(block.len())?;
         self.work.blocks_deep += 1;
         let result = with_stack(|| block.iter().try_for_each(|stmt| self.stmt(stmt)));
         self.work.blocks_deep -= 1;
@@ -57,7 +61,10 @@ impl Machine<'_> {
                 self.block(branch)
             }
             StmtKind::For { selection, order, body } => {
-                self.for_loop(selection, order.as_ref(), body, span)
+                let outer = self.work.loop_members;
+                let result = self.for_loop(selection, order.as_ref(), body, span);
+                self.work.loop_members = outer;
+                result
             }
             StmtKind::Repeat(times, body) => {
                 (0..self.number(times)?).try_for_each(|_| self.pass(body, span))
@@ -105,6 +112,7 @@ impl Machine<'_> {
                 let lacking =
                     || FaultKind::NoSuchTileValue { tile: kind.name.clone(), value: number };
                 let ground = Ground::with_value(rules, *tile, number);
+                self.afford::<Ground>(self.now.shared_tiles(self.before))?;
                 self.now.set_tile(
                     index,
                     ground.ok_or_else(|| {
@@ -237,13 +245,13 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// The members of a `for`, in order, each after its key.
+    /// The members of a `for`, in order.
     fn loop_members(
         &mut self,
         selection: &Selection,
         order: Option<&Order>,
         span: Span,
-    ) -> Result<Vec<(i128, Scalar)>, Abort> {
+    ) -> Result<Vec<LoopMember>, Abort> {
         let list = self.list(&selection.list)?;
         let toward =
             if let Some(Order::Toward(by)) = order { self.scalar(by)? } else { Scalar::default() };
@@ -259,11 +267,15 @@ impl Machine<'_> {
                 (Some(Order::Toward(_)), _) => -member.dot(toward),
             };
             members.push((key, member));
+            self.work.loop_members += 1;
             if members.len() > super::MAX_LIST {
                 return Err(FaultKind::EndlessTurn.at(span));
             }
         }
-        members.sort_by_key(|&(key, _)| key);
+        if order.is_some() {
+            self.afford::<LoopMember>(members.len() / 2)?;
+            members.sort_by_key(|&(key, _)| key);
+        }
         Ok(members)
     }
 

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::{Ground, Piece, Stage, World};
 use crate::ir::Scalar;
+use crate::search::Reason;
 
 /// With more pieces than this, those that block are found by their cell, not by a scan.
 const SCANNED_PIECES: usize = 48;
@@ -57,6 +58,24 @@ impl<'a> Journal<'a> {
 
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    /// The memory of the changes and of two copies of `before`: this one, and the move's result.
+    pub fn bytes(&self, before: &World) -> u64 {
+        let blockers = self.blockers.as_ref().map_or(0, HashMap::capacity);
+        (size_of_val(self.changes.as_slice()) + blockers * size_of::<(Scalar, usize)>()) as u64
+            + self.world.bytes_beside(before)
+            + self.world.bytes_beside(&self.world)
+    }
+
+    /// Grows a long journal before it is full, since a failure to do so later would abort.
+    pub fn reserve(&mut self) -> Result<(), Reason> {
+        self.changes.try_reserve(self.changes.len() / 16).map_err(|_| Reason::Memory)
+    }
+
+    /// How many tiles must be copied before one can be set.
+    pub fn shared_tiles(&self, before: &World) -> usize {
+        if Arc::ptr_eq(&self.world.tiles, &before.tiles) { before.tiles.len() } else { 0 }
     }
 
     /// The piece other than a ghost that covers a cell.

@@ -25,11 +25,13 @@ pub use text::OutputFacts;
 pub use turn::{Choice, Ending};
 pub use world::{Ground, Piece, World};
 
+use std::rc::Rc;
+
 use smallvec::SmallVec;
 
 use crate::diagnostic::Span;
 use crate::ir::{Local, Rules, Scalar};
-use crate::search::Watch;
+use crate::search::{Claim, Watch};
 use fault::FaultKind;
 use journal::Journal;
 use list::List;
@@ -40,6 +42,13 @@ pub struct Game<'a> {
     pub rules: &'a Rules,
     pub prepared: &'a Prepared,
     pub stage: &'a Stage,
+}
+
+impl Game<'_> {
+    /// The memory that a level takes in one position.
+    pub fn bytes(&self, world: &World) -> u64 {
+        self.stage.bytes() + world.bytes()
+    }
 }
 
 /// What a local names. A piece is a scalar that holds its index in the world.
@@ -61,7 +70,10 @@ pub struct Machine<'a> {
     /// Where the innermost reaction's locals begin.
     frame: usize,
     work: Work,
-    watch: Option<&'a Watch<'a>>,
+    /// The memory that it holds, if it is watched.
+    claim: Option<Claim<'a>>,
+    /// The long lists that were in use when the watch was last asked, or were made since.
+    long_lists: Vec<Rc<[Scalar]>>,
 }
 
 /// What a turn has used so far, for the limits that keep it from running for ever.
@@ -71,11 +83,19 @@ struct Work {
     looks: u64,
     reactions_deep: u64,
     blocks_deep: u64,
+    /// The members of the `for` loops that are under way.
+    loop_members: usize,
     /// Work of any kind since the watch was last asked.
     unwatched: usize,
 }
 
 const WORK_PER_CHECK: usize = 1 << 13;
+/// A shorter list is not counted towards the memory limit.
+const LONG_LIST: usize = 1 << 10;
+/// What a smaller board leads to is not worth counting before it is made.
+const LARGE_BOARD: usize = 1 << 14;
+/// About the stack that each nested block or reaction takes.
+const BYTES_PER_LEVEL: u64 = 1 << 10;
 
 impl<'a> Machine<'a> {
     pub fn new(game: Game<'a>, before: &'a World, watch: Option<&'a Watch<'a>>) -> Self {
@@ -88,7 +108,8 @@ impl<'a> Machine<'a> {
             locals: SmallVec::new(),
             frame: 0,
             work: Work::default(),
-            watch,
+            claim: watch.map(Claim::empty),
+            long_lists: Vec::new(),
         }
     }
 
@@ -115,7 +136,7 @@ impl<'a> Machine<'a> {
         if self.work.steps > MAX_STEPS {
             return Err(FaultKind::EndlessTurn.at(span));
         }
-        self.spend(1)
+        self.spend_on_pieces()
     }
 
     /// Counts a member of a list that a selection looks at.
@@ -124,17 +145,43 @@ impl<'a> Machine<'a> {
         if self.work.looks > MAX_LOOKS {
             return Err(FaultKind::TooManyLooks.at(span));
         }
-        self.spend(1)
+        self.spend_on_pieces()
     }
 
-    /// Lets a time limit or an interrupt end a long turn.
+    /// Counts work that may scan the pieces.
+    fn spend_on_pieces(&mut self) -> Result<(), Abort> {
+        self.spend(1 + self.now.world().pieces.len() / 16)
+    }
+
+    /// Lets a limit or an interrupt end a long turn.
+    #[inline]
     fn spend(&mut self, work: usize) -> Result<(), Abort> {
         self.work.unwatched += work;
-        if self.work.unwatched < WORK_PER_CHECK {
-            return Ok(());
-        }
+        if self.work.unwatched < WORK_PER_CHECK { Ok(()) } else { self.check_limits(0) }
+    }
+
+    /// Comes before making something that may be large.
+    fn afford<T>(&mut self, count: usize) -> Result<(), Abort> {
+        if count < LONG_LIST { Ok(()) } else { self.check_limits((count * size_of::<T>()) as u64) }
+    }
+
+    /// Asks the watch whether the turn may go on, and take `more` bytes than it holds.
+    #[cold]
+    fn check_limits(&mut self, more: u64) -> Result<(), Abort> {
+        self.long_lists.retain(|list| Rc::strong_count(list) > 1);
         self.work.unwatched = 0;
-        self.watch.map_or(Ok(()), |watch| watch.check().map_err(Abort::Stop))
+        let Some(claim) = &mut self.claim else { return Ok(()) };
+        let in_lists: usize = self.long_lists.iter().map(|list| size_of_val(&**list)).sum();
+        let in_loops = self.work.loop_members * size_of::<exec::LoopMember>();
+        let bytes = (in_lists + in_loops) as u64
+            + (self.work.blocks_deep + self.work.reactions_deep) * BYTES_PER_LEVEL
+            + self.now.bytes(self.before);
+        (claim.resize(bytes + more))
+            .and_then(|()| self.now.reserve())
+            .and_then(|()| claim.watch().check())
+            // Code that passes over an error is stopped again by its next work.
+            .inspect_err(|_| self.work.unwatched = WORK_PER_CHECK)
+            .map_err(Abort::Stop)
     }
 }
 

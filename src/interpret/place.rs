@@ -30,6 +30,9 @@ impl Machine<'_> {
         // Tiles are quick to ask about and slow to list.
         let (listed, asked) =
             if let Place::Tiles(_) = left { (right, left) } else { (left, right) };
+        if let Place::Cells(cells) = &listed {
+            self.afford::<Scalar>(cells.len() as usize)?;
+        }
         let cells = self.cells_of(&listed);
         self.spend(cells.len())?;
         Ok(cells.iter().any(|&cell| self.is_on(cell, &asked)))

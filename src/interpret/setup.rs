@@ -5,14 +5,16 @@ use std::sync::{Arc, LazyLock};
 use smallvec::SmallVec;
 
 use super::fault::{FaultKind, MAX_ENTRIES, MAX_PIECES};
+use super::list::List;
 use super::stage::{KindSetup, VarSetup};
 use super::{
-    Abort, Domain, Ending, Game, Machine, OutputFacts, Piece, Prepared, Shape, Stage, Value, World,
+    Abort, Domain, Ending, Game, Ground, LARGE_BOARD, Machine, OutputFacts, Piece, Prepared, Shape,
+    Stage, Value, World,
 };
 use crate::diagnostic::{Diagnostic, Source};
 use crate::ir::{DrawnPiece, Expr, Field, KindId, ParamId, Rules, Scalar, Text, Type};
 use crate::level::{Board, Level};
-use crate::search::Watch;
+use crate::search::{Claim, Watch};
 
 type Fields = SmallVec<[u64; 2]>;
 /// A piece's glyph, its kind, and how many of that kind the glyph draws before it.
@@ -43,6 +45,7 @@ pub fn set_up(
         drawn_fields.clear();
     }
     let mut setup = Setup::new(rules, prepared, (board.rows, board.cols), (stage, world), watch);
+    setup.claim(drawn_bytes(prepared, board))?;
     setup.draw(board);
     setup.params(&level.params)?;
     setup.place_singles()?;
@@ -51,10 +54,21 @@ pub fn set_up(
     *knows_fields = prepared.lists_are_fixed;
     setup.vars()?;
     if let Some(limit) = &rules.limit {
-        setup.stage.limit = Some(setup.machine().number(limit)?);
+        let limit = setup.machine().number(limit)?;
+        setup.stage.limit = Some(limit);
     }
     setup.world.tidy(prepared);
     setup.start()
+}
+
+/// About the memory that the tiles and the pieces of a board will take.
+fn drawn_bytes(prepared: &Prepared, board: &Board) -> u64 {
+    let cells = board.glyphs.len();
+    let pieces = match cells >= LARGE_BOARD && board.glyphs[0] != Board::BLANK {
+        true => board.cells_from_glyph(prepared.first_glyph_with_pieces).count(),
+        false => 0,
+    };
+    (cells * size_of::<Ground>() + pieces * size_of::<Piece>()) as u64
 }
 
 /// Works out a size in `grid(R, C)`, from what a case has given so far.
@@ -100,7 +114,9 @@ pub fn output_line(
 struct Setup<'a> {
     rules: &'a Rules,
     prepared: &'a Prepared,
-    watch: Option<&'a Watch<'a>>,
+    /// The memory of the stage and the world so far, if it is watched.
+    claim: Option<Claim<'a>>,
+    bytes: u64,
     stage: &'a mut Stage,
     world: &'a mut World,
 }
@@ -135,14 +151,20 @@ impl<'a> Setup<'a> {
             glyph: None,
             id: prepared.single(kind),
         }));
-        Self { rules, prepared, watch, stage, world }
+        Self { rules, prepared, claim: watch.map(Claim::empty), bytes: 0, stage, world }
+    }
+
+    /// Comes before adding something that may be large to the stage or the world.
+    fn claim(&mut self, more: u64) -> Result<(), Abort> {
+        self.bytes += more;
+        self.claim.as_mut().map_or(Ok(()), |claim| claim.resize(self.bytes).map_err(Abort::Stop))
     }
 
     fn machine(&self) -> Machine<'_> {
         Machine::new(
             Game { rules: self.rules, prepared: self.prepared, stage: self.stage },
             self.world,
-            self.watch,
+            self.claim.as_ref().map(Claim::watch),
         )
     }
 
@@ -263,7 +285,13 @@ impl<'a> Setup<'a> {
         let mut waiting: Vec<_> = (0..self.prepared.singles.len()).filter(undrawn).collect();
         while let Some(&first) = waiting.first() {
             let count = waiting.len();
-            waiting.retain(|&index| self.place_single(index).is_err());
+            for index in std::mem::take(&mut waiting) {
+                match self.place_single(index) {
+                    Ok(()) => {}
+                    Err(stop @ Abort::Stop(_)) => return Err(stop),
+                    Err(_) => waiting.push(index),
+                }
+            }
             if waiting.len() == count {
                 return self.place_single(first);
             }
@@ -276,19 +304,22 @@ impl<'a> Setup<'a> {
         let at = kind.at.as_ref().expect("a level draws every piece that has no `at`");
         let mut machine = self.machine();
         let cell = machine.scalar(at)?;
-        if machine.put(index, cell, at.span).is_err() {
-            return Err(FaultKind::BlockedAt { kind: kind.name.clone(), row: cell.0, col: cell.1 }
-                .at(at.span));
-        }
+        machine.put(index, cell, at.span).map_err(|abort| match abort {
+            Abort::Stop(_) => abort,
+            _ => FaultKind::BlockedAt { kind: kind.name.clone(), row: cell.0, col: cell.1 }
+                .at(at.span),
+        })?;
+        drop(machine);
         self.world.pieces[index].at = Some(cell);
         Ok(())
     }
 
-    fn domain(&self, list: &Expr) -> Result<Domain, Abort> {
-        Ok(Domain::of(
-            &self.machine().list(list)?,
-            matches!(list.ty.member(), Type::Vector | Type::Cell),
-        ))
+    fn domain(&mut self, list: &Expr) -> Result<Domain, Abort> {
+        let values = self.machine().list(list)?;
+        if !matches!(values, List::Range(..)) {
+            self.claim(values.len() as u64 * Domain::BYTES_PER_VALUE)?;
+        }
+        Ok(Domain::of(&values, matches!(list.ty.member(), Type::Vector | Type::Cell)))
     }
 
     fn kinds(&mut self) -> Result<(), Abort> {
@@ -412,6 +443,7 @@ impl<'a> Setup<'a> {
             let domain = self.domain(&var.list)?;
             let first =
                 self.machine().stored(&var.first, &domain, &var.name, &var.list, var.first.span)?;
+            self.claim(entries as u64 * size_of::<u64>() as u64)?;
             self.world.vars.resize(first_entry + entries as usize, first);
             self.stage.vars.push(VarSetup {
                 first_entry,
@@ -427,7 +459,9 @@ impl<'a> Setup<'a> {
         if !self.rules.start.is_empty() {
             let mut machine = self.machine();
             let result = machine.block(&self.rules.start);
-            *self.world = machine.tidy_world();
+            let world = machine.tidy_world();
+            drop(machine);
+            *self.world = world;
             match result {
                 Err(Abort::Fail(span)) => return Err(FaultKind::FailedInStart.at(span)),
                 Err(Abort::Lose) => return Ok(Ending::Lost),

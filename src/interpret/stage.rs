@@ -131,6 +131,13 @@ pub struct KindSetup {
 }
 
 impl Stage {
+    /// The memory of the parts that can be large.
+    pub fn bytes(&self) -> u64 {
+        let of_vars = self.vars.iter().flat_map(|var| var.indexes.iter().chain([&var.domain]));
+        let domains = of_vars.chain(self.kinds.iter().flat_map(|kind| &kind.fields));
+        domains.map(Domain::bytes).sum::<u64>() + self.walls.len() as u64
+    }
+
     pub fn shape(&self, shape: usize) -> &[Scalar] {
         shape.checked_sub(1).map_or(&[Scalar(0, 0)], |index| &self.shapes[index])
     }

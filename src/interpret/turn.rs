@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::fault::{FaultKind, MAX_MOVES};
 use super::journal::Mark;
-use super::{Abort, Machine, Value, Work};
+use super::{Abort, Machine, Value, Work, World};
 use crate::diagnostic::Span;
 use crate::ir::{Expr, Scalar};
 
@@ -137,7 +137,9 @@ impl Machine<'_> {
         let rules = self.game.rules;
         let chosen = &rules.moves[choice.index];
         self.bind_arguments(choice);
-        self.spend(1 + self.before.pieces.len())?;
+        // Its result is copied and packed whole.
+        let World { pieces, vars, tiles } = self.before;
+        self.spend(1 + pieces.len() + vars.len() + tiles.len() / 16)?;
         let body = self.block(&chosen.body);
         // What follows has locals of its own, and the cost still needs the arguments.
         self.frame = self.locals.len();

@@ -95,6 +95,19 @@ impl Piece {
 }
 
 impl World {
+    pub fn bytes(&self) -> u64 {
+        self.bytes_beside(self) + size_of_val(self.tiles.as_slice()) as u64
+    }
+
+    /// The memory that it does not share with `other`.
+    pub fn bytes_beside(&self, other: &Self) -> u64 {
+        let tiles =
+            if Arc::ptr_eq(&self.tiles, &other.tiles) { &[] } else { self.tiles.as_slice() };
+        (size_of_val(tiles)
+            + size_of_val(self.pieces.as_slice())
+            + size_of_val(self.vars.as_slice())) as u64
+    }
+
     /// Ends a move: forgets removed pieces, and puts the others in order.
     pub fn tidy(&mut self, prepared: &Prepared) {
         let singles = prepared.singles.len();

@@ -79,6 +79,12 @@ impl<'a> Plain<'a> {
         }
     }
 
+    /// The memory that unpacking into a copy of `world`, and packing one state, take.
+    pub fn working_bytes(&self, world: &World) -> u64 {
+        let copy = if self.tile_bits.is_some() { world.bytes() } else { world.bytes_beside(world) };
+        copy + 8 * self.words as u64
+    }
+
     pub fn pack(&self, world: &World) -> Vec<u64> {
         let stage = self.game.stage;
         let (mut state, mut offset) = (vec![0; self.words], 0);

@@ -6,8 +6,10 @@ use super::Position;
 use crate::diagnostic::Diagnostic;
 use crate::interpret::Abort;
 use crate::puzzle::Puzzle;
+use crate::search::Reason;
 
-/// A fault: a mistake in a spec that shows only when a level is set up or played.
+/// A fault: a mistake in a spec that shows only when a level is set up or played. Within the
+/// limits of [`Position::start_within`], it may instead be that the work was [stopped](Self::stopped).
 #[derive(Clone, Debug)]
 pub struct Error(Box<Parts>);
 
@@ -16,16 +18,33 @@ struct Parts {
     diagnostic: Diagnostic,
     position: Option<Position>,
     during: Option<String>,
+    stopped: Option<Reason>,
 }
 
 impl Error {
     pub(crate) fn in_set_up(puzzle: &Puzzle, abort: Abort) -> Self {
-        abort.presume_fault().diagnostic(puzzle.source()).into()
+        match abort {
+            Abort::Stop(reason) => Self::stop(reason),
+            fault => fault.presume_fault().diagnostic(puzzle.source()).into(),
+        }
     }
 
     pub(crate) fn in_play(position: &Position, abort: Abort, during: Option<String>) -> Self {
-        let diagnostic = abort.presume_fault().diagnostic(position.puzzle.source());
-        Self(Box::new(Parts { diagnostic, position: Some(position.clone()), during }))
+        position.note(&abort);
+        let mut error = Self::in_set_up(&position.puzzle, abort);
+        (error.0.position, error.0.during) = (Some(position.clone()), during);
+        error
+    }
+
+    pub(crate) fn stop(reason: Reason) -> Self {
+        let mut error = Self::from(Diagnostic::error("the work was stopped before its end"));
+        error.0.stopped = Some(reason);
+        error
+    }
+
+    /// What cut the work short, if this is no fault of the spec.
+    pub fn stopped(&self) -> Option<Reason> {
+        self.0.stopped
     }
 
     /// What is wrong, and its place in the spec.
@@ -46,7 +65,7 @@ impl Error {
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self(Box::new(Parts { diagnostic, position: None, during: None }))
+        Self(Box::new(Parts { diagnostic, position: None, during: None, stopped: None }))
     }
 }
 

@@ -19,7 +19,12 @@ use crate::interpret::{self, Abort, Choice, Ending, Game, Machine, Stage, World}
 use crate::ir::{Scalar, Type};
 use crate::level::Level;
 use crate::puzzle::Puzzle;
+use crate::search::{Claim, Limits, Progress, Reason, Share, Watch};
 use history::History;
+
+/// About what a position takes beside its world, and what a move on offer takes.
+const BYTES_PER_POSITION: u64 = 300;
+const BYTES_PER_MOVE: u64 = 250;
 
 /// A moment in the play of a level, with the moves that led to it.
 ///
@@ -44,6 +49,8 @@ pub struct Position {
     status: Status,
     cost: u64,
     history: History,
+    /// Its share of the limits, if it has any.
+    share: Option<Arc<Share>>,
 }
 
 /// How the game stands.
@@ -102,9 +109,45 @@ impl Position {
     ///
     /// It may panic if the level was read for another puzzle.
     pub fn start(puzzle: &Puzzle, level: &Level) -> Result<Self, Error> {
+        Self::set_up(puzzle, level, None)
+    }
+
+    /// As [`Self::start`], within [`Limits::time`] and [`Limits::memory`].
+    ///
+    /// They hold for the setting up, and for all that is done with this position and those that
+    /// follow from it. The time counts from now, and the memory is that of the positions that are
+    /// kept. `observer` is called now and then, and may break the work off. Work that is cut short
+    /// gives an error with a [reason](Error::stopped), and so does all later work.
+    pub fn start_within(
+        puzzle: &Puzzle,
+        level: &Level,
+        limits: Limits,
+        observer: impl Fn(&Progress) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        let share = Share::first(limits, Box::new(observer));
+        let start = Self::set_up(puzzle, level, Some(&share.watch()))?;
+        let share = Some(Arc::new(share.another(start.game().bytes(&start.world))));
+        Ok(Self { share, ..start })
+    }
+
+    /// Fails if a limit that was given to [`Self::start_within`] has been reached, or the cost
+    /// overflows.
+    pub fn check_limits(&self) -> Result<(), Error> {
+        match &self.share {
+            Some(_) if self.cost == u64::MAX => Err(Error::stop(Reason::Cost)),
+            Some(share) => share.check().map_err(Error::stop),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn set_up(
+        puzzle: &Puzzle,
+        level: &Level,
+        watch: Option<&Watch>,
+    ) -> Result<Self, Error> {
         let mut opening = interpret::Opening::default();
         let set_up =
-            interpret::set_up(puzzle.rules(), puzzle.prepared(), level, None, &mut opening);
+            interpret::set_up(puzzle.rules(), puzzle.prepared(), level, watch, &mut opening);
         let ending = set_up.map_err(|abort| Error::in_set_up(puzzle, abort))?;
         let interpret::Opening { stage, world, .. } = opening;
         Ok(Self::first(puzzle, stage, world, Status::after(ending)))
@@ -113,7 +156,15 @@ impl Position {
     pub(crate) fn first(puzzle: &Puzzle, stage: Stage, mut world: World, status: Status) -> Self {
         world.name_new_pieces(&[]);
         let (stage, world) = (Arc::new(stage), Arc::new(world));
-        Self { puzzle: puzzle.clone(), stage, world, status, cost: 0, history: History::default() }
+        Self {
+            puzzle: puzzle.clone(),
+            stage,
+            world,
+            status,
+            cost: 0,
+            history: History::default(),
+            share: None,
+        }
     }
 
     /// How the game stands. It takes no account of the puzzle's `limit`.
@@ -140,7 +191,12 @@ impl Position {
     /// the game does not end the offer.
     pub fn moves(&self) -> Result<Vec<Move>, Error> {
         let mut moves = Vec::new();
-        let offered = self.machine().each_choice::<()>(&mut |machine, choice| {
+        let watch = self.watch()?;
+        let mut claim = watch.as_ref().map(Claim::empty);
+        let offered = self.machine(watch.as_ref()).each_choice::<()>(&mut |machine, choice| {
+            if let Some(claim) = &mut claim {
+                claim.resize(moves.len() as u64 * BYTES_PER_MOVE).map_err(Abort::Stop)?;
+            }
             moves.push(self.offer(machine, choice)?);
             Ok(ControlFlow::Continue(()))
         });
@@ -164,16 +220,19 @@ impl Position {
         if self.moves().ok()?.iter().any(|offer| offer.label == label) {
             return None;
         }
-        let (span, remark) = match self.machine().filter_against(&|other| other == label) {
+        let watch = self.watch().ok()?;
+        let machine = || self.machine(watch.as_ref());
+        let (span, remark) = match machine().filter_against(&|other| other == label) {
             Some(filter) => (filter, "this does not hold"),
-            None => (self.machine().list_against(label)?, "this offers no such choice"),
+            None => (machine().list_against(label)?, "this offers no such choice"),
         };
         let diagnostic = Diagnostic::error(format!("`{label}` is not on offer here"));
         Some(diagnostic.with_label(self.puzzle.source(), span, remark))
     }
 
     pub(crate) fn play_choice(&self, choice: &Choice, label: &str) -> Result<Played, Error> {
-        let mut machine = self.machine();
+        let watch = self.watch()?;
+        let mut machine = self.machine(watch.as_ref());
         let ending = machine
             .play(choice, false)
             .map_err(|abort| Error::in_play(self, abort, Some(label.into())))?;
@@ -195,7 +254,18 @@ impl Position {
         };
         let (puzzle, stage, history) =
             (self.puzzle.clone(), self.stage.clone(), self.history.then(label));
-        Self { puzzle, stage, world: Arc::new(world), status: Status::after(ending), cost, history }
+        let share = (self.share.as_ref()).map(|share| {
+            Arc::new(share.another(BYTES_PER_POSITION + world.bytes_beside(&self.world)))
+        });
+        Self {
+            puzzle,
+            stage,
+            world: Arc::new(world),
+            status: Status::after(ending),
+            cost,
+            history,
+            share,
+        }
     }
 
     fn offer(&self, machine: &mut Machine, choice: &Choice) -> Result<Move, Abort> {
@@ -228,8 +298,21 @@ impl Position {
         &self.world
     }
 
-    fn machine(&self) -> Machine<'_> {
-        Machine::new(self.game(), &self.world, None)
+    /// A watch over one piece of work, if there are limits. It fails if they have been reached.
+    fn watch(&self) -> Result<Option<Watch<'_>>, Error> {
+        self.check_limits()?;
+        Ok(self.share.as_deref().map(Share::watch))
+    }
+
+    /// Notes work that was cut short, since the limits hold for the whole line of play.
+    fn note(&self, abort: &Abort) {
+        if let (Some(share), &Abort::Stop(reason)) = (&self.share, abort) {
+            share.stop(reason);
+        }
+    }
+
+    fn machine<'a>(&'a self, watch: Option<&'a Watch<'a>>) -> Machine<'a> {
+        Machine::new(self.game(), &self.world, watch)
     }
 }
 

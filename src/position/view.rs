@@ -1,11 +1,13 @@
 //! What a position looks like, for whoever draws it.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Move, Position};
 use crate::interpret;
 use crate::ir::{Glyph, Scalar};
+use crate::search::Share;
 
 /// The ground of one cell.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -107,8 +109,10 @@ impl Position {
     /// cell that its first cell comes to, in order. One that is removed ends where it was last.
     pub fn routes(&self, offer: &Move) -> BTreeMap<usize, Vec<(usize, usize)>> {
         let mut routes = BTreeMap::<_, Vec<_>>::new();
-        let mut machine = self.machine();
-        if Arc::ptr_eq(&offer.offered_in, &self.world) && machine.play(&offer.choice, false).is_ok()
+        let watch = self.share.as_deref().map(Share::watch);
+        let mut machine = self.machine(watch.as_ref());
+        if Arc::ptr_eq(&offer.offered_in, &self.world)
+            && machine.play(&offer.choice, false).inspect_err(|abort| self.note(abort)).is_ok()
         {
             for (index, Scalar(row, col)) in machine.placings() {
                 if let Some(piece) = self.world.pieces.get(index) {
@@ -144,43 +148,43 @@ impl Position {
 
     /// The name and the value of every var, table entry and field, as text.
     pub fn values(&self) -> Vec<(String, String)> {
-        let (rules, machine) = (self.puzzle.rules(), self.machine());
-        let show = |value, list: &crate::ir::Expr| {
+        self.iter_values().collect()
+    }
+
+    /// The [`values`](Self::values) one at a time, since a table may have millions.
+    pub fn iter_values(&self) -> impl Iterator<Item = (String, String)> {
+        let rules = self.puzzle.rules();
+        let machine = Rc::new(self.machine(None));
+        let for_labels = machine.clone();
+        let show = move |value, list: &crate::ir::Expr| {
             let mut text = String::new();
             machine.show(value, list.ty.member(), &mut text);
             text
         };
-        let mut values = Vec::new();
-        for (var, setup) in rules.vars.iter().zip(&self.stage.vars) {
-            for entry in 0..setup.entries {
-                let (mut name, mut stride) = (var.name.clone(), setup.entries);
-                for (list, domain) in var.indexes.iter().zip(&setup.indexes) {
-                    let len = domain.len() as usize;
-                    stride /= len;
-                    name +=
-                        &format!("[{}]", show(domain.value((entry / stride % len) as u64), list));
-                }
-                values.push((
-                    name,
-                    show(setup.domain.value(self.world.vars[setup.first_entry + entry]), &var.list),
-                ));
+        let show_field = show.clone();
+        let entries = (rules.vars.iter().zip(&self.stage.vars))
+            .flat_map(|(var, setup)| (0..setup.entries).map(move |entry| (var, setup, entry)));
+        let vars = entries.map(move |(var, setup, entry)| {
+            let (mut name, mut stride) = (var.name.clone(), setup.entries);
+            for (list, domain) in var.indexes.iter().zip(&setup.indexes) {
+                let len = domain.len() as usize;
+                stride /= len;
+                name += &format!("[{}]", show(domain.value((entry / stride % len) as u64), list));
             }
-        }
-        for (index, piece) in
-            self.world.pieces.iter().enumerate().filter(|(_, piece)| !piece.fields.is_empty())
-        {
+            (name, show(setup.domain.value(self.world.vars[setup.first_entry + entry]), &var.list))
+        });
+        let owners =
+            self.world.pieces.iter().enumerate().filter(|(_, piece)| !piece.fields.is_empty());
+        vars.chain(owners.flat_map(move |(index, piece)| {
             let kind = &rules.kinds[piece.kind.0];
-            let owner = if kind.single { kind.name.clone() } else { machine.piece_label(index) };
-            for ((field, domain), &place) in
-                kind.fields.iter().zip(&self.stage.kinds[piece.kind.0].fields).zip(&piece.fields)
-            {
-                values.push((
-                    format!("{owner}.{}", field.name),
-                    show(domain.value(place), &field.list),
-                ));
-            }
-        }
-        values
+            let owner = if kind.single { kind.name.clone() } else { for_labels.piece_label(index) };
+            let fields =
+                kind.fields.iter().zip(&self.stage.kinds[piece.kind.0].fields).zip(&piece.fields);
+            let show = show_field.clone();
+            fields.map(move |((field, domain), &place)| {
+                (format!("{owner}.{}", field.name), show(domain.value(place), &field.list))
+            })
+        }))
     }
 
     fn find_glyph(&self, fits: impl Fn(&Glyph) -> bool) -> Option<String> {

@@ -44,7 +44,9 @@ pub struct Frontier<'a> {
     depth: u64,
     /// The words of successors for each parent, in the last batch.
     branching: usize,
+    /// What the spaces and their buffers hold, on all threads, and what one space holds.
     pub space_bytes: u64,
+    one_space_bytes: u64,
 }
 
 pub fn search<S: Space>(
@@ -57,8 +59,16 @@ pub fn search<S: Space>(
     visited.reset(start.len());
     batches.clear();
     let branching = 4 * start.len();
-    let mut frontier =
-        Frontier { task, visited, batches, accepted: 0, depth: 0, branching, space_bytes: 0 };
+    let mut frontier = Frontier {
+        task,
+        visited,
+        batches,
+        accepted: 0,
+        depth: 0,
+        branching,
+        space_bytes: 0,
+        one_space_bytes: space.bytes(),
+    };
     let end = match frontier.visited.insert(&mut start, task.watch, 0) {
         Ok(()) => frontier.run(space, successors).err(),
         Err(reason) => Some(End::Halted { parent: 0, halt: Halt::Stop(reason) }),
@@ -118,7 +128,7 @@ impl Frontier<'_> {
                 let size = layer.len().min(self.batch_size(BATCH_WORDS));
                 let parents = self.visited.queue().run(layer.start..layer.start + size);
                 let (done, halt) = successors.fill(space, parents);
-                self.space_bytes = space.bytes();
+                self.space_bytes = space.bytes() + successors.bytes();
                 self.accept(layer.start, done, successors, halt)?;
                 layer.start += done;
             }
@@ -131,10 +141,14 @@ impl Frontier<'_> {
     fn helpers_for(&self, layer: &Range<usize>) -> usize {
         let batches = layer.len().saturating_mul(self.branching) / SHARED_BATCH_WORDS;
         if batches < FEWEST_SHARED_BATCHES {
-            0
-        } else {
-            self.task.watch.crew.spare_threads().min(batches)
+            return 0;
         }
+        // Each helper has a space and buffers of its own. Together they get a quarter of the memory.
+        let buffers =
+            8 * pipeline::BATCHES_AHEAD_PER_THREAD * self.branching.max(SHARED_BATCH_WORDS);
+        let memory = self.task.watch.limits.memory.unwrap_or(u64::MAX);
+        let affordable = (memory / 4 / (self.one_space_bytes + buffers as u64)).min(batches as u64);
+        self.task.watch.crew.spare_threads().min(affordable as usize)
     }
 
     pub fn shared_batch_size(&self) -> usize {
@@ -204,6 +218,7 @@ impl Frontier<'_> {
         successors: &mut Successors,
     ) -> Result<Vec<Vec<u64>>, Reason> {
         let queue = self.visited.queue();
+        self.task.afford_path(self.depth, queue.words())?;
         let mut path = vec![queue.get(index).to_vec()];
         while index > 0 {
             let child = queue.get(index);

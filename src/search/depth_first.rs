@@ -5,6 +5,7 @@ use super::least_cost::TOO_COSTLY;
 use super::{Faulted, Halt, Outcome, Reason, Solution, Space, Successors, Task, Verdict};
 
 const STATES_PER_REPORT: u64 = 1024;
+const UNREPORTED_BYTES: u64 = 1 << 16;
 
 /// One state of the current path.
 struct Frame {
@@ -111,7 +112,10 @@ impl Walk<'_> {
             return Err(Halt::Stop(Reason::States));
         }
         self.states += 1;
-        if self.states.is_multiple_of(STATES_PER_REPORT) {
+        // Memory grows only with a new frame.
+        if self.states.is_multiple_of(STATES_PER_REPORT)
+            || self.depth == self.frames.len() && self.bytes > UNREPORTED_BYTES
+        {
             self.task
                 .watch
                 .report(cost, self.states, self.bytes + space.bytes())

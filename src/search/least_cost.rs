@@ -78,9 +78,15 @@ pub fn search<S: Space>(
         (_, Some(Win { cost: TOO_COSTLY, .. })) => {
             Verdict::Undecided { reason: Reason::Cost, at_least: TOO_COSTLY }
         }
+        (_, Some(Win { cost, parent, .. }))
+            if task.wants_path
+                && let Err(reason) = task.afford_path(search.links[parent].moves, start.len()) =>
+        {
+            Verdict::Undecided { reason, at_least: cost }
+        }
         (_, Some(Win { cost, parent, state })) => {
             let path = if task.wants_path {
-                [search.path_to(parent), vec![state]].concat()
+                search.path_to(parent).into_iter().chain([state]).collect()
             } else {
                 Vec::new()
             };
@@ -140,7 +146,10 @@ impl Search<'_> {
         }
 
         let (_, halt) = self.successors.fill(space, state);
-        for next in self.successors.iter() {
+        for (count, next) in (1_usize..).zip(self.successors.iter()) {
+            if count.is_multiple_of(WORDS_PER_REPORT) {
+                self.report(cost).map_err(stop)?;
+            }
             let total = (cost + next.cost).min(TOO_COSTLY);
             if !self.task.allows_cost(total) || self.has_win_within(total) {
                 continue;
@@ -160,10 +169,14 @@ impl Search<'_> {
         self.unreported += (self.successors.len + 1) * state.len();
         if self.unreported >= WORDS_PER_REPORT {
             (self.unreported, self.space_bytes) = (0, space.bytes());
-            let bytes = self.visited.bytes() + self.bytes_beside_states();
-            self.task.watch.report(cost, self.links.len() as u64, bytes).map_err(stop)?;
+            self.report(cost).map_err(stop)?;
         }
         Ok(())
+    }
+
+    fn report(&self, cost: u64) -> Result<(), Reason> {
+        let bytes = self.visited.bytes() + self.bytes_beside_states() + self.successors.bytes();
+        self.task.watch.report(cost, self.links.len() as u64, bytes)
     }
 
     fn has_win_within(&self, cost: u64) -> bool {

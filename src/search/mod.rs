@@ -48,7 +48,7 @@ pub use space::{Halt, Space, Successors};
 pub use verdict::{Faulted, Outcome, Reason, Solution, Verdict};
 pub(crate) use visited::Visited;
 pub use watch::Progress;
-pub(crate) use watch::{Crew, Observer, Watch};
+pub(crate) use watch::{Claim, Crew, Observer, Share, Watch};
 
 /// The order in which states are tried. All three find the least cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,7 +73,7 @@ pub struct Limits {
     pub moves: Option<u64>,
     /// The longest time to spend.
     pub time: Option<Duration>,
-    /// The most bytes to keep states in.
+    /// The most bytes to use: for states and, in a puzzle, for its board and the work of a turn.
     pub memory: Option<u64>,
 }
 
@@ -151,6 +151,11 @@ impl Task<'_> {
 
     pub fn allows_moves(&self, moves: u64) -> bool {
         self.watch.limits.moves.is_none_or(|most| moves <= most)
+    }
+
+    /// Fails unless there is room to list the states of a path, each in a vector of its own.
+    fn afford_path(&self, moves: u64, words: usize) -> Result<(), Reason> {
+        self.watch.claim(moves * (2 * size_of::<Vec<u64>>() + 8 * words) as u64).map(drop)
     }
 
     /// The start always counts, so this is at least 1.

@@ -13,7 +13,7 @@ use super::breadth_first::{End, Frontier};
 use super::{Halt, Space, Successors};
 
 /// Enough to keep the helpers busy while the table grows.
-const BATCHES_AHEAD_PER_THREAD: usize = 8;
+pub const BATCHES_AHEAD_PER_THREAD: usize = 8;
 
 struct Job<F> {
     /// The place in the queue of the first parent.

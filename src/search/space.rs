@@ -201,6 +201,7 @@ impl Successors {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        8 * (self.len * self.words) as u64 + size_of::<Self>() as u64
+        8 * (self.len * (self.words + usize::from(self.has_costs))) as u64
+            + size_of::<Self>() as u64
     }
 }

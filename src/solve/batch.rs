@@ -14,7 +14,7 @@ use crate::search::Crew;
 
 /// The most results that may wait behind a slow level, and the most cells in their boards.
 const MAX_WAITING: usize = 4096;
-const MAX_WAITING_CELLS: usize = 1 << 26;
+const MAX_WAITING_CELLS: u64 = 1 << 26;
 /// The stack of a thread that solves levels. The IR may be deep, and it is walked recursively.
 const STACK_BYTES: usize = 16 << 20;
 
@@ -108,21 +108,24 @@ where
         answer
     }
 
+    /// The boards that wait get an eighth of the memory at most, at two bytes a cell.
+    fn is_full(&self, results: &Results<F>) -> bool {
+        let memory = self.engine.options.limits.memory.unwrap_or(u64::MAX);
+        results.waiting.len() >= MAX_WAITING
+            || results.waiting_cells as u64 > (memory / 16).min(MAX_WAITING_CELLS)
+    }
+
     fn deliver(&self, index: usize, level: Level, answer: Answer) {
         let mut results = lock(&self.results);
         if index != results.next {
             results.waiting_cells += level.board.glyphs.len();
             results.waiting.insert(index, (level, answer));
-            while (results.waiting.len() >= MAX_WAITING
-                || results.waiting_cells >= MAX_WAITING_CELLS)
-                && !self.is_over.load(Relaxed)
-            {
+            while self.is_full(&results) && !self.is_over.load(Relaxed) {
                 results = self.has_room.wait(results).unwrap_or_else(PoisonError::into_inner);
             }
             return;
         }
-        let was_full =
-            results.waiting.len() >= MAX_WAITING || results.waiting_cells >= MAX_WAITING_CELLS;
+        let was_full = self.is_full(&results);
         let mut due = Some((level, answer));
         while let Some((level, answer)) = due {
             if !self.is_over.load(Relaxed) && (results.each)(&level, answer).is_break() {

@@ -51,6 +51,7 @@ impl Space for Interpreted<'_> {
         if self.expanded.is_multiple_of(STATES_PER_CHECK) {
             self.watch.check().map_err(Halt::Stop)?;
         }
+        let _copy = self.watch.claim(self.plain.working_bytes(self.start)).map_err(Halt::Stop)?;
         self.plain.unpack(state, &mut self.world);
         let mut machine = Machine::new(self.game, &self.world, Some(self.watch));
         let result = machine.each_choice(&mut |machine, choice| {

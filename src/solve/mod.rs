@@ -20,10 +20,13 @@ use crate::interpret::{self, Abort, Game};
 use crate::level::Level;
 use crate::position::{Error, Position, Status};
 use crate::puzzle::Puzzle;
-use crate::search::{
-    Algorithm, Crew, Limits, Outcome, Progress, Reason, Solution, Task, Verdict, Watch,
-};
+use crate::search::{Algorithm, Crew, Outcome, Progress, Reason, Solution, Task, Verdict, Watch};
 use replay::{Cut, Replay};
+
+/// A thread keeps the memory of a level for the next one, unless it is more than this.
+const MOST_KEPT_BYTES: u64 = 1 << 20;
+/// About what a move of a solution takes while it is labelled, beside its packed state.
+const BYTES_PER_LABEL: u64 = 200;
 
 /// Finds solutions of least cost. Keep it from level to level: it reuses its code and its memory.
 ///
@@ -139,7 +142,7 @@ impl Engine {
             }
             Err(fault) => Err(Error::in_set_up(&self.puzzle, fault)),
         };
-        worker.opening = Some(opening);
+        worker.opening = (opening.world.bytes() <= MOST_KEPT_BYTES).then_some(opening);
         report
     }
 
@@ -176,6 +179,12 @@ impl Engine {
             (Status::Playing, _) => {}
         }
 
+        let _level = match watch.claim(origin.game.bytes(origin.world)) {
+            Ok(claim) => claim,
+            Err(reason) => {
+                return Ok(self.without_search(Verdict::Undecided { reason, at_least: 0 }, watch));
+            }
+        };
         let mut stats = Stats::default();
         let done = self.run(
             worker,
@@ -228,8 +237,12 @@ impl Engine {
         if !self.options.paths {
             return Ok(Verdict::Solved(Solution { cost, moves, path: Vec::new() }));
         }
-        let replay =
-            Replay { space, ignore_wins: false, watch: &watch.with_limits(Limits::default()) };
+        let watch = &watch.for_retracing();
+        let _path = match watch.claim(moves * (BYTES_PER_LABEL + 8 * path[0].len() as u64)) {
+            Ok(claim) => claim,
+            Err(reason) => return Ok(Verdict::Undecided { reason, at_least: cost }),
+        };
+        let replay = Replay { space, ignore_wins: false, watch };
         let before_win = replay.follow(origin.position(&self.puzzle), &path[..path.len() - 1]);
         match before_win.and_then(|last| replay.step(&last, None)) {
             Ok(won) if won.cost() - origin.position.map_or(0, Position::cost) != cost => {

@@ -100,6 +100,12 @@ impl<'a> Layout<'a> {
         layout
     }
 
+    /// About the memory that laying a level out takes: its ground, and the regions of its pieces.
+    pub fn bytes_for(game: Game) -> u64 {
+        let (rows, cols) = (game.stage.rows, game.stage.cols);
+        (2 * size_of::<u32>() * (Grid::for_board(rows, cols).len + rows * cols)) as u64
+    }
+
     pub fn into_spare(self) -> Spare {
         let Self { plan, outline, ground, pools, .. } = self;
         Spare { plan, outline, ground, pools }
