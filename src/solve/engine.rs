@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::interpret::{Game, Opening, World};
 use crate::position::{Error, Position, Status};
 use crate::puzzle::Puzzle;
-use crate::search::{Buffers, Faulted, Limits, Observer, Reason, Watch};
+use crate::search::{Buffers, Faulted, Observer, Reason, Watch};
 
 /// What all the threads of a solver share.
 pub struct Engine {
@@ -144,8 +144,7 @@ impl Engine {
         faulted: &Faulted<()>,
         watch: &Watch,
     ) -> Result<Option<Reason>, Error> {
-        // Once there is an answer, no limit keeps it from being told.
-        let watch = &watch.with_limits(Limits::default());
+        let watch = &watch.for_retracing();
         let replay = Replay { space, ignore_wins: purpose.ignores_wins(), watch };
         match replay
             .follow(origin.position(&self.puzzle), &faulted.path)
