@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use puzzle_run::{Diagnostic, Level, Position, Puzzle, Severity, printable};
+use puzzle_run::{Diagnostic, Level, Limits, Puzzle, Severity, printable};
 
-use super::args::{LevelArgs, ParamArgs};
+use super::args::{LevelArgs, LimitArgs, ParamArgs};
 use super::exit::{Exit, Failure, print_diagnostics};
 use super::load::{self, Format};
 use super::render::json;
@@ -18,6 +18,7 @@ const MOST_BAD_LEVELS: usize = 20;
 #[derive(Args)]
 #[command(after_help = "Examples:\n  puzzle-run check *.puzzle\n  \
                         puzzle-run check sokoban --levels pack.xsb")]
+#[command(mut_arg("max_states", |arg| arg.hide(true)), mut_arg("max_moves", |arg| arg.hide(true)))]
 pub struct CheckArgs {
     /// .puzzle files, or the names of built-in puzzles
     #[arg(value_name = "SPEC", required = true, value_hint = ValueHint::FilePath)]
@@ -32,12 +33,16 @@ pub struct CheckArgs {
     /// Print one JSON object for each problem, with its place
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    limits: LimitArgs,
 }
 
 #[derive(Default)]
 struct Findings {
     problems: Vec<Problem>,
     levels: u64,
+    /// The levels that reached a limit before they were set up.
+    unchecked: u64,
 }
 
 struct Problem {
@@ -47,7 +52,8 @@ struct Problem {
 }
 
 pub fn run(args: &CheckArgs) -> Result<Exit, Failure> {
-    let exits = args.specs.iter().map(|path| check(path, args).unwrap_or_else(Failure::report));
+    let specs = args.specs.iter().take_while(|_| !interrupt::requested());
+    let exits = specs.map(|path| check(path, args).unwrap_or_else(Failure::report));
     Ok(exits.max().unwrap_or(Exit::Success))
 }
 
@@ -77,17 +83,22 @@ fn check(path: &Path, args: &CheckArgs) -> Result<Exit, Failure> {
             findings.summary()
         ));
     }
-    Ok(if findings.count(Severity::Error) > 0 { Exit::Error } else { Exit::Success })
+    Ok(match (findings.count(Severity::Error), findings.unchecked) {
+        (1.., _) => Exit::Error,
+        (_, 1..) => Exit::Undecided,
+        _ => Exit::Success,
+    })
 }
 
 impl Findings {
     /// Some mistakes show only when a level's vars are worked out and `start` runs.
     fn set_up_levels(&mut self, puzzle: &Puzzle, args: &CheckArgs) -> Result<(), Failure> {
         let most_problems = self.problems.len() + MOST_BAD_LEVELS;
+        let limits = args.limits.limits();
         for level in load::levels(puzzle, &args.levels, Format::new(args.judge))? {
             self.levels += 1;
             match level {
-                Ok(level) => self.set_up(puzzle, level),
+                Ok(level) => self.set_up(puzzle, level, limits),
                 Err(failure) => self.add(failure)?,
             }
             if self.problems.len() >= most_problems || interrupt::requested() {
@@ -97,8 +108,13 @@ impl Findings {
         Ok(())
     }
 
-    fn set_up(&mut self, puzzle: &Puzzle, level: Level) {
-        let Err(error) = Position::start(puzzle, &level) else { return };
+    fn set_up(&mut self, puzzle: &Puzzle, level: Level, limits: Limits) {
+        let Err(error) = interrupt::start(puzzle, &level, limits) else { return };
+        if error.stopped().is_some() {
+            self.unchecked += 1;
+            Failure::fault(puzzle, &level, &error).report();
+            return;
+        }
         let diagnostic = error.diagnostic().clone();
         let is_same = |known: &Problem| known.diagnostic.to_string() == diagnostic.to_string();
         if !self.problems.iter().any(is_same) {
@@ -124,6 +140,9 @@ impl Findings {
 
     fn summary(&self) -> String {
         let verdict = match self.count(Severity::Error) {
+            0 if self.unchecked > 0 => {
+                format!("{} of {} not checked", self.unchecked, count(self.levels, "level"))
+            }
             0 => format!("ok, {}", count(self.levels, "level")),
             errors => count(errors, "error"),
         };

@@ -1,12 +1,11 @@
 //! How a command ends.
 
-use std::process::ExitCode;
+use puzzle_run::{Diagnostic, Reason, SpecError, printable};
 
-use puzzle_run::{Diagnostic, SpecError, printable};
-
-use super::console;
-use super::render;
+use super::render::answer::why_stopped;
 use super::render::ink::{BAD, NOTE};
+use super::render::words::level_name;
+use super::{console, interrupt, render};
 
 /// An exit code. Where several apply, the greatest of them in this order is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +21,7 @@ pub enum Exit {
 impl Exit {
     /// Ends the program at once.
     pub fn now(self) -> ! {
+        interrupt::raise_again();
         std::process::exit(self.code().into())
     }
 
@@ -33,12 +33,6 @@ impl Exit {
             Self::Undecided => 3,
             Self::Interrupted => 130,
         }
-    }
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        exit.code().into()
     }
 }
 
@@ -54,6 +48,11 @@ pub enum Failure {
     Diagnostics(Vec<Diagnostic>),
     /// A fault, and the report of it as it is to be printed.
     Fault(String),
+    /// A limit or Ctrl-C cut the work on a level short.
+    Stopped {
+        level: String,
+        reason: Reason,
+    },
 }
 
 impl Failure {
@@ -65,13 +64,19 @@ impl Failure {
         Self::Plain { message: message.into(), help: Some(help.into()) }
     }
 
-    /// A fault in a level, with the moves that lead to it and the board that they reach.
+    /// A fault in a level, with the moves that lead to it and the board that they reach, or
+    /// else what stopped the work on it.
     pub fn fault(
         puzzle: &puzzle_run::Puzzle,
         level: &puzzle_run::Level,
         error: &puzzle_run::Error,
     ) -> Self {
-        Self::Fault(render::fault::report(puzzle, level, error, console::message_ink()))
+        match error.stopped() {
+            Some(reason) => Self::Stopped { level: level_name(level), reason },
+            None => {
+                Self::Fault(render::fault::report(puzzle, level, error, console::message_ink()))
+            }
+        }
     }
 
     /// Says what went wrong.
@@ -94,6 +99,14 @@ impl Failure {
             }
             Self::Diagnostics(diagnostics) => print_diagnostics(&diagnostics),
             Self::Fault(report) => console::message(&report),
+            Self::Stopped { level, reason } => {
+                console::message(&format!("{level}: not finished ({})\n", why_stopped(reason)));
+                return if reason == Reason::Interrupted {
+                    Exit::Interrupted
+                } else {
+                    Exit::Undecided
+                };
+            }
         }
         Exit::Error
     }

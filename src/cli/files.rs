@@ -12,6 +12,47 @@ use super::interrupt::Abandonable;
 
 pub const STANDARD_INPUT: &str = "-";
 
+/// How much of a file is read to tell its kind.
+const HEAD_BYTES: u64 = 4096;
+
+/// A kind of file that a command writes.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Svg,
+    Gif,
+    Dot,
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Svg => "an SVG picture",
+            Self::Gif => "a GIF picture",
+            Self::Dot => "a Graphviz graph",
+        }
+    }
+
+    /// Whether a file of this kind begins so.
+    fn begins(self, head: &str) -> bool {
+        let text = head.trim_start_matches('\u{feff}').trim_start();
+        match self {
+            Self::Svg => {
+                let root = text.split('<').skip(1).find(|tag| !tag.starts_with(['?', '!']));
+                let name = root.and_then(|tag| tag.split([' ', '\t', '\r', '\n', '/', '>']).next());
+                text.starts_with('<') && name == Some("svg")
+            }
+            Self::Gif => head.starts_with("GIF87a") || head.starts_with("GIF89a"),
+            // The graph's name is quoted, or a word, or left out.
+            Self::Dot => text.strip_prefix("digraph").is_some_and(|rest| {
+                let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+                let rest = rest.trim_start();
+                rest.starts_with('"')
+                    || rest.trim_start_matches(is_in_name).trim_start().starts_with('{')
+            }),
+        }
+    }
+}
+
 /// A file, or standard input for `-`, with the name that messages give it.
 pub fn open(path: &Path) -> Result<(String, Box<dyn Read + Send>), Failure> {
     if path == Path::new(STANDARD_INPUT) {
@@ -34,8 +75,10 @@ pub fn is_input_waiting() -> bool {
     false
 }
 
-/// Writes a file, or replaces it. If that fails, what was there before is untouched.
-pub fn write_whole(path: &Path, contents: &[u8]) -> Result<(), Failure> {
+/// Writes a file, or replaces one that [may be](check_replaceable). If that fails, what was there
+/// before is untouched.
+pub fn write_whole(path: &Path, kind: Kind, contents: &[u8]) -> Result<(), Failure> {
+    check_replaceable(path, kind)?;
     let written = match fs::metadata(path) {
         // A device or a pipe must not be replaced by a file.
         Ok(old) if !old.is_file() => fs::write(path, contents),
@@ -51,15 +94,25 @@ pub fn write_whole(path: &Path, contents: &[u8]) -> Result<(), Failure> {
     written.map_err(|error| cannot("write", path, &error))
 }
 
-/// Refuses to write a result over the spec or the levels that it comes from.
-pub fn check_not_input(output: &Path, spec: &Path, levels: Option<&Path>) -> Result<(), Failure> {
-    let Ok(target) = fs::canonicalize(output) else { return Ok(()) };
-    let is_target = |input: &Path| fs::canonicalize(input).is_ok_and(|input| input == target);
-    if target.is_file() && (is_target(spec) || levels.is_some_and(is_target)) {
-        let message = format!("`{}` is an input of this command", output.display());
-        return Err(Failure::with_help(message, "it is left as it is; choose another name"));
+/// Refuses to write over a file that is read-only, or that holds anything but this kind of output.
+pub fn check_replaceable(path: &Path, kind: Kind) -> Result<(), Failure> {
+    let Some(old) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else { return Ok(()) };
+    let refuse = |why: &str| {
+        let message = format!("`{}` {why}", path.display());
+        Err(Failure::with_help(message, "it is left as it is; choose another name"))
+    };
+    if old.permissions().readonly() {
+        return refuse("is read-only");
     }
-    Ok(())
+    // A rename asks only for leave to write to the folder, so the file itself is asked here.
+    let mut head = Vec::new();
+    (File::options().read(true).write(true).open(path))
+        .and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head))
+        .map_err(|error| cannot("write", path, &error))?;
+    if head.is_empty() || kind.begins(&String::from_utf8_lossy(&head)) {
+        return Ok(());
+    }
+    refuse(&format!("exists, and is not {}", kind.name()))
 }
 
 /// Writes a file that must not exist yet.

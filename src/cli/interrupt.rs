@@ -8,6 +8,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use puzzle_run::{Error, Level, Limits, Position, Puzzle};
+
 use super::exit::Exit;
 
 /// How long work may go on after Ctrl-C before the program ends without it.
@@ -22,13 +24,24 @@ static CANCELLED: AtomicBool = AtomicBool::new(false);
 static AWAITING_INPUT: AtomicBool = AtomicBool::new(false);
 
 pub fn install() {
-    // If the handler cannot be set, Ctrl-C still ends the program, in the system's own way.
-    let _ = ctrlc::set_handler(|| {
+    // This fails, as it should, if the parent has left the signal ignored, as for a background job.
+    // After any other failure, Ctrl-C still ends the program, in the system's own way.
+    let _ = ctrlc::try_set_handler(|| {
         // Nothing else can end a program that is blocked on writing to a full pipe.
         if PRESSED_AT.get_or_init(Instant::now).elapsed() > ECHO {
             Exit::Interrupted.now();
         }
     });
+}
+
+/// After Ctrl-C, ends the program by that signal. A shell takes any other end to mean that the
+/// program has dealt with it, and goes on with its loop or script.
+pub fn raise_again() {
+    // The first process of a container cannot be ended by its own signal.
+    #[cfg(unix)]
+    if by_user() && std::process::id() != 1 {
+        let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGINT);
+    }
 }
 
 /// Whether the work in hand should stop.
@@ -39,6 +52,11 @@ pub fn requested() -> bool {
 /// [`requested`], as the library's callbacks say it.
 pub fn flow() -> ControlFlow<()> {
     if requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+}
+
+/// The first position of a level. Ctrl-C, and the limits counted from now, hold for all play from it.
+pub fn start(puzzle: &Puzzle, level: &Level, limits: Limits) -> Result<Position, Error> {
+    Position::start_within(puzzle, level, limits, |_| flow())
 }
 
 /// Whether Ctrl-C was pressed.

@@ -10,7 +10,8 @@ struct Hierarchy {
     mount: &'static str,
     /// How its line in `/proc/self/cgroup` names it.
     controller: &'static str,
-    limit: &'static str,
+    /// Past any of these, the process is killed or slowed to a crawl.
+    limits: &'static [&'static str],
     usage: &'static str,
     /// The entry of `memory.stat` for cached files, which the kernel drops before it kills.
     reclaimable: &'static str,
@@ -20,14 +21,14 @@ const HIERARCHIES: [Hierarchy; 2] = [
     Hierarchy {
         mount: "sys/fs/cgroup",
         controller: "",
-        limit: "memory.max",
+        limits: &["memory.max", "memory.high"],
         usage: "memory.current",
         reclaimable: "inactive_file ",
     },
     Hierarchy {
         mount: "sys/fs/cgroup/memory",
         controller: "memory",
-        limit: "memory.limit_in_bytes",
+        limits: &["memory.limit_in_bytes"],
         usage: "memory.usage_in_bytes",
         reclaimable: "total_inactive_file ",
     },
@@ -72,7 +73,8 @@ impl Hierarchy {
     fn left(&self, group: &Path) -> Option<u64> {
         let number = |file, key| number_after(&fs::read_to_string(group.join(file)).ok()?, key);
         // The first version writes "no limit" as a huge number, and the second as a word.
-        let limit = number(self.limit, "").filter(|&limit| limit < 1 << 60)?;
+        let limits = self.limits.iter().filter_map(|&file| number(file, ""));
+        let limit = limits.min().filter(|&limit| limit < 1 << 60)?;
         let usage = number(self.usage, "").unwrap_or(0);
         let reclaimable = number("memory.stat", self.reclaimable).unwrap_or(0);
         Some(limit.saturating_sub(usage.saturating_sub(reclaimable)))
@@ -118,6 +120,18 @@ mod tests {
             ("sys/fs/cgroup/pod/memory.stat", "anon 300\ninactive_file 100\n"),
         ]);
         assert_eq!(left_in_container(root.path()), Some(700));
+    }
+
+    #[test]
+    fn the_limit_at_which_a_group_is_throttled_holds() {
+        for most in ["max\n", "1000\n"] {
+            let root = system(&[
+                ("proc/self/cgroup", "0::/job\n"),
+                ("sys/fs/cgroup/job/memory.max", most),
+                ("sys/fs/cgroup/job/memory.high", "600\n"),
+            ]);
+            assert_eq!(left_in_container(root.path()), Some(600));
+        }
     }
 
     #[test]

@@ -25,8 +25,6 @@ mod suggest;
 mod watch;
 mod worker;
 
-use std::process::ExitCode;
-
 use clap::{Args, FromArgMatches, Subcommand};
 
 use exit::{Exit, Failure};
@@ -73,8 +71,8 @@ enum Command {
     },
 }
 
-pub fn main() -> ExitCode {
-    worker::run(|| dispatch().unwrap_or_else(|failure| failure.report())).into()
+pub fn main() -> ! {
+    worker::run(|| dispatch().unwrap_or_else(|failure| failure.report())).now()
 }
 
 fn dispatch() -> Result<Exit, Failure> {

@@ -1,5 +1,6 @@
 //! The integration tests. They are one binary, with a module for each topic, so they link once.
 
+mod bounds;
 mod docs;
 mod editing;
 mod engine;

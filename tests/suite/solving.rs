@@ -73,7 +73,9 @@ fn a_judge_gets_only_its_lines() {
     let folder = counter("output \"{case}:\\t{path}\" else \"no\" between \"\\n\"");
     let args = ["c.puzzle", "--judge", "--max-states", "100"];
     let outcome = finish(&mut folder.command(&args), b"1 -1 3").expect_code(3);
-    assert_eq!((&*outcome.stdout, &*outcome.stderr), ("1:\t+\n\n?\n\n3:\t+++\n", ""));
+    assert_eq!(outcome.stdout, "1:\t+\n\n?\n\n3:\t+++\n");
+    let why = "Case 2: undecided (reached --max-states); no solution costs less than 100\n";
+    assert_eq!(outcome.stderr, why);
 }
 
 #[test]
@@ -197,6 +199,13 @@ fn names_and_labels_stay_text() {
 }
 
 #[test]
+fn a_json_line_holds_no_line_separator() {
+    let outcome = counter("level \"a\u{2028}b\u{2029}c\"").run(&["c.puzzle", "--json"]);
+    assert!(outcome.stdout.is_ascii(), "{outcome:?}");
+    assert_eq!(outcome.records()[0]["level"], "a\u{2028}b\u{2029}c");
+}
+
+#[test]
 fn the_order_of_answers_does_not_depend_on_threads() {
     let input = read("tests/gallery/marble-escape.in");
     let outcome = run_with(&["marble-escape", "--judge", "--threads", "5"], input);
@@ -227,6 +236,6 @@ fn ctrl_c_ends_a_search_or_a_wait_for_input() {
         assert!(lines.next().unwrap().contains("solved"));
         crate::support::press_ctrl_c(&child);
         assert!(lines.all(|line| line.contains(r#""reason":"interrupted","at_least":"#)));
-        assert_eq!(child.wait().unwrap().code(), Some(130));
+        crate::support::expect_end_by_ctrl_c(&mut child);
     }
 }

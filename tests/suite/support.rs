@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
+#[cfg(unix)]
+use signal_hook::consts::SIGINT;
 use tempfile::TempDir;
 
 /// The values of `--backend` that this build has, `auto` aside.
@@ -36,6 +38,8 @@ pub fn run_with(args: &[&str], input: impl AsRef<[u8]>) -> Outcome {
 
 /// The binary, set to behave the same on every machine.
 pub fn command(args: &[&str]) -> Command {
+    #[cfg(unix)]
+    heed_ctrl_c();
     let mut command = Command::new(env!("CARGO_BIN_EXE_puzzle-run"));
     command.args(args).current_dir(root()).env_remove("COLUMNS");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -150,6 +154,25 @@ pub fn snapshot(topic: &str, name: &str, text: &str) {
     settings.set_prepend_module_to_snapshot(false);
     settings.set_omit_expression(true);
     settings.bind(|| insta::assert_snapshot!(name, text));
+}
+
+/// Tests that run as a background job ignore Ctrl-C, and the binary would inherit that. It does
+/// not inherit a handler.
+#[cfg(unix)]
+fn heed_ctrl_c() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        let always = std::sync::Arc::new(true.into());
+        signal_hook::flag::register_conditional_default(SIGINT, always).expect("a handler");
+    });
+}
+
+/// A shell stops its loop only if the program ends by the signal itself.
+#[cfg(unix)]
+#[track_caller]
+pub fn expect_end_by_ctrl_c(child: &mut std::process::Child) {
+    use std::os::unix::process::ExitStatusExt;
+    assert_eq!(child.wait().expect("the binary ends").signal(), Some(SIGINT));
 }
 
 #[cfg(unix)]

@@ -91,7 +91,7 @@ fn watch_solves_again_after_each_kind_of_save() {
     assert!(answers.any(|line| line.contains("\"cost\":3")));
 
     crate::support::press_ctrl_c(&child);
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    crate::support::expect_end_by_ctrl_c(&mut child);
 }
 
 #[test]

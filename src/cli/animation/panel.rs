@@ -71,11 +71,13 @@ impl Gauge {
     /// they need not change.
     pub fn all(start: &Position, later: impl Iterator<Item = Position>) -> Vec<Self> {
         const MOST_WATCHED: usize = 256;
-        let first = start.values().into_iter().take(MOST_WATCHED);
+        let first = start.iter_values().take(MOST_WATCHED);
         let mut gauges: Vec<_> =
             first.map(|(name, value)| Self { name, values: vec![value] }).collect();
+        let names: foldhash::HashSet<_> = gauges.iter().map(|gauge| gauge.name.clone()).collect();
         for position in later.take(if gauges.is_empty() { 0 } else { usize::MAX }) {
-            let mut values: foldhash::HashMap<_, _> = position.values().into_iter().collect();
+            let mut values: foldhash::HashMap<_, _> =
+                position.iter_values().filter(|(name, _)| names.contains(name)).collect();
             gauges.retain_mut(|gauge| {
                 values.remove(&gauge.name).map(|value| gauge.values.push(value)).is_some()
             });

@@ -72,7 +72,7 @@ pub fn run(args: &DiffArgs) -> Result<Exit, Failure> {
         meter.show(|| format!("shrinking · {} by {}", sketch.rows, sketch.cols));
         let found =
             (!duel.hunt.is_cut_short()).then(|| duel.first_difference(vec![sketch.clone()]));
-        found.flatten().map(|difference| answers = difference.1).is_some()
+        Some(found?.map(|difference| answers = difference.1).is_some())
     });
     args.print_difference(first, (sketch, answers))?;
     Ok(Exit::Mismatch)

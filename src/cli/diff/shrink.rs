@@ -7,11 +7,11 @@ use crate::cli::sample::Legend;
 /// Past this side, there are too many pairs of a row and a column to try.
 const LARGEST_SQUARE: usize = 32;
 
-/// Applies simplifications that `holds` accepts until none is left.
+/// Applies simplifications that `holds` accepts until none is left, or it gives no answer.
 pub fn shrink(
     mut sketch: Sketch,
     legend: &Legend,
-    mut holds: impl FnMut(&Sketch) -> bool,
+    mut holds: impl FnMut(&Sketch) -> Option<bool>,
 ) -> Sketch {
     let mut changed = true;
     while std::mem::take(&mut changed) {
@@ -20,7 +20,9 @@ pub fn shrink(
         let mut next = 0;
         while let Some(edit) = edits.get(next) {
             let simpler = edit.apply(&sketch, legend);
-            if simpler != sketch && holds(&simpler) {
+            let accepted = if simpler == sketch { Some(false) } else { holds(&simpler) };
+            let Some(accepted) = accepted else { return sketch };
+            if accepted {
                 (sketch, changed) = (simpler, true);
                 edits = self::edits(&sketch, legend);
             } else {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use foldhash::HashMap;
-use puzzle_run::{Error, Level, Played, Position, Puzzle, Status, printable};
+use puzzle_run::{Error, Level, Limits, Played, Position, Puzzle, Reason, Status, printable};
 
 use crate::cli::interrupt;
 use crate::cli::render::board::Painter;
@@ -15,19 +15,26 @@ const MOVES_PER_POSITION: usize = 50;
 /// A larger board is not drawn in its node.
 const MOST_CELLS: usize = 900;
 const MOST_VALUES: usize = 12;
+/// About what a node or an edge takes beside its label, here and as text.
+const BYTES_PER_ITEM: usize = 200;
 
 pub struct Graph {
     name: String,
     painter: Painter,
     nodes: Vec<Node>,
     edges: Vec<Edge>,
+    /// The memory of the nodes and the edges, but for their positions.
+    bytes: u64,
+    /// The limit on the search, if any, that has cut it short.
+    pub stopped: Option<Reason>,
 }
 
 struct Node {
     position: Position,
-    /// Whether play ends here with a win.
-    is_goal: bool,
-    /// Whether some of its moves are left out for want of room.
+    label: String,
+    /// Whether play ends here.
+    is_end: bool,
+    /// Whether some of its moves are left out.
     is_cut: bool,
 }
 
@@ -39,46 +46,86 @@ struct Edge {
 
 impl Graph {
     /// Moves that lose are left out, as they lead to no position.
-    pub fn of(puzzle: &Puzzle, level: &Level, ignore_win: bool, most: u64) -> Result<Self, Error> {
+    pub fn of(
+        puzzle: &Puzzle,
+        level: &Level,
+        ignore_win: bool,
+        most: u64,
+        limits: Limits,
+    ) -> Result<Self, Error> {
+        let (name, painter) = (level_name(level), Painter::new(puzzle, Ink::new(false)));
+        let mut graph =
+            Self { name, painter, nodes: Vec::new(), edges: Vec::new(), bytes: 0, stopped: None };
+        let most_states = limits.states.map_or(most, |states| states.min(most));
+        // The positions get half of the memory, and the graph the other half.
+        let mut halved = limits;
+        halved.memory = limits.memory.map(|bytes| bytes / 2);
+        let grown = interrupt::start(puzzle, level, halved).and_then(|start| {
+            graph.grow(start, ignore_win, most_states, halved.memory.unwrap_or(u64::MAX))
+        });
+        match grown {
+            Err(error) => graph.stopped = Some(error.stopped().ok_or(error)?),
+            Ok(()) if most_states < most && !graph.is_whole() => {
+                _ = graph.stopped.get_or_insert(Reason::States)
+            }
+            Ok(()) => {}
+        }
+        Ok(graph)
+    }
+
+    /// Adds positions, the nearest first. However it ends, the graph can be drawn.
+    fn grow(
+        &mut self,
+        start: Position,
+        ignore_win: bool,
+        most: u64,
+        most_bytes: u64,
+    ) -> Result<(), Error> {
         let most = usize::try_from(most).unwrap_or(usize::MAX);
         let is_goal = |position: &Position| position.status() == Status::Won && !ignore_win;
-        let start = Position::start(puzzle, level)?;
         let mut ids = HashMap::from_iter([((start.clone(), is_goal(&start)), 0)]);
-        let mut nodes = vec![Node { is_goal: is_goal(&start), position: start, is_cut: false }];
-        let mut edges = Vec::new();
+        self.add_node(is_goal(&start), start);
         for from in 0.. {
-            let Some(node) = nodes.get(from).filter(|_| !interrupt::requested()) else { break };
-            if node.is_goal || node.position.status() == Status::Lost {
+            let Some(node) = self.nodes.get(from) else { break };
+            if node.is_end {
                 continue;
             }
-            let position = node.position.clone();
+            let (position, mut is_cut) = (node.position.clone(), false);
             for offer in position.moves()? {
                 let next = match position.play(&offer)? {
                     Played::Legal(next) if next.status() != Status::Lost => next,
                     _ => continue,
                 };
                 let key = (next.clone(), is_goal(&next));
-                let to = ids.get(&key).copied().unwrap_or(nodes.len());
-                if to >= most || edges.len() >= most.saturating_mul(MOVES_PER_POSITION) {
-                    nodes[from].is_cut = true;
+                let to = ids.get(&key).copied().unwrap_or(self.nodes.len());
+                if to >= most || self.edges.len() >= most.saturating_mul(MOVES_PER_POSITION) {
+                    is_cut = true;
                     continue;
+                }
+                if self.bytes > most_bytes {
+                    self.stopped = Some(Reason::Memory);
+                    return Ok(());
                 }
                 let label = match next.cost() - position.cost() {
                     1 => offer.label().to_owned(),
                     cost => format!("{} (cost {cost})", offer.label()),
                 };
-                edges.push(Edge { from, to, label });
+                self.bytes += (BYTES_PER_ITEM + 3 * label.len()) as u64;
+                self.edges.push(Edge { from, to, label });
                 if ids.insert(key, to).is_none() {
-                    nodes.push(Node { is_goal: is_goal(&next), position: next, is_cut: false });
+                    self.add_node(is_goal(&next), next);
                 }
             }
+            self.nodes[from].is_cut = is_cut;
         }
-        Ok(Self {
-            name: level_name(level),
-            painter: Painter::new(puzzle, Ink::new(false)),
-            nodes,
-            edges,
-        })
+        Ok(())
+    }
+
+    fn add_node(&mut self, is_goal: bool, position: Position) {
+        let is_end = is_goal || position.status() == Status::Lost;
+        let label = self.label(self.nodes.len(), &position);
+        self.bytes += (2 * BYTES_PER_ITEM + 3 * label.len()) as u64;
+        self.nodes.push(Node { position, label, is_end, is_cut: !is_end });
     }
 
     pub fn len(&self) -> usize {
@@ -95,7 +142,7 @@ impl Graph {
             ..=MOST_CELLS => self.painter.draw(position).lines,
             _ => vec![format!("position {id}")],
         };
-        let values = position.values().into_iter().take(MOST_VALUES);
+        let values = position.iter_values().take(MOST_VALUES);
         lines.extend(values.map(|(name, value)| format!("{name} = {value}")));
         lines.iter().map(|line| escape(line) + "\\l").collect()
     }
@@ -112,7 +159,7 @@ impl Display for Graph {
                 Node { is_cut: true, .. } => ", style=dashed",
                 _ => "",
             };
-            writeln!(f, "  {id} [label=\"{}\"{look}];", self.label(id, &node.position))?;
+            writeln!(f, "  {id} [label=\"{}\"{look}];", node.label)?;
         }
         for Edge { from, to, label } in &self.edges {
             writeln!(f, "  {from} -> {to} [label=\"{}\"];", escape(label))?;

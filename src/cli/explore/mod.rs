@@ -10,8 +10,10 @@ use puzzle_run::{Explored, Solver};
 
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs, whole_number};
 use super::exit::{Exit, Failure};
+use super::files::Kind;
 use super::load::{self, Format};
 use super::progress::Meter;
+use super::render::answer::why_stopped;
 use super::render::words::{count, level_name};
 use super::{console, files, interrupt};
 
@@ -41,10 +43,11 @@ pub struct ExploreArgs {
 
 pub fn run(args: &ExploreArgs) -> Result<Exit, Failure> {
     if let Some(path) = &args.dot {
-        files::check_not_input(path, &args.spec.spec, args.levels.file.as_deref())?;
+        files::check_replaceable(path, Kind::Dot)?;
     }
     let puzzle = load::puzzle(&args.spec)?;
-    let mut solver = Solver::new(&puzzle, args.engine.options(&args.limits));
+    let options = args.engine.options(&args.limits);
+    let mut solver = Solver::new(&puzzle, options);
     Meter::start().follow(&mut solver);
     let (mut exit, mut graphs) = (Exit::Success, String::new());
     for (index, level) in load::levels(&puzzle, &args.levels, Format::LevelFile)?.enumerate() {
@@ -60,11 +63,18 @@ pub fn run(args: &ExploreArgs) -> Result<Exit, Failure> {
         if matches!(explored, Explored::Undecided { .. }) {
             exit = Exit::Undecided;
         }
-        if args.dot.is_some() {
+        if args.dot.is_some() && !interrupt::requested() {
             let graph =
-                dot::Graph::of(&puzzle, &level, args.ignore_win, args.dot_limit).map_err(fault)?;
-            if !graph.is_whole() {
-                let (name, drawn) = (level_name(&level), count(graph.len() as u64, "position"));
+                dot::Graph::of(&puzzle, &level, args.ignore_win, args.dot_limit, options.limits)
+                    .map_err(fault)?;
+            let (name, drawn) = (level_name(&level), count(graph.len() as u64, "position"));
+            if let Some(reason) = graph.stopped {
+                console::message(&format!(
+                    "The graph of {name} stops at {drawn} ({}).\n",
+                    why_stopped(reason)
+                ));
+                exit = Exit::Undecided;
+            } else if !graph.is_whole() {
                 console::message(&format!(
                     "The graph of {name} stops at {drawn}; --dot-limit allows more.\n"
                 ));
@@ -76,7 +86,7 @@ pub fn run(args: &ExploreArgs) -> Result<Exit, Failure> {
         }
     }
     if let Some(path) = &args.dot {
-        files::write_whole(path, graphs.as_bytes())?;
+        files::write_whole(path, Kind::Dot, graphs.as_bytes())?;
     }
     Ok(exit)
 }

@@ -2,6 +2,7 @@
 
 mod adviser;
 mod game;
+mod keyboard;
 mod offer;
 mod pick;
 mod screen;
@@ -11,17 +12,18 @@ use std::io;
 use std::time::Duration;
 
 use clap::Args;
-use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
-use puzzle_run::{Level, Position, Puzzle, join_path, printable};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use puzzle_run::{Level, Limits, Position, Puzzle, join_path, printable};
 
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs};
 use super::console;
 use super::exit::{Exit, Failure};
 use super::load::{self, Format};
-use super::render::board::Painter;
+use super::render::board::{Painter, afford_drawing};
 use super::render::words::level_name;
 use adviser::Adviser;
 use game::Game;
+use keyboard::{Keyboard, is_ctrl_c};
 use pick::Key;
 use screen::Screen;
 use terminal::Terminal;
@@ -70,12 +72,17 @@ pub fn run(args: &PlayArgs) -> Result<Exit, Failure> {
         ));
     }
     let ink = console::result_ink();
+    let options = args.engine.options(&args.limits);
+    // The limit on time is for the adviser's searches, not for the player.
+    let mut limits = options.limits;
+    limits.time = None;
     let mut table = Table {
         puzzle: &puzzle,
-        adviser: &Adviser::start(&puzzle, args.engine.options(&args.limits))
-            .map_err(cannot_play)?,
+        adviser: &Adviser::start(&puzzle, options).map_err(cannot_play)?,
         screen: Screen { painter: Painter::new(&puzzle, ink), ink },
         terminal: Terminal::open().map_err(cannot_play)?,
+        keyboard: Keyboard::start().map_err(cannot_play)?,
+        limits,
         wins: Vec::new(),
     };
     let exit = table.play_all(&levels);
@@ -91,6 +98,8 @@ struct Table<'a> {
     adviser: &'a Adviser,
     screen: Screen,
     terminal: Terminal,
+    keyboard: Keyboard,
+    limits: Limits,
     /// A record of each win, to be printed at the end.
     wins: Vec<String>,
 }
@@ -113,7 +122,10 @@ impl Table<'_> {
 
     fn play(&mut self, level: &Level, heading: &str) -> Result<Leave, Failure> {
         let fault = |error| Failure::fault(self.puzzle, level, &error);
-        let start = Position::start(self.puzzle, level).map_err(fault)?;
+        let start =
+            Position::start_within(self.puzzle, level, self.limits, self.keyboard.observer())
+                .map_err(fault)?;
+        afford_drawing(level, &start, self.limits)?;
         let mut game = Game::new(start, self.adviser).map_err(fault)?;
         let mut is_stale = true;
         loop {
@@ -122,11 +134,9 @@ impl Table<'_> {
                     .show(&self.screen.lines(heading, &game, self.terminal.size()))
                     .map_err(cannot_play)?;
             }
-            if !event::poll(TICK).map_err(cannot_play)? {
-                continue;
-            }
+            let Some(event) = self.keyboard.next(TICK).map_err(cannot_play)? else { continue };
             is_stale = true;
-            let Event::Key(key) = event::read().map_err(cannot_play)? else { continue };
+            let Event::Key(key) = event else { continue };
             let was_won = game.is_won();
             let done = match action(key) {
                 Some(Action::Pick(Key::Enter)) if was_won => return Ok(Leave::Onwards),
@@ -155,7 +165,7 @@ fn action(key: KeyEvent) -> Option<Action> {
     let with_control = key.modifiers.contains(KeyModifiers::CONTROL);
     Some(match key.code {
         _ if key.is_release() => return None,
-        KeyCode::Char('c') if with_control => Action::Leave(Leave::Quit(Exit::Interrupted)),
+        _ if is_ctrl_c(key) => Action::Leave(Leave::Quit(Exit::Interrupted)),
         KeyCode::Char('d') if with_control => Action::Leave(Leave::Quit(Exit::Success)),
         // A line feed arrives as Ctrl-J.
         KeyCode::Char('j') if with_control => Action::Pick(Key::Enter),

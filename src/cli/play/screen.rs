@@ -39,8 +39,8 @@ impl Screen {
         let mut lines = vec![ink.paint(STRONG, printable(heading)), ink.paint(FAINT, progress)];
 
         let values = shown
-            .values()
-            .into_iter()
+            .iter_values()
+            .take(width * height)
             .map(|(name, value)| (format!("{name} = {value}"), Style::new()));
         let mut below = self.wrap(values, width);
         below.truncate(if shown.rows() > 0 { MOST_VALUE_LINES } else { height / 2 });

@@ -1,12 +1,23 @@
 //! One level's answer, for people.
 
-use puzzle_run::{Expect, Level, Reason, Verdict, join_path, printable};
+use puzzle_run::{Error, Expect, Level, Limits, Puzzle, Reason, Verdict, join_path, printable};
 
 use super::ink::{BAD, CAUTION, FAINT, GOOD, Ink, NOTE, STRONG};
 use super::words::{cost_and_moves, level_name};
+use crate::cli::interrupt;
 
-/// A line with the verdict, and one with the path. `limit` is the level's own.
-pub fn text(level: &Level, verdict: &Verdict<Vec<String>>, limit: Option<i64>, ink: Ink) -> String {
+/// A line with the verdict, and one with the path.
+pub fn text(
+    puzzle: &Puzzle,
+    level: &Level,
+    verdict: &Verdict<Vec<String>>,
+    ink: Ink,
+) -> Result<String, Error> {
+    // The search has already set this level up within the limits.
+    let limit = match verdict {
+        Verdict::Unsolvable => interrupt::start(puzzle, level, Limits::default())?.limit(),
+        _ => None,
+    };
     let (mark, remark) = match (expect_held(level, verdict), level.expect()) {
         (Some(true), _) => (ink.paint(GOOD, "✓"), ink.paint(FAINT, ", as expected")),
         (Some(false), Some(expect)) => {
@@ -33,7 +44,7 @@ pub fn text(level: &Level, verdict: &Verdict<Vec<String>>, limit: Option<i64>, i
     {
         text += &format!("  {}\n", ink.paint(NOTE, printable(&join_path(&solution.path))));
     }
-    text
+    Ok(text)
 }
 
 /// What is known of a level that was given up.
@@ -47,6 +58,7 @@ pub fn why_stopped(reason: Reason) -> &'static str {
         Reason::Moves => "reached --max-moves",
         Reason::Time => "reached --max-time",
         Reason::Memory => "reached the memory limit, --max-memory",
+        Reason::Cost => "reached a cost that overflows",
         _ => "interrupted",
     }
 }

@@ -3,11 +3,27 @@
 //! Without colour, a board looks like its picture. With colour, cells are wider and filled in.
 
 use clap::builder::styling::{Ansi256Color, Style};
-use puzzle_run::{Piece, Position, Puzzle, printable};
+use puzzle_run::{Level, Limits, Piece, Position, Puzzle, Reason, printable};
 use unicode_width::UnicodeWidthStr;
 
 use super::ink::Ink;
 use super::palette::{FLOOR, Palette, Rgb, WALL};
+use super::words::level_name;
+use crate::cli::exit::Failure;
+
+/// About the memory that drawing takes for each cell and for each var or field.
+const BYTES_PER_CELL: u64 = 100;
+const BYTES_PER_VALUE: u64 = 250;
+
+/// Fails unless there is the memory to draw a level's positions as text.
+pub fn afford_drawing(level: &Level, start: &Position, limits: Limits) -> Result<(), Failure> {
+    let Some(memory) = limits.memory else { return Ok(()) };
+    let left = memory.checked_sub((start.rows() * start.cols()) as u64 * BYTES_PER_CELL);
+    match left.map(|left| usize::try_from(left / BYTES_PER_VALUE).unwrap_or(usize::MAX)) {
+        Some(most) if start.iter_values().nth(most).is_none() => Ok(()),
+        _ => Err(Failure::Stopped { level: level_name(level), reason: Reason::Memory }),
+    }
+}
 
 /// Lines that all take `width` columns.
 #[derive(Default)]

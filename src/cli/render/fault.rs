@@ -35,7 +35,7 @@ pub fn report(puzzle: &Puzzle, level: &Level, error: &Error, ink: Ink) -> String
     if position.rows() <= MOST_ROWS && position.cols() <= MOST_COLS {
         lines = Painter::new(puzzle, ink).draw(position).lines;
     }
-    let values = position.values().into_iter().take(MOST_VALUES);
+    let values = position.iter_values().take(MOST_VALUES);
     lines.extend(values.map(|(name, value)| printable(&format!("{name} = {value}")).into_owned()));
     if !lines.is_empty() {
         text.push('\n');

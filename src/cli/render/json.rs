@@ -32,8 +32,10 @@ impl Object {
 
     pub fn line(self) -> String {
         // JSON allows DEL and the C1 controls as they are, but a terminal would obey them.
+        // It also allows the line and paragraph separators, at which some readers split lines.
         let escape = |c: char| format!("\\u{:04x}", u32::from(c));
-        let controls = self.fields.chars().filter(|c| c.is_control());
+        let controls =
+            self.fields.chars().filter(|c| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'));
         let controls: std::collections::BTreeSet<char> = controls.collect();
         let fields = controls.into_iter().fold(self.fields, |text, c| text.replace(c, &escape(c)));
         format!("{{{fields}}}\n")
@@ -69,6 +71,7 @@ pub fn reason_name(reason: Reason) -> &'static str {
         Reason::Moves => "max-moves",
         Reason::Time => "max-time",
         Reason::Memory => "max-memory",
+        Reason::Cost => "overflow",
         _ => "interrupted",
     }
 }

@@ -72,7 +72,7 @@ fn value_lines(position: &Position, before: &Position) -> Vec<String> {
 
 /// A piece's place is left out of the names of its fields, so that moving it changes none of them.
 fn assignments(position: &Position) -> impl Iterator<Item = String> {
-    position.values().into_iter().map(|(name, value)| {
+    position.iter_values().map(|(name, value)| {
         let parts = name.rsplit_once('.').and_then(|(piece, field)| {
             let (glyph, place) = piece.rsplit_once('@')?;
             place.contains(':').then_some((glyph, field))

@@ -12,10 +12,11 @@ use puzzle_run::{Level, Position, Puzzle, Solver, Verdict, join_path};
 use super::animation::{self, Svg};
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs};
 use super::exit::{Exit, Failure};
+use super::files::Kind;
 use super::load::{self, Format};
 use super::progress::Meter;
 use super::render::words::level_name;
-use super::render::{answer, json, storyboard};
+use super::render::{answer, board, json, storyboard};
 use super::{console, files, interrupt};
 use outcome::Outcome;
 pub use outcome::broken_limit;
@@ -49,36 +50,37 @@ pub struct ReplayArgs {
 }
 
 pub fn run(args: &ReplayArgs) -> Result<Exit, Failure> {
-    for path in args.svg.iter().chain(&args.gif) {
-        files::check_not_input(path, &args.spec.spec, args.levels.file.as_deref())?;
+    for (path, kind) in [(&args.svg, Kind::Svg), (&args.gif, Kind::Gif)] {
+        path.as_ref().map_or(Ok(()), |path| files::check_replaceable(path, kind))?;
     }
     let puzzle = load::puzzle(&args.spec)?;
     let level = args.level(&puzzle)?;
     let fault = |error| Failure::fault(&puzzle, &level, &error);
-    let start = Position::start(&puzzle, &level).map_err(fault)?;
-    let reading = match &args.path {
-        Some(text) => path::follow(&start, text).map_err(fault)?,
+    let options = args.engine.options(&args.limits);
+    let text = match &args.path {
+        Some(text) => text.clone(),
         None => {
-            let mut solver = Solver::new(&puzzle, args.engine.options(&args.limits));
+            let mut solver = Solver::new(&puzzle, options);
             Meter::start().follow(&mut solver);
             let report = solver.solve(&level).map_err(fault)?;
             let Verdict::Solved(solution) = &report.verdict else {
+                let is_unsolvable = report.verdict == Verdict::Unsolvable;
                 console::print(&match args.json {
                     true => json::report(&level, &report).line(),
-                    false => {
-                        answer::text(&level, &report.verdict, start.limit(), console::result_ink())
-                    }
+                    false => answer::text(&puzzle, &level, &report.verdict, console::result_ink())
+                        .map_err(fault)?,
                 });
                 console::message("There is no solution to replay.\n");
-                return Ok(if report.verdict == Verdict::Unsolvable {
-                    Exit::Mismatch
-                } else {
-                    Exit::Undecided
-                });
+                return Ok(if is_unsolvable { Exit::Mismatch } else { Exit::Undecided });
             };
-            path::follow(&start, &join_path(&solution.path)).map_err(fault)?
+            join_path(&solution.path)
         }
     };
+    let start = interrupt::start(&puzzle, &level, options.limits).map_err(fault)?;
+    let reading = path::follow(&start, &text).map_err(fault)?;
+    // Reading a path, or playing it again, passes over a move that was stopped.
+    let check_limits = || reading.end.check_limits().map_err(fault);
+    check_limits()?;
 
     let outcome = Outcome::of(&level, &reading);
     console::print(&if args.json {
@@ -87,6 +89,7 @@ pub fn run(args: &ReplayArgs) -> Result<Exit, Failure> {
         outcome.text(console::result_ink())
     });
     if args.show {
+        board::afford_drawing(&level, &start, options.limits)?;
         let positions: Vec<_> = [start.clone()]
             .into_iter()
             .chain(reading.turns(&start).map(|turn| turn.after))
@@ -94,7 +97,10 @@ pub fn run(args: &ReplayArgs) -> Result<Exit, Failure> {
         let labels = reading.end.path();
         let bands =
             storyboard::draw(&puzzle, &positions, &labels, console::result_ink(), console::width());
-        bands.for_each(|band| console::print(&band));
+        for band in bands {
+            check_limits()?;
+            console::print(&band);
+        }
     }
     outcome.explain();
     if reading.obstacle.is_none() && (args.svg.is_some() || args.gif.is_some()) {
@@ -133,17 +139,21 @@ impl ReplayArgs {
         reading: &Reading,
     ) -> Result<(), Failure> {
         let scene = animation::stage(puzzle, level, start, reading)?;
+        let check_limits =
+            || start.check_limits().map_err(|error| Failure::fault(puzzle, level, &error));
+        check_limits()?;
         if let Some(path) = &self.svg {
-            files::write_whole(path, Svg(&scene).to_string().as_bytes())?;
+            files::write_whole(path, Kind::Svg, Svg(&scene).to_string().as_bytes())?;
         }
         if let Some(path) = &self.gif {
             let (meter, mut bytes) = (Meter::start(), Vec::new());
             let written = animation::write_gif(&scene, &mut bytes, |done, frames| {
                 meter.show(|| format!("frame {done} of {frames}"));
-                if interrupt::requested() { Err(io::Error::other("interrupted")) } else { Ok(()) }
+                start.check_limits().map_err(|_| io::Error::other("stopped"))
             });
+            check_limits()?;
             written.map_err(|error| files::cannot("write", path, &error))?;
-            files::write_whole(path, &bytes)?;
+            files::write_whole(path, Kind::Gif, &bytes)?;
         }
         Ok(())
     }

@@ -34,7 +34,9 @@ pub struct Hunt {
     /// Whether levels are to be printed in the `input` format.
     judge: bool,
     sampler: Sampler,
+    /// The levels that were tried or excluded, and how many of them were excluded.
     seen: HashSet<u64>,
+    excluded: usize,
     deadline: Option<Instant>,
     most_tries: u64,
     most_work: u64,
@@ -78,6 +80,7 @@ impl Hunt {
             judge,
             sampler,
             seen: HashSet::default(),
+            excluded: 0,
             deadline: None,
             most_tries: tries.unwrap_or(usual_tries),
             most_work: if tries.is_some() { u64::MAX } else { MOST_BARREN_WORK },
@@ -103,7 +106,8 @@ impl Hunt {
 
     /// Keeps a level from being handed out.
     pub fn exclude(&mut self, level: &Level) {
-        self.seen.insert(self.fingerprint(&self.puzzle.sketch(level)));
+        let is_new = self.seen.insert(self.fingerprint(&self.puzzle.sketch(level)));
+        self.excluded += usize::from(is_new);
     }
 
     /// Some new levels: enough to keep the threads busy, but few while each takes long.
@@ -115,7 +119,9 @@ impl Hunt {
 
     /// One try at a new level: a random one, or one that is nearly `parent`.
     pub fn candidate(&mut self, parent: Option<&Draft>) -> Option<Candidate> {
-        if self.spent.tries - self.spent_at_last_find.tries >= self.most_tries {
+        if self.spent.tries - self.spent_at_last_find.tries >= self.most_tries
+            || self.is_cut_short()
+        {
             return None;
         }
         self.spent.tries += 1;
@@ -134,7 +140,10 @@ impl Hunt {
     /// The answer for each level, where it has one. There are fewer if the hunt is cut short.
     pub fn solve(&mut self, solver: &mut Solver, levels: Vec<Level>) -> Vec<Option<Answer>> {
         let mut answers = Vec::new();
-        solver.solve_all(levels.into_iter(), |_, result| {
+        // A search that is over in a moment never asks whether to go on.
+        let deadline = self.deadline;
+        let levels = levels.into_iter().take_while(|_| flow(deadline).is_continue());
+        solver.solve_all(levels, |_, result| {
             let Ok(report) = result.map_err(|error| self.reject(error.diagnostic().clone())) else {
                 answers.push(None);
                 return ControlFlow::Continue(());
@@ -201,7 +210,7 @@ impl Hunt {
         let mut text = format!(
             "{} tried, {} different",
             count(self.spent.tries, "level"),
-            grouped(self.seen.len() as u64)
+            grouped((self.seen.len() - self.excluded) as u64)
         );
         if self.undecided > 0 {
             text +=

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use puzzle_run::{Error, Level, Position, Puzzle, Reason, Report, Verdict, printable};
+use puzzle_run::{Error, Level, Limits, Puzzle, Reason, Report, Verdict, printable};
 
 use super::stats::Totals;
 use super::tally::Tally;
@@ -11,7 +11,7 @@ use crate::cli::exit::{Exit, Failure};
 use crate::cli::progress::Meter;
 use crate::cli::render::ink::{FAINT, Ink, STRONG};
 use crate::cli::render::words::{count, level_name};
-use crate::cli::render::{answer, json, storyboard};
+use crate::cli::render::{answer, board, json, storyboard};
 use crate::cli::{console, interrupt};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,25 +27,30 @@ pub enum Style {
 pub struct Answers<'a> {
     puzzle: &'a Puzzle,
     args: &'a SolveArgs,
+    limits: Limits,
     style: Style,
     ink: Ink,
     meter: Meter,
     tally: Tally,
     totals: Totals,
+    /// How drawing the boards has gone.
+    drawing: Exit,
     /// Reused for each judge's line.
     line: String,
 }
 
 impl<'a> Answers<'a> {
-    pub fn new(puzzle: &'a Puzzle, args: &'a SolveArgs, meter: Meter) -> Self {
+    pub fn new(puzzle: &'a Puzzle, args: &'a SolveArgs, limits: Limits, meter: Meter) -> Self {
         Self {
             puzzle,
             args,
+            limits,
             style: args.style(),
             ink: console::result_ink(),
             meter,
             tally: Tally::default(),
             totals: Totals::default(),
+            drawing: Exit::Success,
             line: String::new(),
         }
     }
@@ -54,13 +59,27 @@ impl<'a> Answers<'a> {
     pub fn print(&mut self, level: &Level, report: &Report) -> Result<ControlFlow<()>, Failure> {
         let printed = match self.style {
             Style::Text | Style::Boards => self.print_text(level, &report.verdict),
-            Style::Judge => self.print_judge(level, &report.verdict),
+            Style::Judge => self
+                .print_judge(level, &report.verdict)
+                .map_err(|error| Failure::fault(self.puzzle, level, &error)),
             Style::Json => {
                 console::print(&json::report(level, report).line());
                 Ok(())
             }
         };
-        printed.map_err(|error| Failure::fault(self.puzzle, level, &error))?;
+        match printed {
+            Err(stopped @ Failure::Stopped { .. }) => self.drawing = stopped.report(),
+            other => other?,
+        }
+        if let (Style::Judge, &Verdict::Undecided { reason, at_least, .. }) =
+            (self.style, &report.verdict)
+        {
+            console::message(&format!(
+                "Case {}: {}\n",
+                level.number(),
+                answer::undecided(reason, at_least)
+            ));
+        }
         self.tally.add(level, &report.verdict);
         if self.args.stats {
             self.totals.add(&report.stats);
@@ -85,7 +104,7 @@ impl<'a> Answers<'a> {
         if self.args.stats && self.args.judge && total > 0 {
             self.totals.print(&count(total, "case"));
         }
-        self.tally.exit()
+        self.tally.exit().max(self.drawing)
     }
 
     fn print_judge(&mut self, level: &Level, verdict: &Verdict<Vec<String>>) -> Result<(), Error> {
@@ -107,10 +126,10 @@ impl<'a> Answers<'a> {
         Ok(())
     }
 
-    fn print_text(&self, level: &Level, verdict: &Verdict<Vec<String>>) -> Result<(), Error> {
+    fn print_text(&self, level: &Level, verdict: &Verdict<Vec<String>>) -> Result<(), Failure> {
+        let fault = |error| Failure::fault(self.puzzle, level, &error);
         let shows_boards = self.style == Style::Boards;
-        let needs_start = shows_boards || matches!(verdict, Verdict::Unsolvable);
-        let start = needs_start.then(|| Position::start(self.puzzle, level)).transpose()?;
+        let answer = answer::text(self.puzzle, level, verdict, self.ink).map_err(fault)?;
         match self.puzzle.title() {
             Some(title) if self.tally.total() == 0 => {
                 console::print(&format!("{}\n\n", self.ink.paint(STRONG, printable(title))));
@@ -118,18 +137,22 @@ impl<'a> Answers<'a> {
             _ if shows_boards && self.tally.total() > 0 => console::print("\n"),
             _ => {}
         }
-        let limit = start.as_ref().and_then(Position::limit);
-        console::print(&answer::text(level, verdict, limit, self.ink));
-        if let Some(start) = start.filter(|_| shows_boards) {
+        console::print(&answer);
+        if shows_boards && !interrupt::requested() {
+            let start = interrupt::start(self.puzzle, level, self.limits).map_err(fault)?;
+            board::afford_drawing(level, &start, self.limits)?;
             let (positions, labels) = match verdict {
                 Verdict::Solved(solution) => {
-                    (trace::positions(start, solution), &solution.path[..])
+                    (trace::positions(start, solution).map_err(fault)?, &solution.path[..])
                 }
                 _ => (vec![start], &[][..]),
             };
-            let bands =
-                storyboard::draw(self.puzzle, &positions, labels, self.ink, console::width());
-            bands.take_while(|_| !interrupt::requested()).for_each(|band| console::print(&band));
+            for band in
+                storyboard::draw(self.puzzle, &positions, labels, self.ink, console::width())
+            {
+                positions[0].check_limits().map_err(fault)?;
+                console::print(&band);
+            }
         }
         Ok(())
     }

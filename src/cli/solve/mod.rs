@@ -92,9 +92,10 @@ fn solve(args: &SolveArgs) -> Result<Exit, Failure> {
     let puzzle = load::puzzle(&args.spec)?;
     let levels = load::levels(&puzzle, &args.levels, Format::new(args.judge))?;
     let meter = Meter::start();
-    let mut solver = Solver::new(&puzzle, args.options(&puzzle));
+    let options = args.options(&puzzle);
+    let mut solver = Solver::new(&puzzle, options);
     meter.follow(&mut solver);
-    let mut answers = Answers::new(&puzzle, args, meter);
+    let mut answers = Answers::new(&puzzle, args, options.limits, meter);
 
     // The solver reads ahead, so a bad level is reported only after the answers before it.
     let (mut unreadable, mut fault) = (None, None);

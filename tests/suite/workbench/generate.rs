@@ -54,6 +54,12 @@ fn what_cannot_be_done_ends_with_a_message() {
 }
 
 #[test]
+fn the_models_are_not_counted_as_tried() {
+    let message = run("generate marble-escape --min-cost 99 --tries 3").expect_code(3).stderr;
+    assert!(message.contains("3 levels tried, 3 different"), "{message}");
+}
+
+#[test]
 fn a_seed_gives_the_same_levels_however_they_are_solved() {
     for mode in ["--min-cost 5 --count 8", "--hardest --tries 200 --count 3"] {
         let output =

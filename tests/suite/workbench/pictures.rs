@@ -2,7 +2,7 @@ use std::fs;
 
 use puzzle_run::Puzzle;
 
-use super::{MARKUP, run_in};
+use super::{MARKUP, WALK, run_in};
 use crate::support::{self, Folder, section};
 
 const RED: [u8; 3] = [0xdc, 0x32, 0x32];
@@ -73,11 +73,42 @@ fn the_red_marble_is_red_and_rolls_into_the_hole_before_it_goes() {
 
 #[test]
 fn no_file_is_harmed_by_an_illegal_path_or_a_slip_of_the_name() {
-    let folder = Folder::new().with("spec.puzzle", MARKUP).with("old.svg", "old");
+    let folder = Folder::new().with("spec.puzzle", MARKUP).with("old.svg", "<svg/>");
     run_in(&folder, "replay spec.puzzle nonsense --svg old.svg").expect_code(1);
     run_in(&folder, "replay spec.puzzle --gif ./spec.puzzle").expect_code(2);
     run_in(&folder, "explore spec.puzzle --dot spec.puzzle").expect_code(2);
     let contents =
         ["old.svg", "spec.puzzle"].map(|name| fs::read_to_string(folder.path(name)).unwrap());
-    assert_eq!(contents, ["old", MARKUP]);
+    assert_eq!(contents, ["<svg/>", MARKUP]);
+}
+
+#[test]
+fn only_an_empty_file_or_one_of_the_same_kind_is_replaced() {
+    let kinds = [
+        ("replay spec.puzzle --svg out", "<?xml version=\"1.0\"?>\n<svg></svg>"),
+        ("replay spec.puzzle --gif out", "GIF87a"),
+        ("explore spec.puzzle --dot out", "digraph G {}"),
+    ];
+    let others = ["", "<html><svg></svg></html>", "digraphs are pairs of letters", WALK];
+    for (line, own) in kinds {
+        let folder = Folder::new().with("spec.puzzle", MARKUP);
+        let is_replaced = |old: &[u8]| {
+            let code = run_in(&folder, line).code;
+            assert_eq!(code == 2, fs::read(folder.path("out")).unwrap() == old, "{line}");
+            code == 0
+        };
+        for old in others.into_iter().chain(kinds.map(|(_, old)| old)) {
+            fs::write(folder.path("out"), old).unwrap();
+            assert_eq!(is_replaced(old.as_bytes()), old.is_empty() || old == own, "{line}: {old}");
+        }
+
+        fs::remove_file(folder.path("out")).unwrap();
+        run_in(&folder, line).expect_code(0);
+        run_in(&folder, line).expect_code(0);
+        fs::write(folder.path("out"), own).unwrap();
+        let mut permissions = fs::metadata(folder.path("out")).unwrap().permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(folder.path("out"), permissions).unwrap();
+        assert!(!is_replaced(own.as_bytes()), "{line}");
+    }
 }

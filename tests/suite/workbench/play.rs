@@ -49,6 +49,13 @@ impl Player {
     }
 
     fn with_spec(spec: &str, line: &str) -> Self {
+        let mut player = Self::launch(spec, line);
+        player.await_text("q: quit");
+        player.record(&format!("puzzle-run play {}", line.replace('~', " ")));
+        player
+    }
+
+    fn launch(spec: &str, line: &str) -> Self {
         let folder = Folder::new().with("spec.puzzle", spec);
         let pair = native_pty_system().openpty(SIZE).unwrap();
         let modes = format!("{:?}", pair.master.get_termios());
@@ -65,7 +72,7 @@ impl Player {
         });
         let (keyboard, display) = (pair.master.take_writer().unwrap(), vt100::Parser::default());
         let transcript = if spec.is_empty() { String::new() } else { section("spec.puzzle", spec) };
-        let mut player = Self {
+        Self {
             child,
             terminal: pair.master,
             modes,
@@ -74,10 +81,7 @@ impl Player {
             display,
             transcript,
             _folder: folder,
-        };
-        player.await_text("q: quit");
-        player.record(&format!("puzzle-run play {}", line.replace('~', " ")));
-        player
+        }
     }
 
     /// Presses keys, and waits until the screen shows some text.
@@ -127,7 +131,13 @@ impl Player {
         assert!(!screen.alternate_screen() && !screen.hide_cursor(), "{}", screen.contents());
         assert_eq!(format!("{:?}", self.terminal.get_termios()), self.modes);
         self.record("afterwards");
-        self.child.wait().unwrap().exit_code()
+        let status = self.child.wait().unwrap();
+        // As a shell reports it.
+        if status.signal().is_some_and(|name| name.starts_with("Interrupt")) {
+            130
+        } else {
+            status.exit_code()
+        }
     }
 
     #[track_caller]
@@ -204,6 +214,15 @@ fn a_board_larger_than_the_screen_follows_the_piece() {
 fn the_terminal_is_restored_however_the_game_ends() {
     let mut player = Player::start("guards");
     player.send("Ctrl-C");
+    assert_eq!(player.end(), 130);
+
+    let slow = "move m(i in 0..9999) { repeat 4000000 { n = (n + i) % 7 } }";
+    let spec = format!("{WALK}var n in 0..6 = 0\n{slow}\nlevel \"\"\"\nS.\n\"\"\"");
+    let mut player = Player::launch(&spec, "spec.puzzle");
+    while !player.display.screen().alternate_screen() {
+        player.display.process(&player.output.recv_timeout(PATIENCE).unwrap());
+    }
+    player.send("m Ctrl-C");
     assert_eq!(player.end(), 130);
 
     for signal in ["-INT", "-TERM", "-HUP"] {
