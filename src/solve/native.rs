@@ -67,7 +67,7 @@ impl Engine {
         stats: &mut Stats,
         work: Work<T>,
     ) -> Result<Option<Done<T>>, Error> {
-        let Ok(_layout) = watch.claim(Layout::bytes_for(origin.game)) else { return Ok(None) };
+        let Some(_layout) = Layout::claim(origin.game, watch) else { return Ok(None) };
         let rules = self.puzzle.rules();
         let spare = worker.native.spare.take().unwrap_or_default();
         let has_costs = rules.has_costs || purpose != Purpose::Solve;

@@ -18,6 +18,8 @@ pub use plan::{
 pub use row::RowPlan;
 pub use tables::{Constant, SlotFact, Table};
 
+use std::time::Duration;
+
 use smallvec::SmallVec;
 
 use super::bits::bits_for;
@@ -25,6 +27,7 @@ use crate::analysis::{Analysis, Part};
 use crate::interpret::{Domain, Game, Ground, World};
 use crate::ir::{Expr, KindId, Type, VarId};
 use crate::optimisations::{FastPath, FastPaths};
+use crate::search::{Claim, Watch};
 use pools::Pools;
 
 /// States of up to this many words are kept in registers.
@@ -33,6 +36,9 @@ const MOST_WORDS_IN_REGISTERS: usize = 4;
 const MOST_BUILT_IN_VALUES: usize = 8;
 /// A frame number gets this many bits, or fewer, but not fewer than the least, to save a word.
 const FRAME_BITS: std::ops::RangeInclusive<usize> = 26..=32;
+/// About how long laying a level out takes, for each cell and each index of its grid.
+const NANOS_PER_PLACE: u64 = 20;
+const NEGLIGIBLE_TIME: Duration = Duration::from_millis(10);
 
 /// How one level is packed.
 pub struct Layout<'a> {
@@ -100,10 +106,18 @@ impl<'a> Layout<'a> {
         layout
     }
 
-    /// About the memory that laying a level out takes: its ground, and the regions of its pieces.
-    pub fn bytes_for(game: Game) -> u64 {
+    /// Claims the memory for laying a level out: its ground, and the regions of its pieces. That work
+    /// cannot be cut short, so there must be the time for it too.
+    pub fn claim<'w>(game: Game, watch: &'w Watch) -> Option<Claim<'w>> {
         let (rows, cols) = (game.stage.rows, game.stage.cols);
-        (2 * size_of::<u32>() * (Grid::for_board(rows, cols).len + rows * cols)) as u64
+        let places = (Grid::for_board(rows, cols).len + rows * cols) as u64;
+        let expected = Duration::from_nanos(places * NANOS_PER_PLACE);
+        if expected > NEGLIGIBLE_TIME
+            && watch.limits.time.is_some_and(|most| watch.elapsed() + expected > most)
+        {
+            return None;
+        }
+        watch.claim(places * 2 * size_of::<u32>() as u64).ok()
     }
 
     pub fn into_spare(self) -> Spare {
