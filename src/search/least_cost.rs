@@ -146,10 +146,10 @@ impl Search<'_> {
         }
 
         let (_, halt) = self.successors.fill(space, state);
-        for (count, next) in (1_usize..).zip(self.successors.iter()) {
-            if count.is_multiple_of(WORDS_PER_REPORT) {
-                self.report(cost).map_err(stop)?;
-            }
+        if self.successors.len >= WORDS_PER_REPORT {
+            self.afford_successors(cost).map_err(stop)?;
+        }
+        for next in self.successors.iter() {
             let total = (cost + next.cost).min(TOO_COSTLY);
             if !self.task.allows_cost(total) || self.has_win_within(total) {
                 continue;
@@ -172,6 +172,17 @@ impl Search<'_> {
             self.report(cost).map_err(stop)?;
         }
         Ok(())
+    }
+
+    /// Fails unless there is room for the successors to wait, with a bucket for each of their costs.
+    #[cold]
+    fn afford_successors(&self, cost: u64) -> Result<(), Reason> {
+        self.report(cost)?;
+        let mut costs = self.successors.tags[..self.successors.len].to_vec();
+        costs.sort_unstable();
+        costs.dedup();
+        let words = self.successors.len * (1 + self.successors.words);
+        self.task.watch.claim(Waiting::bytes_for(words, costs.len())).map(drop)
     }
 
     fn report(&self, cost: u64) -> Result<(), Reason> {

@@ -62,9 +62,13 @@ impl Waiting {
         Some((self.least, entries))
     }
 
-    /// A bucket may have room for twice its entries.
     pub fn bytes(&self) -> u64 {
-        (16 * self.words + BUCKET_BYTES * self.far.len()) as u64
+        Self::bytes_for(self.words, self.far.len())
+    }
+
+    /// A bucket may have room for twice its entries.
+    pub fn bytes_for(words: usize, far_buckets: usize) -> u64 {
+        (16 * words + BUCKET_BYTES * far_buckets) as u64
     }
 }
 
