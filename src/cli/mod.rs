@@ -26,6 +26,7 @@ mod watch;
 mod worker;
 
 use clap::{Args, FromArgMatches, Subcommand};
+use puzzle_run::{Options, Puzzle, Solver};
 
 use exit::{Exit, Failure};
 
@@ -91,6 +92,13 @@ fn dispatch() -> Result<Exit, Failure> {
         Command::Diff(args) => diff::run(&args),
         Command::Completions { shell } => Ok(completions(shell)),
     }
+}
+
+/// A solver that says so if it finds a bug in itself.
+fn solver(puzzle: &Puzzle, options: Options) -> Solver {
+    let mut solver = Solver::new(puzzle, options);
+    solver.on_warning(|warning| exit::print_diagnostics([warning]));
+    solver
 }
 
 /// Solving needs no subcommand, so its arguments stand at the top.

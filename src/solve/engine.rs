@@ -11,12 +11,14 @@ use crate::position::{Error, Position, Status};
 use crate::puzzle::Puzzle;
 use crate::search::{Buffers, Faulted, Observer, Reason, Watch};
 
+type Warn = dyn Fn(&Diagnostic) + Send + Sync;
+
 /// What all the threads of a solver share.
 pub struct Engine {
     pub puzzle: Puzzle,
     pub options: Options,
     pub observer: Option<Box<Observer>>,
-    pub warn: Option<Arc<dyn Fn(&Diagnostic) + Send + Sync>>,
+    pub warn: Option<Arc<Warn>>,
     #[cfg(feature = "native")]
     pub(super) native: super::native::Shared,
 }

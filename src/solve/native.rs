@@ -147,6 +147,10 @@ impl Engine {
         if is_wasteful(programs[0].bytes()) {
             return Ok(None);
         }
+        // The search counts the tables from its first report on, which is after they are filled.
+        if let Err(reason) = watch.claim(programs[0].bytes()) {
+            return Ok(Some(Err(reason)));
+        }
         let mut space = LevelSpace::Compiled(Compiled::new(
             &layout,
             (compiler, &programs[0]),

@@ -6,7 +6,7 @@ mod report;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use puzzle_run::{Explored, Solver};
+use puzzle_run::Explored;
 
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs, whole_number};
 use super::exit::{Exit, Failure};
@@ -47,7 +47,7 @@ pub fn run(args: &ExploreArgs) -> Result<Exit, Failure> {
     }
     let puzzle = load::puzzle(&args.spec)?;
     let options = args.engine.options(&args.limits);
-    let mut solver = Solver::new(&puzzle, options);
+    let mut solver = crate::cli::solver(&puzzle, options);
     Meter::start().follow(&mut solver);
     let (mut exit, mut graphs) = (Exit::Success, String::new());
     for (index, level) in load::levels(&puzzle, &args.levels, Format::LevelFile)?.enumerate() {

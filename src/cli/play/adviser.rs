@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 use std::{io, thread};
 
-use puzzle_run::{Error, Options, Position, Puzzle, Report, Solver};
+use puzzle_run::{Error, Options, Position, Puzzle, Report};
 
 /// The most states for one position, unless `--max-states` is given. The player has not asked for
 /// these searches, so they must not fill the machine.
@@ -30,7 +30,7 @@ impl Adviser {
         let latest = Arc::new(AtomicU64::new(0));
         let (puzzle, wanted) = (puzzle.clone(), latest.clone());
         thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-            let mut solver = Solver::new(&puzzle, options);
+            let mut solver = crate::cli::solver(&puzzle, options);
             let mut fresh = inbox.iter().filter(|(number, _)| *number == wanted.load(Relaxed));
             fresh.try_for_each(|(number, position)| {
                 let wanted = wanted.clone();

@@ -7,7 +7,7 @@ use std::io;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use puzzle_run::{Level, Position, Puzzle, Solver, Verdict, join_path};
+use puzzle_run::{Level, Position, Puzzle, Verdict, join_path};
 
 use super::animation::{self, Svg};
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs};
@@ -60,7 +60,7 @@ pub fn run(args: &ReplayArgs) -> Result<Exit, Failure> {
     let text = match &args.path {
         Some(text) => text.clone(),
         None => {
-            let mut solver = Solver::new(&puzzle, options);
+            let mut solver = crate::cli::solver(&puzzle, options);
             Meter::start().follow(&mut solver);
             let report = solver.solve(&level).map_err(fault)?;
             let Verdict::Solved(solution) = &report.verdict else {

@@ -99,7 +99,7 @@ impl Hunt {
         self.deadline = deadline;
         options.limits.states.get_or_insert(STATES_PER_LEVEL);
         options.paths = false;
-        let mut solver = Solver::new(puzzle, options);
+        let mut solver = crate::cli::solver(puzzle, options);
         solver.on_progress(move |_| flow(deadline));
         solver
     }

@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use puzzle_run::{Algorithm, Options, Puzzle, Solver, printable};
+use puzzle_run::{Algorithm, Options, Puzzle, printable};
 
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs};
 use super::exit::{Exit, Failure};
@@ -93,7 +93,7 @@ fn solve(args: &SolveArgs) -> Result<Exit, Failure> {
     let levels = load::levels(&puzzle, &args.levels, Format::new(args.judge))?;
     let meter = Meter::start();
     let options = args.options(&puzzle);
-    let mut solver = Solver::new(&puzzle, options);
+    let mut solver = crate::cli::solver(&puzzle, options);
     meter.follow(&mut solver);
     let mut answers = Answers::new(&puzzle, args, options.limits, meter);
 
