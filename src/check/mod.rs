@@ -76,7 +76,8 @@ pub fn load(source: &Arc<Source>) -> Checked {
 }
 
 fn check(source: &Arc<Source>) -> Checked {
-    let syntax::Parsed { decls, mistakes, doubtful } = syntax::parse(&source.text);
+    let text = syntax::fold_blank_lines(&source.text);
+    let syntax::Parsed { decls, mistakes, doubtful } = syntax::parse(&text);
     let mut checker = Checker::new(&decls, mistakes.is_empty(), doubtful);
     checker.declare();
     let composites = checker.legend();

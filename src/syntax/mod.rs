@@ -4,6 +4,7 @@
 //! that stand for mistakes; only one that has none is built into a tree.
 
 pub mod ast;
+mod blanks;
 mod decl;
 mod expr;
 mod forms;
@@ -18,6 +19,7 @@ use foldhash::HashSet;
 use pest::Parser as _;
 use pest::error::InputLocation;
 
+pub use blanks::fold_blank_lines;
 pub use forms::is_statement_word;
 pub use mistake::Mistake;
 use mistake::MistakeKind;

@@ -112,3 +112,16 @@ fn pictures_do_not_count_towards_the_size_of_a_spec() {
     let puzzle = puzzle_run::Puzzle::parse("wide.puzzle", spec).unwrap();
     assert_eq!(puzzle.levels()[0].cols(), 1500);
 }
+
+#[test]
+fn a_million_blank_lines_after_nested_forms_change_nothing() {
+    let gap = "\n".repeat(1_000_000) + &" // note\n".repeat(1000);
+    let deep = format!("def n = {}2{}{gap}", "if true then ".repeat(150), " else 0".repeat(150));
+    let spec = winning("hero.col == n", &deep);
+    let outcome = Folder::new().with("gap.puzzle", &spec).run(&["gap.puzzle", "--json"]);
+    assert_eq!(outcome.expect_code(0).costs(), ["2"]);
+
+    let unfinished = format!("def n = {}2{gap}", "if true then ".repeat(150));
+    let error = puzzle_run::Puzzle::parse("spec", winning("unknown", &unfinished)).unwrap_err();
+    assert!(error.to_string().contains("spec:1001005:10:"), "{error}");
+}
