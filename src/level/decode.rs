@@ -2,10 +2,14 @@
 //!
 //! It reads UTF-8, UTF-16 and Windows-1252, and gives UTF-8 with `\n` line ends, in which no-break
 //! spaces are spaces, and byte order marks and Ctrl-Z are gone.
+//!
+//! `encoding_rs_io` does the transcoding. It does not know UTF-16 that lacks a byte order mark, and
+//! a stream cannot wait for a detector to see its last line, so those two cases are told here.
 
-use std::io::{ErrorKind, Read};
+use std::io::{Chain, Cursor, ErrorKind, Read};
 
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::MAX_LEVEL_TEXT;
 use super::mistake::Unreadable;
@@ -31,40 +35,30 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
 
 /// Decodes a stream, some whole lines at a time.
 pub struct Decoder<R> {
-    input: R,
+    /// Until the first read.
+    unopened: Option<R>,
+    input: Option<Transcoder<R>>,
     chunk: Vec<u8>,
-    encoding: Encoding,
     /// What has been read but not handed out. UTF-16 has already been turned into UTF-8.
     pending: Vec<u8>,
     ended: bool,
 }
 
-enum Encoding {
-    Unknown,
-    /// UTF-8, or Windows-1252 in each line that is not valid UTF-8.
-    Narrow,
-    Wide(encoding_rs::Decoder),
-}
+type Transcoder<R> = DecodeReaderBytes<Chain<Cursor<Vec<u8>>, R>, Vec<u8>>;
 
 impl<R: Read> Decoder<R> {
     pub fn new(input: R) -> Self {
         // Chunks start small because most inputs are, and grow while the input keeps them full.
         let chunk = vec![0; 1024];
-        Self { input, chunk, encoding: Encoding::Unknown, pending: Vec::new(), ended: false }
+        Self { unopened: Some(input), input: None, chunk, pending: Vec::new(), ended: false }
     }
 
     /// Appends one or more lines to `text`, or returns false at the end of the input. Only the
     /// input's last line may lack its `\n`.
     pub fn read_lines(&mut self, text: &mut String) -> Result<bool, Unreadable> {
         while !self.ended {
-            let searched = match self.encoding {
-                Encoding::Unknown => 0,
-                _ => self.pending.len().saturating_sub(1),
-            };
+            let searched = self.pending.len().saturating_sub(1);
             self.read_chunk()?;
-            if matches!(self.encoding, Encoding::Unknown) {
-                continue;
-            }
             let whole = match end_of_last_line(&self.pending[searched..]) {
                 _ if self.ended => self.pending.len(),
                 Some(end) => searched + end,
@@ -78,46 +72,44 @@ impl<R: Read> Decoder<R> {
         Ok(false)
     }
 
+    /// The start of a line whose end has not been read yet.
+    pub fn pending(&self) -> &[u8] {
+        &self.pending
+    }
+
     fn read_chunk(&mut self) -> Result<(), Unreadable> {
-        let count = match self.input.read(&mut self.chunk) {
+        if let Some(input) = self.unopened.take() {
+            self.input = Some(transcode(input)?);
+        }
+        let count = match self.input.as_mut().map_or(Ok(0), |input| input.read(&mut self.chunk)) {
             Ok(count) => count,
             Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
             Err(error) => return Err(Unreadable::Io(error)),
         };
         self.ended = count == 0;
-        self.encoding.append(&self.chunk[..count], self.ended, &mut self.pending);
+        self.pending.extend_from_slice(&self.chunk[..count]);
         if count == self.chunk.len() && count < CHUNK {
             self.chunk.resize(2 * count, 0);
-        }
-        if matches!(self.encoding, Encoding::Unknown) && (self.pending.len() >= 4 || self.ended) {
-            let opening = std::mem::take(&mut self.pending);
-            self.encoding = Encoding::of(&opening)?;
-            self.encoding.append(&opening, self.ended, &mut self.pending);
         }
         Ok(())
     }
 }
 
-impl Encoding {
-    fn of(opening: &[u8]) -> Result<Self, Unreadable> {
-        let wide = match opening {
-            [0xff, 0xfe, 0, 0, ..] => return Err(Unreadable::NotText),
-            [0xff, 0xfe, ..] | [1..=0xff, 0, 1..=0xff, 0, ..] => UTF_16LE,
-            [0xfe, 0xff, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] => UTF_16BE,
-            _ if opening.iter().take(4).any(|&byte| byte == 0) => return Err(Unreadable::NotText),
-            _ => return Ok(Self::Narrow),
-        };
-        Ok(Self::Wide(wide.new_decoder_with_bom_removal()))
-    }
-
-    fn append(&mut self, bytes: &[u8], last: bool, out: &mut Vec<u8>) {
-        let Self::Wide(decoder) = self else { return out.extend_from_slice(bytes) };
-        let room = decoder.max_utf8_buffer_length(bytes.len()).expect("a chunk is small");
-        let start = out.len();
-        out.resize(start + room, 0);
-        let (_, _, written, _) = decoder.decode_to_utf8(bytes, &mut out[start..], last);
-        out.truncate(start + written);
-    }
+/// Turns UTF-16 into UTF-8, and passes anything else through, less its byte order mark.
+fn transcode<R: Read>(mut input: R) -> Result<Transcoder<R>, Unreadable> {
+    let mut opening = Vec::new();
+    input.by_ref().take(4).read_to_end(&mut opening).map_err(Unreadable::Io)?;
+    let unmarked = match opening[..] {
+        [0xff, 0xfe, 0, 0] => return Err(Unreadable::NotText),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => None,
+        [1..=0xff, 0, 1..=0xff, 0] => Some(UTF_16LE),
+        [0, 1..=0xff, 0, 1..=0xff] => Some(UTF_16BE),
+        _ if opening.contains(&0) => return Err(Unreadable::NotText),
+        _ => None,
+    };
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder.encoding(unmarked).utf8_passthru(true).strip_bom(true);
+    Ok(builder.build(Cursor::new(opening).chain(input)))
 }
 
 /// A run of `\r` at the very end does not count, because a `\n` may be about to follow it.
@@ -145,13 +137,16 @@ fn tidy(mut bytes: &[u8], text: &mut String) {
     tidy_line(bytes, text);
 }
 
-fn tidy_line(bytes: &[u8], text: &mut String) {
+fn tidy_line(mut bytes: &[u8], text: &mut String) {
+    // Files that were joined end to end have these marks in the middle too.
+    while let [0xef, 0xbb, 0xbf, rest @ ..] | [0x1a, rest @ ..] = bytes {
+        bytes = rest;
+    }
     let line = match str::from_utf8(bytes) {
         Ok(line) => line.into(),
         Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
     };
-    // Files that were joined end to end have these marks in the middle too.
-    let line = line.trim_matches([CTRL_Z, BYTE_ORDER_MARK]);
+    let line = line.trim_end_matches([CTRL_Z, BYTE_ORDER_MARK]);
     if line.is_ascii() {
         text.push_str(line);
     } else {
@@ -184,6 +179,7 @@ mod tests {
             "a é\r\rb c\r".into(),
             "a é\r\r\n\r\r\nb c\r\r\n".into(),
             b"a \xe9\n\nb\xa0c\n".into(),
+            b"\xef\xbb\xbfa \xe9\n\n\x1a\xef\xbb\xbfb\xa0c\n".into(),
             wide("\u{feff}a é\r\n\r\nb c\r\n", u16::to_le_bytes),
             wide(clean, u16::to_be_bytes),
         ] {
