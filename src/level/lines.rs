@@ -48,6 +48,26 @@ impl<R: Read> Lines<R> {
         Ok(Some(self.last))
     }
 
+    /// The whole lines that have arrived and have not been handed out.
+    #[inline]
+    pub fn ahead(&self) -> &[u8] {
+        &self.text.as_bytes()[self.next..]
+    }
+
+    /// Whether at least the start of another line that is not blank has been read from the stream.
+    #[inline]
+    pub fn more_has_arrived(&self) -> bool {
+        self.ahead().iter().chain(self.decoder.pending()).any(|byte| !byte.is_ascii_whitespace())
+    }
+
+    /// Runs `read`, and then hands out the same lines again. It must not release any.
+    pub fn look_ahead<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let place = (self.last, self.number, self.next);
+        let result = read(self);
+        (self.last, self.number, self.next) = place;
+        result
+    }
+
     /// The next `count` lines, with their line ends, if they have arrived and each is `width` long.
     /// They might hold further line ends.
     pub fn peek_block(&self, count: usize, width: usize) -> Option<Span> {
@@ -77,12 +97,17 @@ impl<R: Read> Lines<R> {
 
     /// Lets go of the lines before the last one, and returns how far the text has moved down.
     pub fn release(&mut self) -> usize {
-        let done = self.last.start;
+        self.release_before(self.last, 1)
+    }
+
+    /// The same, but keeps the last `count` lines, of which `first` is the first.
+    pub fn release_before(&mut self, first: Span, count: usize) -> usize {
+        let done = first.start;
         if done < 4096 || done < self.text.len() / 2 {
             return 0;
         }
         self.text.drain(..done);
-        self.first_number = self.number;
+        self.first_number = self.number + 1 - count;
         self.last = self.last.moved_down(done);
         self.next -= done;
         done

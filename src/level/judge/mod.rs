@@ -37,6 +37,8 @@ pub struct Cases<'a, R> {
     /// The number of cases, if the input opens with it.
     promised: Option<usize>,
     count: usize,
+    /// Whether what follows the last case is not known to be a number.
+    may_have_extra_row: bool,
     ended: bool,
     /// A warning about text after the promised cases, once they have been read.
     pub leftover: Option<Diagnostic>,
@@ -71,6 +73,7 @@ impl<'a, R: Read> Cases<'a, R> {
             rows,
             promised: None,
             count: 0,
+            may_have_extra_row: false,
             ended: false,
             leftover: None,
         }
@@ -111,6 +114,12 @@ impl<'a, R: Read> Cases<'a, R> {
             None => self.undrawn_board(&case)?,
         };
         self.count += 1;
+        // Whoever feeds cases one by one waits for this answer, so it cannot wait for more input.
+        self.may_have_extra_row =
+            !self.rest.is_blank() || leading_number(self.lines.ahead()).is_none();
+        if self.may_have_extra_row && self.lines.more_has_arrived() && self.find_word()? {
+            self.refuse_extra_row()?;
+        }
         let (number, params) = (self.count, case.params);
         Ok(Some(Level { name: None, number, origin, params, expect: None, board }))
     }
@@ -127,6 +136,9 @@ impl<'a, R: Read> Cases<'a, R> {
             self.promised = Some(promised.map_err(|_| Mistake::NegativeCount { at })?);
         }
         let (found, count) = (self.find_word()?, self.count);
+        if found && self.may_have_extra_row {
+            self.refuse_extra_row()?;
+        }
         match self.promised {
             Some(promised) if found && count == promised => {
                 if self.is_extra_row(self.peek_word()) {
@@ -141,6 +153,23 @@ impl<'a, R: Read> Cases<'a, R> {
             }
             _ => Ok(found),
         }
+    }
+
+    /// Refuses a row that comes where a case has ended with its grid.
+    fn refuse_extra_row(&self) -> Result<(), Mistake> {
+        let (text, rest) = (self.lines.text(), self.rest);
+        if !matches!(self.input.items.last(), Some(InputItem::Grid(_))) {
+            return Ok(());
+        }
+        let word = self.peek_word();
+        let may_open_case = match self.input.items[0] {
+            InputItem::Skip | InputItem::Grid(_) => self.promised != Some(self.count),
+            _ => word.of(text).parse::<i64>().is_ok(),
+        };
+        // Numbers after the last case get a warning, since they may be further cases.
+        let is_digits = self.legend.has_numbers && self.promised != Some(self.count);
+        let is_row = || self.is_extra_row(word) || (is_digits && self.opens_row(word));
+        if !may_open_case && is_row() { Err(Mistake::ExtraRow { row: rest }) } else { Ok(()) }
     }
 
     fn is_terminator(&self, case: &Case) -> bool {
@@ -177,6 +206,14 @@ impl<'a, R: Read> Cases<'a, R> {
     }
 
     fn read_number(&mut self, item: Item) -> Result<i64, Mistake> {
+        if self.find_word()?
+            && let Some((number, length)) =
+                leading_number(&self.lines.text().as_bytes()[self.rest.start..])
+        {
+            self.rest = self.rest.after(length);
+            self.rest = self.rest.after(indent(self.lines.text(), self.rest));
+            return Ok(number);
+        }
         let word = self.read_word(item)?;
         let text = self.lines.text();
         word.of(text).parse().map_err(|_| {
@@ -193,10 +230,12 @@ impl<'a, R: Read> Cases<'a, R> {
 
     /// Whether a word that comes where a case should begin opens one more row of the last.
     fn is_extra_row(&self, word: Span) -> bool {
+        self.count > 0 && self.may_be_drawn(word) && self.opens_row(word)
+    }
+
+    fn opens_row(&self, word: Span) -> bool {
         let (text, line) = (self.lines.text(), self.lines.last());
-        self.count > 0
-            && word.start == line.start + indent(text, line)
-            && self.may_be_drawn(word)
+        word.start == line.start + indent(text, line)
             && classify(&self.legend, line.of(text)) == Line::Row
     }
 
@@ -225,6 +264,17 @@ impl<'a, R: Read> Cases<'a, R> {
         }
         Ok(board)
     }
+}
+
+/// The fast way to read a word of a few digits that a space or a line end follows. Gives its
+/// value and its length.
+#[inline]
+fn leading_number(bytes: &[u8]) -> Option<(i64, usize)> {
+    let (mut number, mut length) = (0, 0);
+    while length < 18 && length < bytes.len() && bytes[length].is_ascii_digit() {
+        (number, length) = (10 * number + i64::from(bytes[length] - b'0'), length + 1);
+    }
+    (length > 0 && matches!(bytes.get(length), Some(b' ' | b'\n'))).then_some((number, length))
 }
 
 impl Case {
