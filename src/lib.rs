@@ -52,6 +52,8 @@ pub use explore::{Count, Exploration, Explored};
 pub use ir::{Expect, Symbol};
 pub use level::{Glyph, Level, Role, Sketch};
 #[doc(hidden)]
+pub use level::{RunLengthError, expand_run_lengths};
+#[doc(hidden)]
 pub use optimisations::{Checks, FastPath, FastPaths, Optimisations};
 pub use position::{Argument, Error, Move, Piece, Played, Position, Status, Tile, join_path};
 pub use puzzle::{LevelReader, Puzzle, SpecError};

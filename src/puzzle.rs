@@ -139,8 +139,8 @@ impl Puzzle {
         Some(Self { spec: self.spec.clone(), levels: levels.into(), overrides })
     }
 
-    /// Reads a level file, a level at a time. Messages call the file `name`.
-    ///
+    /// Reads a level file or an `.slc` collection, a level at a time.
+    /// Messages call the file `name`.
     /// After a mistake in one picture, the next level is still read.
     pub fn read_levels<R: Read>(&self, name: &str, input: R) -> LevelReader<'_, R> {
         let reader = Reader::Levels(LevelFile::new(self.legend(), name, input, self));
@@ -182,10 +182,11 @@ impl Puzzle {
 }
 
 impl<R> LevelReader<'_, R> {
-    /// After the last level: a warning if the input goes on past the number of cases that it gives.
+    /// A warning about what the last call of `next` read: text in a level file that might be a
+    /// level or, after the last case, input that goes on past the number of cases that it gives.
     pub fn warning(&self) -> Option<&Diagnostic> {
         match &self.reader {
-            Reader::Levels(_) => None,
+            Reader::Levels(levels) => levels.warning.as_ref(),
             Reader::Judge(cases) => cases.leftover.as_ref(),
         }
     }

@@ -53,6 +53,8 @@ impl<'a> Checker<'a> {
             let _ = self.give_up::<()>(draft.span, Limit::Glyphs);
         }
         self.refuse_shared_symbols(&drafts);
+        self.aliases(&drafts);
+        self.one_line_sizes();
         self.gather_values(&drafts);
         self.require_ground();
         let under = (TileId(0), self.rules.tiles.first().map_or(0, |tile| tile.values[0]));
@@ -167,16 +169,50 @@ impl<'a> Checker<'a> {
 
     fn refuse_shared_symbols(&mut self, drafts: &[Draft]) {
         let mut seen = HashMap::default();
-        for &Draft { symbol, span, .. } in drafts {
-            // A digit in a picture is the number, if there is such a glyph.
-            let drawn = match symbol {
-                Symbol::Char(digit @ '0'..='9') => Symbol::Number(i64::from(digit as u8 - b'0')),
-                other => other,
-            };
-            if let Some(other) = seen.insert(drawn, span) {
+        let aliases = self.decls.iter().filter_map(|decl| match decl.kind {
+            DeclKind::Alias(alias, _) => Some((symbol_of(alias), alias.span)),
+            _ => None,
+        });
+        for (symbol, span) in drafts.iter().map(|draft| (draft.symbol, draft.span)).chain(aliases) {
+            if let Some(other) = seen.insert(as_drawn(symbol), span) {
                 let (first, second) =
                     if other.start < span.start { (other, span) } else { (span, other) };
                 self.report(second, ProblemKind::GlyphTwice { symbol, first });
+            }
+        }
+    }
+
+    fn aliases(&mut self, drafts: &[Draft]) {
+        let glyphs: HashMap<_, _> =
+            drafts.iter().map(|draft| as_drawn(draft.symbol)).zip(0..).collect();
+        for decl in self.decls {
+            let DeclKind::Alias(alias, original) = decl.kind else { continue };
+            match glyphs.get(&as_drawn(symbol_of(original))) {
+                Some(&glyph) => self.rules.aliases.push((symbol_of(alias), glyph)),
+                None if self.is_whole => {
+                    self.report(original.span, ProblemKind::NoSuchGlyph);
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn one_line_sizes(&mut self) {
+        let mut areas = HashMap::default();
+        for decl in self.decls {
+            let DeclKind::OneLine(sizes) = &decl.kind else { continue };
+            if self.rules.thin_walls {
+                self.report(decl.span, ProblemKind::ThinWallsOnOneLine);
+            }
+            for &(span, sides) in sizes {
+                let [rows, cols] = sides.map(|side| usize::try_from(side).unwrap_or(0));
+                if rows == 0 || cols == 0 {
+                    self.report(span, ProblemKind::EmptySize);
+                } else if let Some(first) = areas.insert(rows.saturating_mul(cols), span) {
+                    self.report(span, ProblemKind::AreaTwice { first });
+                } else {
+                    self.rules.one_line_sizes.push((rows, cols));
+                }
             }
         }
     }
@@ -203,13 +239,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Refuses pieces and thin walls in a puzzle that has no board.
+    /// Refuses pieces and `board` in a puzzle that has no board.
     fn require_ground(&mut self) {
         if !self.rules.tiles.is_empty() || !self.is_whole {
             return;
         }
-        let on_board =
-            |decl: &&ast::Decl| matches!(decl.kind, DeclKind::Piece(_) | DeclKind::ThinWalls);
+        let on_board = |decl: &&ast::Decl| {
+            matches!(decl.kind, DeclKind::Piece(_) | DeclKind::ThinWalls | DeclKind::OneLine(_))
+        };
         if let Some(decl) = self.decls.iter().find(on_board) {
             self.report(decl.span, ProblemKind::NoBoard);
         }
@@ -227,6 +264,14 @@ struct Named {
 /// Whether a kind has a field called `value`, which hides its built-in value.
 pub fn hides_value(piece: &ast::Piece) -> bool {
     piece.fields.iter().any(|field| field.name.text == "value")
+}
+
+/// A digit in a picture is the number, if there is such a glyph.
+fn as_drawn(symbol: Symbol) -> Symbol {
+    match symbol {
+        Symbol::Char(digit @ '0'..='9') => Symbol::Number(i64::from(digit as u8 - b'0')),
+        other => other,
+    }
 }
 
 fn symbol_of(symbol: ast::Symbol) -> Symbol {

@@ -38,6 +38,12 @@ pub enum ProblemKind<'a> {
         keyword: &'static str,
         first: Span,
     },
+    NoSuchGlyph,
+    ThinWallsOnOneLine,
+    EmptySize,
+    AreaTwice {
+        first: Span,
+    },
     Circular(&'static str),
     Recursive,
     RuleNamedLikeStatement,

@@ -54,10 +54,15 @@ pub type Kinds = Vec<KindId>;
 pub struct Rules {
     pub title: Option<String>,
     pub thin_walls: bool,
+    /// The rows and columns of the boards that a level file may give on one line. No two have the
+    /// same area.
+    pub one_line_sizes: Vec<(usize, usize)>,
     pub tiles: Vec<TileKind>,
     pub kinds: Vec<PieceKind>,
     /// Fewer than `u16::MAX`, each with a symbol of its own.
     pub glyphs: Vec<Glyph>,
+    /// Other spellings of glyphs, each with its index in `glyphs`. They are read, and never written.
+    pub aliases: Vec<(Symbol, usize)>,
     pub enums: Vec<Enum>,
     /// Ordered so that a default reads only the params before it.
     pub params: Vec<Param>,

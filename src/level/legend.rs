@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::run_lengths::MARKS;
 use crate::diagnostic::Source;
-use crate::ir::{Rules, Symbol};
+use crate::ir::{DrawnPiece, Glyph, Rules, Symbol};
 
 /// In [`Legend::byte`], a byte that is not a whole glyph.
 pub const NO_GLYPH: u16 = u16::MAX;
@@ -20,11 +21,18 @@ pub struct Legend<'a> {
     pub(super) has_numbers: bool,
     /// Whether a glyph is one of the characters that are trimmed from the end of a line.
     pub(super) has_blanks: bool,
+    /// Whether pictures are drawn as the .sok format draws them: space is a glyph, and so is a wall.
+    pub(super) is_walled: bool,
+    /// Whether every picture must show some piece.
+    pub(super) needs_piece: bool,
+    /// Whether the marks of run-length encoding have no other meaning.
+    pub(super) allows_run_lengths: bool,
 }
 
 impl<'a> Legend<'a> {
     pub fn new(rules: &'a Rules, spec: &'a Arc<Source>) -> Self {
-        let symbols: HashMap<_, _> = rules.glyphs.iter().map(|g| g.symbol).zip(0..).collect();
+        let mut symbols: HashMap<_, _> = rules.glyphs.iter().map(|g| g.symbol).zip(0..).collect();
+        symbols.extend(rules.aliases.iter().map(|&(alias, glyph)| (alias, glyph as u16)));
         let mut bytes = [NO_GLYPH; 256];
         for (&symbol, &index) in &symbols {
             match symbol {
@@ -38,7 +46,20 @@ impl<'a> Legend<'a> {
         let has_blanks = symbols
             .keys()
             .any(|symbol| matches!(symbol, Symbol::Char(c) if c.is_ascii_whitespace()));
-        Self { rules, spec, bytes, symbols, first_with_pieces, has_numbers, has_blanks }
+        let is_wall = |glyph: &Glyph| rules.tiles.get(glyph.tile.0).is_some_and(|tile| tile.solid);
+        let is_free = |mark: u8| bytes[usize::from(mark)] == NO_GLYPH;
+        Self {
+            is_walled: !is_free(b' ') && rules.glyphs.iter().any(is_wall),
+            needs_piece: rules.kinds.iter().any(|kind| kind.single && kind.at.is_none()),
+            allows_run_lengths: !has_numbers && !rules.thin_walls && MARKS.bytes().all(is_free),
+            rules,
+            spec,
+            bytes,
+            symbols,
+            first_with_pieces,
+            has_numbers,
+            has_blanks,
+        }
     }
 
     #[inline]
@@ -67,9 +88,30 @@ impl<'a> Legend<'a> {
         self.character(character).is_some()
     }
 
+    pub(super) fn glyph(&self, character: char) -> Option<&Glyph> {
+        self.character(character).map(|glyph| &self.rules.glyphs[usize::from(glyph)])
+    }
+
     pub(super) fn is_solid(&self, character: char) -> bool {
-        let tile = |glyph: u16| self.rules.glyphs[usize::from(glyph)].tile;
-        self.character(character).is_some_and(|glyph| self.rules.tiles[tile(glyph).0].solid)
+        self.glyph(character).is_some_and(|glyph| self.rules.tiles[glyph.tile.0].solid)
+    }
+
+    /// Whether a character is a glyph, and a sign of a row. Between walls, a letter that is only an
+    /// alias is no such sign: `B` and `Bob` are titles.
+    pub(super) fn marks_a_row(&self, character: char) -> bool {
+        self.glyph(character).is_some_and(|glyph| {
+            !self.is_walled || !character.is_alphabetic() || glyph.symbol == Symbol::Char(character)
+        })
+    }
+
+    /// Whether a cell shows one of the pieces that every picture must show.
+    pub(super) fn shows_needed_piece(&self, cell: &str) -> bool {
+        let is_needed = |piece: &DrawnPiece| {
+            let kind = &self.rules.kinds[piece.kind.0];
+            kind.single && kind.at.is_none()
+        };
+        let pieces = |glyph: u16| &self.rules.glyphs[usize::from(glyph)].pieces;
+        self.cell(cell).is_some_and(|glyph| pieces(glyph).iter().any(is_needed))
     }
 
     /// The glyph that fills short rows, if space is one.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::legend::Legend;
+use super::run_lengths::RunLengthError;
 use super::{MAX_AREA, MAX_LEVEL_TEXT, MAX_SIDE};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::ir::{InputItem, KindId, ParamId, Rules, Symbol};
@@ -32,7 +33,14 @@ pub enum Mistake {
     NoLevels { at: Span },
     JudgeInput { header: Span },
     RowOrTitle { line: Span },
-    UnclosedComment { opening: Span },
+    RunLength { at: Span, error: RunLengthError },
+    LineLength { line: Span, found: usize },
+    LongRow { line: Span, found: usize },
+    SkippedText { line: Span },
+    CommentedPicture { opening: Span, row: Span },
+    Xml { at: Span, error: roxmltree::Error },
+    RowOutsideLevel { row: Span },
+    LevelWithoutRows { header: Span },
 
     NoCases,
     LevelFile { word: Span, item: Item },
@@ -78,6 +86,25 @@ pub enum Item {
 }
 
 impl Mistake {
+    /// A mistake in a picture, with each of its places moved.
+    pub fn with_spans(mut self, moved: impl Fn(Span) -> Span) -> Self {
+        let spans = match &mut self {
+            Self::UnknownGlyph { cell: at }
+            | Self::Size { header: at, .. }
+            | Self::ThinWall { at, .. }
+            | Self::ThinWallsUnclosed { last: at }
+            | Self::MissingPiece { header: at, .. } => vec![at],
+            Self::RowLength { row, model, header, .. } => {
+                [row, header].into_iter().chain(model).collect()
+            }
+            Self::RowCount { last, header, .. } => vec![last, header],
+            Self::SecondPiece { first, second, .. } => vec![first, second],
+            other => unreachable!("reading a picture never gives {other:?}"),
+        };
+        spans.into_iter().for_each(|span| *span = moved(*span));
+        self
+    }
+
     pub fn report(self, legend: &Legend, source: &Arc<Source>) -> Diagnostic {
         let Legend { rules, spec, .. } = *legend;
         let error = |message: &str, span: Span, label: &str| {
@@ -208,9 +235,50 @@ impl Mistake {
                     glyphs(rules)
                 ))
             }
-            Self::UnclosedComment { opening } => {
-                error("this comment is never closed", opening, "it opens here")
-                    .with_help("end it with a line that says `Comment-End:`")
+            Self::RunLength { at, error: RunLengthError::TooLong(_) } => {
+                error("these run lengths make the board too large", at, "it passes the limit here")
+                    .with_help(size_limits())
+            }
+            Self::RunLength { at, error: RunLengthError::Bracket(_) } => {
+                error("this bracket has no partner", at, "here").with_help(RUN_LENGTHS)
+            }
+            Self::RunLength { at, error: RunLengthError::Count(_) } => {
+                error("this number is not a glyph, and repeats nothing", at, "here")
+                    .with_help(format!("{RUN_LENGTHS};\nthe glyphs are {}", glyphs(rules)))
+            }
+            Self::LineLength { line, found } => {
+                let message =
+                    format!("cannot tell the board in this line of {}", count(found, "cell"));
+                error(&message, line, "this level").with_help(one_line_sizes(rules))
+            }
+            Self::LongRow { line, found } => {
+                Diagnostic::warning(format!("this level is read as one row of {found} cells"))
+                    .with_label(source, line, "if it has more rows, give each a line")
+                    .with_help(one_line_sizes(rules))
+            }
+            Self::SkippedText { line } => Diagnostic::warning(
+                "this text might be a level, but is not read as one",
+            )
+            .with_label(source, line, "taken for a title or a note")
+            .with_help(format!(
+                "a level stands alone on its lines, and is drawn with {};\nput `;` before a note",
+                glyphs(rules)
+            )),
+            Self::CommentedPicture { opening, row } => {
+                Diagnostic::warning("this picture is inside a comment, and is not read")
+                    .with_label(source, row, "this might be a level")
+                    .with_label(source, opening, "the comment opens here")
+                    .with_help("if it is a level, put `Comment-End:` before it")
+            }
+            Self::Xml { at, error: problem } => {
+                error(&format!("this collection's XML cannot be read: {problem}"), at, "here")
+            }
+            Self::RowOutsideLevel { row } => {
+                error("this row belongs to no level", row, "it is not inside a `<Level>`")
+            }
+            Self::LevelWithoutRows { header } => {
+                error("this level has no rows", header, "this level")
+                    .with_help("write each row as `<L>…</L>`")
             }
 
             Self::NoCases => {
@@ -270,6 +338,13 @@ impl Mistake {
 
 const THIN_WALLS: &str = "with `board thin walls`, lines such as `+-+ +` take turns with lines such \
                           as `|. .|`, and the first and the last are of corners";
+
+const RUN_LENGTHS: &str = "in run lengths, `3#` is `###`, `2(#-)` is `#-#-`, and `|` ends a row";
+
+fn one_line_sizes(rules: &Rules) -> String {
+    let sizes = rules.one_line_sizes.iter().map(|(rows, cols)| format!("{rows} by {cols}"));
+    format!("a board on one line is {}", sizes.collect::<Vec<_>>().join(", or "))
+}
 
 fn size_limits() -> String {
     format!("each side has 1 to {MAX_SIDE} cells, and the limit on a board's area is {MAX_AREA}")

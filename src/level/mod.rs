@@ -3,14 +3,20 @@
 mod board;
 mod declared;
 mod decode;
+mod decoded;
 mod file;
 mod judge;
 mod legend;
 mod lines;
 mod mistake;
+mod notes;
+mod one_line;
 mod picture;
+mod run_lengths;
 mod singles;
 mod sketch;
+mod slc;
+mod sok;
 mod text;
 mod thin;
 mod titles;
@@ -23,6 +29,7 @@ pub use decode::decode;
 pub use file::LevelFile;
 pub use judge::{Cases, GridSize};
 pub use legend::Legend;
+pub use run_lengths::{RunLengthError, expand_run_lengths};
 pub use sketch::{Glyph, Role, Sketch, undrawn};
 
 use std::sync::Arc;

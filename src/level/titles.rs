@@ -20,6 +20,8 @@ pub struct Gap {
     /// The latest titles among the paragraphs that touch no picture.
     middle: Paragraph,
     current: Paragraph,
+    /// Whether the latest title in `middle` has no key.
+    middle_ends_bare: bool,
 }
 
 #[derive(Default)]
@@ -28,6 +30,14 @@ struct Paragraph {
     bare: Option<String>,
     /// What `bare` was when a comment that may run over several lines began.
     before_comment: Option<Option<String>>,
+    /// How many lines came before the one at hand.
+    lines: usize,
+    /// Whether `bare` is a line of text that follows another, as in notes.
+    bare_is_note: bool,
+    /// Whether `bare` has a colon, and so is a key after all if another key follows.
+    bare_may_be_key: bool,
+    /// Whether the rest of its text is notes: those of a solution, or a comment that has no end.
+    is_muted: bool,
 }
 
 impl Gap {
@@ -36,8 +46,20 @@ impl Gap {
         if self.first.is_none() {
             self.first = Some(ended);
         } else {
+            if ended.keyed.is_some() || ended.bare.is_some() {
+                self.middle_ends_bare = ended.keyed.is_none();
+            }
             self.middle.update(ended);
         }
+    }
+
+    /// Follows each line that is not blank.
+    pub fn line_ends(&mut self) {
+        self.current.lines += 1;
+    }
+
+    pub fn opens_paragraph(&self) -> bool {
+        self.current.lines == 0
     }
 
     pub fn keyed_title(&mut self, title: &str) {
@@ -52,13 +74,48 @@ impl Gap {
     }
 
     /// A line in quotes adds to the title above it. Any other replaces it.
-    pub fn bare_title(&mut self, title: &str) {
+    pub fn bare_title(&mut self, title: &str, is_comment: bool) {
         let is_quoted = ['\'', '"'].iter().any(|&q| title.starts_with(q) && title.ends_with(q));
-        match &mut self.current.bare {
-            _ if !title.contains(char::is_alphanumeric) => {}
+        let current = &mut self.current;
+        match &mut current.bare {
+            _ if !title.contains(char::is_alphanumeric) || (current.is_muted && !is_comment) => {}
             Some(above) if is_quoted => above.extend([" ", title]),
-            bare => *bare = Some(title.to_owned()),
+            bare => {
+                *bare = Some(title.to_owned());
+                current.bare_is_note = !is_comment && current.lines > 0;
+                current.bare_may_be_key = false;
+            }
         }
+    }
+
+    /// A line such as `Part one: easy` is a title if it opens a paragraph with no other key. Where
+    /// only one word comes before the colon, any other title is preferred.
+    pub fn other_key(&mut self, line: &str, may_be_title: bool, follows_picture: bool) {
+        let is_phrase = line.split(':').next().is_some_and(|key| key.trim().contains(' '));
+        let is_named =
+            |paragraph: &Paragraph| paragraph.keyed.is_some() || paragraph.bare.is_some();
+        let has_rival = is_named(&self.middle)
+            || (!follows_picture && self.first.as_ref().is_some_and(is_named));
+        let touches_above = follows_picture && self.first.is_none();
+        if may_be_title && self.opens_paragraph() && !touches_above && (is_phrase || !has_rival) {
+            self.bare_title(line, false);
+            self.current.bare_may_be_key = true;
+        } else if self.current.bare_may_be_key {
+            self.current.bare = None;
+        }
+    }
+
+    /// The last text before a stored solution is its title, and what follows it is its notes.
+    pub fn solution(&mut self) {
+        if self.opens_paragraph() {
+            self.middle.bare = None;
+        }
+        self.current.bare = None;
+        self.mute();
+    }
+
+    pub fn mute(&mut self) {
+        self.current.is_muted = true;
     }
 
     pub fn comment_begins(&mut self) {
@@ -67,6 +124,7 @@ impl Gap {
 
     pub fn comment_ends(&mut self) {
         self.current.bare = self.current.before_comment.take().flatten();
+        self.current.is_muted = false;
     }
 
     /// Completes the name of the picture above, if any, and begins that of the one below.
@@ -74,7 +132,7 @@ impl Gap {
         if !picture_follows {
             self.blank_line();
         }
-        let Self { first, mut middle, mut current } = self;
+        let Self { first, mut middle, mut current, middle_ends_bare } = self;
         let touches_both = first.is_none();
         let mut first = first.unwrap_or_default();
         if let Some(above) = above {
@@ -85,6 +143,9 @@ impl Gap {
             } else if above.text.is_none() {
                 above.text = first.bare.take();
             }
+            first.bare.take_if(|_| first.bare_is_note);
+        } else if middle_ends_bare {
+            middle.keyed = None;
         }
         // A `Title:` further up than the nearest bare title is the whole collection's.
         let mut nearest = [current, middle, first].into_iter().map(|paragraph| Name {

@@ -7,7 +7,7 @@ use super::Puzzle;
 use crate::diagnostic::Diagnostic;
 use crate::interpret;
 use crate::ir::{Expr, Input, InputItem, ParamId};
-use crate::level::{self, Glyph, Level, Sketch};
+use crate::level::{self, Glyph, Level, LevelFile, Sketch};
 
 /// What messages call the text of a sketch.
 const ORIGIN: &str = "<generated>";
@@ -48,7 +48,9 @@ impl Puzzle {
             level::undrawn(&self.legend(), ORIGIN, sketch.rows, sketch.cols)?
         } else {
             let picture = sketch.picture(self.has_thin_walls());
-            self.same_board(self.read_levels(ORIGIN, picture.as_bytes()).next(), sketch)?
+            let mut file = LevelFile::new(self.legend(), ORIGIN, picture.as_bytes(), self);
+            file.reads_lists = false;
+            self.same_board(file.next(), sketch)?
         };
         let ids = self.params().enumerate();
         level.params =
@@ -57,11 +59,14 @@ impl Puzzle {
         Ok(level)
     }
 
-    /// A sketch as an entry of a level file. One with params or no picture, which a level file
-    /// cannot hold, is written as a `level` declaration. `name` must be one line of plain words.
+    /// A sketch as an entry of a level file. One that a level file cannot hold is written as a
+    /// `level` declaration: it has params, or no picture, or a row that would be read as a whole
+    /// board. `name` must be one line of plain words.
     pub fn write_level(&self, sketch: &Sketch, name: &str) -> String {
         let picture = sketch.picture(self.has_thin_walls());
-        if sketch.params.is_empty() && !picture.is_empty() {
+        let is_board = |&(rows, cols): &(usize, usize)| rows.checked_mul(cols) == Some(sketch.cols);
+        let is_misread = sketch.rows == 1 && self.rules().one_line_sizes.iter().any(is_board);
+        if sketch.params.is_empty() && !picture.is_empty() && !is_misread {
             let has_comments =
                 self.rules().glyphs.iter().all(|glyph| glyph.symbol.to_string() != ";");
             return format!("{} {name}\n{picture}", if has_comments { ";" } else { "Title:" });

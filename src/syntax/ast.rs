@@ -21,10 +21,14 @@ pub struct Decl<'s> {
 pub enum DeclKind<'s> {
     Title(String),
     ThinWalls,
+    /// The rows and columns of each size.
+    OneLine(Vec<(Span, [i64; 2])>),
     Tile(Tile<'s>),
     Piece(Piece<'s>),
     Group(Name<'s>, Vec<Name<'s>>),
     Glyph(Symbol, Vec<Made<'s>>),
+    /// A symbol, and the glyph that it is another spelling of.
+    Alias(Symbol, Symbol),
     Enum(Name<'s>, Vec<Name<'s>>),
     Param(Name<'s>, Expr<'s>),
     Var(Var<'s>),
@@ -36,9 +40,19 @@ pub enum DeclKind<'s> {
     EachTurn(Block<'s>),
     Win(Expr<'s>),
     Lose(Expr<'s>),
-    Limit { most: Expr<'s>, moves: Option<Span> },
-    Input { items: Vec<InputItem<'s>>, until_zeros: Option<Span> },
-    Output { solved: Expr<'s>, unsolved: Expr<'s>, between: String },
+    Limit {
+        most: Expr<'s>,
+        moves: Option<Span>,
+    },
+    Input {
+        items: Vec<InputItem<'s>>,
+        until_zeros: Option<Span>,
+    },
+    Output {
+        solved: Expr<'s>,
+        unsolved: Expr<'s>,
+        between: String,
+    },
     Level(Level<'s>),
     Broken(Broken<'s>),
 }

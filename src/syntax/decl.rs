@@ -17,7 +17,10 @@ impl<'s> Builder<'s> {
         let keyword = parts.any_part().as_rule();
         let kind = match rule {
             Rule::title => DeclKind::Title(string(parts.any_part())),
-            Rule::board => DeclKind::ThinWalls,
+            Rule::board => match parts.optional(Rule::one_line).map(Parts::of) {
+                Some(sizes) => DeclKind::OneLine(sizes.every(Rule::size).map(size).collect()),
+                None => DeclKind::ThinWalls,
+            },
             Rule::tile => DeclKind::Tile(Tile {
                 name: parts.name(),
                 symbols: symbols(&mut parts),
@@ -25,7 +28,13 @@ impl<'s> Builder<'s> {
             }),
             Rule::piece => DeclKind::Piece(piece(parts, keyword == Rule::kw_piece)),
             Rule::group => DeclKind::Group(parts.name(), parts.names()),
-            Rule::glyph => DeclKind::Glyph(symbol(parts.any_part()), parts.map(made).collect()),
+            Rule::glyph => {
+                let drawn = symbol(parts.any_part());
+                match children(&mut parts, Rule::alias).next() {
+                    Some(original) => DeclKind::Alias(drawn, symbol(original)),
+                    None => DeclKind::Glyph(drawn, parts.map(made).collect()),
+                }
+            }
             Rule::enumeration => DeclKind::Enum(parts.name(), Parts::of(parts.any_part()).names()),
             Rule::param => DeclKind::Param(parts.name(), parts.expr()),
             Rule::var => DeclKind::Var(Var {
@@ -106,6 +115,12 @@ fn piece(mut parts: Parts<'_>, single: bool) -> Piece<'_> {
 fn field(pair: Pair<'_>) -> Field<'_> {
     let mut parts = Parts::of(pair);
     Field { name: parts.name(), list: parts.clause(Rule::domain), first: parts.next().map(expr) }
+}
+
+fn size(pair: Pair) -> (Span, [i64; 2]) {
+    let span = span_of(&pair);
+    let mut parts = Parts::of(pair);
+    (span, [(); 2].map(|()| number(&parts.required(Rule::number))))
 }
 
 fn symbols(parts: &mut Parts) -> Vec<SymbolRange> {

@@ -23,7 +23,7 @@ const fn form(
 #[rustfmt::skip]
 pub const DECLARATIONS: &[Form] = &[
     form("puzzle", r#"puzzle "Title""#, &[], &["title", "name", "game"]),
-    form("board", "board thin walls", &["thin", "walls"], &[]),
+    form("board", "board thin walls\nboard thin walls | board on one line as ROWS by COLS, …", &["thin", "walls"], &[]),
     form("tile", "tile wall '#' solid\ntile NAME GLYPHS [solid]", &["solid"], &["terrain", "ground"]),
     form("piece", "piece hero 'S'\npiece NAME GLYPHS [ghost] [shaped] [at CELL] [{ FIELDS }]", &["ghost", "shaped"], &["player", "object", "entity"]),
     form("pieces", "pieces box 'b'\npieces NAME GLYPHS [ghost] [shaped] [up to N] [{ FIELDS }]", &["ghost", "shaped"], &["objects"]),

@@ -4,7 +4,7 @@ use puzzle_run::{Level, Position, Puzzle};
 
 use crate::support::read;
 
-const ROOM: &str = "#####\n#@$.#\n#####\n";
+pub const ROOM: &str = "#####\n#@$.#\n#####\n";
 
 type Saving = (&'static str, fn(&str) -> Vec<u8>);
 
@@ -15,6 +15,7 @@ const SAVINGS: &[Saving] = &[
     ("UTF-16", |text| {
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
     }),
+    ("UTF-16 with no mark", |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
     ("no last newline", |text| text.trim_end().into()),
     ("blank lines around", |text| format!("\n \n{text}\n\n").into()),
     ("trailing spaces", |text| text.replace('\n', " \t \n").into()),
@@ -22,12 +23,12 @@ const SAVINGS: &[Saving] = &[
     ("no-break spaces", |text| text.replace(' ', "\u{a0}").into()),
 ];
 
-fn built_in(name: &str) -> Puzzle {
+pub fn built_in(name: &str) -> Puzzle {
     Puzzle::built_in(name).unwrap()
 }
 
 /// Its cells, with `/` between the rows, and a mark before each that has a thin wall on that side.
-fn drawn(puzzle: &Puzzle, level: &Level) -> String {
+pub fn drawn(puzzle: &Puzzle, level: &Level) -> String {
     let start = Position::start(puzzle, level).unwrap();
     let cell = |row, col| {
         let mark = |side, mark| if start.wall(row, col, side) { mark } else { "" };
@@ -146,10 +147,31 @@ fn titles_name_the_levels_that_they_belong_to() {
         (format!("{ROOM}Comment:\n{ROOM}\nwords\nComment-End:\n\n{ROOM}"), ["-", "-"]),
         (format!("{ROOM}Comment: some\nmore words\nComment-End:\n\n{ROOM}"), ["-", "-"]),
         (format!(":: Wall.........: # ::\n\n#1\n{ROOM}\n#2\n{ROOM}"), ["#1", "#2"]),
+        (format!("Set\n\nPart one: easy\n\n{ROOM}\nAuthor: me\n\n{ROOM}"), ["Part one: easy", "-"]),
+        (format!("Size: 3\nKind: 4\n\n{ROOM}\nTwo\n\nRank: 2\n\n{ROOM}"), ["-", "Two"]),
+        (format!("Notes\n\nTitle: Set\n\nOne\n\n{ROOM}\nTwo\n\n{ROOM}"), ["One", "Two"]),
+        (format!("{ROOM}Title: a\nan easy one\n\n{ROOM}"), ["a", "-"]),
+        (format!("{ROOM}\nSolution\nR\nby me\n\n{ROOM}"), ["-", "-"]),
+        (format!("{ROOM}\nBest\n\n2(lr)\nR\n\n{ROOM}"), ["-", "-"]),
+        (format!("a\n\n{ROOM}\nSolution\nR\n\nDull\n\n{ROOM}"), ["a", "Dull"]),
+        (format!("B\n{ROOM}b\n{ROOM}"), ["B", "b"]),
+        (format!("Bob\n{ROOM}\nD\n{ROOM}"), ["Bob", "D"]),
+        (
+            format!("1-2|3-4|5-6\n{ROOM}\n#1 - #20 | 2001\n{ROOM}"),
+            ["1-2|3-4|5-6", "#1 - #20 | 2001"],
+        ),
+        (format!("1.\n{ROOM}1B\n{ROOM}"), ["1.", "1B"]),
+        (
+            format!("Set\n---\n\na\n\n{ROOM}\n* * *\n\nSo\n...\n\nb\n{ROOM}\n--- end ---"),
+            ["a", "b"],
+        ),
+        (format!("{ROOM}Comment:\nwords\n\n{ROOM}"), ["-", "-"]),
+        (format!("{ROOM}Comment:\n\n{ROOM}Title: b\nComment: c\nComment-End:"), ["-", "b"]),
     ] {
         assert_eq!(names(&file), wanted, "{file}");
     }
     assert_eq!(names([b"; Caf\xe9\n", ROOM.as_bytes()].concat()), ["Café"]);
+    assert_eq!(names([b"\xef\xbb\xbfCaf\xe9\n", ROOM.as_bytes()].concat()), ["Café"]);
 }
 
 #[test]
@@ -204,4 +226,17 @@ fn a_tab_that_ends_a_row_is_no_cell_however_the_input_ends() {
         let error = puzzle.read_cases("input", input.as_bytes()).next().unwrap().unwrap_err();
         assert!(error.message().contains("1 cell"), "{error}");
     }
+}
+
+#[test]
+fn a_case_with_an_extra_row_is_not_handed_out() {
+    for (name, input) in [
+        ("marble-escape", "1 3\nRBO\n\n...\n"),
+        ("guards", "1\n2\nS.\n.T\n..\n"),
+        ("sliding-tiles", "2 2\n12\n3.\n4.\n"),
+    ] {
+        let error = built_in(name).read_cases("input", input.as_bytes()).next().unwrap();
+        assert!(error.unwrap_err().message().contains("too many rows"), "{name}");
+    }
+    assert_eq!(cases_of("tile a '.'\ninput _ grid(1, 2)", ". ..\n.\n..\n"), ["..", ".."]);
 }

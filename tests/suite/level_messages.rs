@@ -20,7 +20,17 @@ const LEVEL_FILES: &[Sample] = &[
     ("second-piece", "sokoban", "#######\n#@$.+*#\n#######\n"),
     ("second-shape", "rush-hour", "AA.A\n...A\n"),
     ("missing-piece", "sokoban", "; Good\n#@$.#\n\n; Bad\n# $.#\n"),
-    ("unclosed-comment", "sokoban", "#@$.#\nComment:\nwords\n\n#@$.#\n"),
+    ("count-of-nothing", "sokoban", "5#|#@$.#|5\n"),
+    ("unclosed-group", "sokoban", "5#|2(#@$.#|5#\n"),
+    ("run-too-long", "sokoban", "5#|#@$.#|99999(99999#)\n"),
+    ("second-piece-in-run-lengths", "sokoban", "5#|#@$.#|#@2-#|5#\n"),
+    ("line-length", "sliding-tiles", "1 2 3 4 0 6 7 5\n1 2 3 4 0 6 7 5 8\n"),
+    ("xml-cut-short", "sokoban", "<SokobanLevels>\n<Level>\n<L>#@$.#</L>\n"),
+    (
+        "xml-row-missing",
+        "sokoban",
+        "<SokobanLevels>\n<Level Height=\"2\">\n<L>#@$.#</L>\n</Level></SokobanLevels>",
+    ),
     ("no-levels", "sokoban", "Only words\n"),
     ("not-text", "sokoban", "PK\x03\x04\0\0"),
     ("judge-input", "marble-escape", "1 3\nRBO\n"),
@@ -105,4 +115,17 @@ fn cases_past_the_promised_number_get_a_warning() {
     let input = "1\n2\nS.\n.T\n2\nS.\n.T\n";
     let outcome = run_with(&["guards", "--judge"], input).expect_code(0);
     snapshot("levels", "judge-extra-case", &(section("input", input) + &outcome.transcript()));
+}
+
+#[test]
+fn what_might_be_misread_gets_a_warning() {
+    for (name, spec, input) in [
+        ("long-row", "sliding-tiles", "1 2 3 4 5 6 . 7\n"),
+        ("skipped-text", "sokoban", "WWWWW\nWSo.W\nWWWWW\n\n#@$.#\n"),
+        ("commented-picture", "sokoban", "#@$.#\nComment:\n\n#@$ .#\nComment-End:\n"),
+    ] {
+        let outcome = run_with(&[spec, "--levels", "-"], input).expect_code(0);
+        let shown = section("input", input) + &outcome.transcript();
+        snapshot("levels", &format!("file-{name}"), &shown);
+    }
 }

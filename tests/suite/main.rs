@@ -7,6 +7,7 @@ mod engine;
 mod errors;
 mod gallery;
 mod level_files;
+mod level_formats;
 mod level_fuzz;
 mod level_messages;
 mod mutate;

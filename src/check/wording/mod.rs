@@ -103,6 +103,17 @@ impl Problem<'_> {
                 .label("a second one")
                 .also(*first, "the first")
                 .help("remove one of them"),
+            NoSuchGlyph => say("this is not a glyph of any tile or piece")
+                .label("it draws nothing of its own")
+                .help("give the glyph that has another spelling, as in `glyph 'p' = '@'`"),
+            ThinWallsOnOneLine => say("a board with thin walls cannot come on one line")
+                .label("one line has no place for the walls")
+                .help("remove this, or `board thin walls`"),
+            EmptySize => say("a board has at least one row and one column").label("this size"),
+            AreaTwice { first } => say("two sizes have the same number of cells")
+                .label("a line could be this")
+                .also(*first, "or this")
+                .help("remove one of them"),
             Circular(what) => say(format!("the {what} {this} depends on itself"))
                 .label("needed here, within its own declaration"),
             Recursive => say(format!("{this} uses itself"))
