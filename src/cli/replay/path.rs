@@ -7,10 +7,17 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use puzzle_run::{Diagnostic, Error, Move, Played, Position, Status, printable};
+use puzzle_run::{
+    Diagnostic, Error, Move, Played, Position, RunLengthError, Status, expand_run_lengths,
+    printable,
+};
+
+use crate::cli::exit::Failure;
 
 /// The most positions that may be reached by different readings of the same text.
 const MAX_READINGS: usize = 100_000;
+/// The most bytes that the run lengths of a path may stand for.
+const MAX_EXPANDED: usize = 1_000_000;
 
 /// A path, as far as it could be played.
 pub struct Reading {
@@ -48,6 +55,35 @@ impl Reading {
             Some(Turn { before: std::mem::replace(position, after.clone()), played, after })
         })
     }
+}
+
+/// Follows a path as a person gives it. Where labels alone do not account for it, it may be in run
+/// lengths, as stored solutions are: `3r2(ul)`.
+pub fn follow_typed(
+    start: &Position,
+    text: &str,
+    fault: impl Fn(Error) -> Failure,
+) -> Result<Reading, Failure> {
+    let plain = follow(start, text).map_err(&fault)?;
+    let is_stuck_at_mark = |word: &str| word.starts_with(|c: char| c.is_ascii_digit() || c == '(');
+    if !matches!(&plain.obstacle, Some(Obstacle::Unknown { word, .. }) if is_stuck_at_mark(word)) {
+        return Ok(plain);
+    }
+    // A stored solution is wrapped anywhere, even after a count.
+    let joined: String = text.split_whitespace().collect();
+    let expanded = match expand_run_lengths(&joined, MAX_EXPANDED) {
+        Ok(expanded) => follow(start, &expanded).map_err(&fault)?,
+        Err(RunLengthError::TooLong(_)) => {
+            return Err(Failure::new(format!(
+                "the run lengths of this path are past the limit of {MAX_EXPANDED} bytes"
+            )));
+        }
+        Err(_) => return Ok(plain),
+    };
+    let progress = |reading: &Reading| {
+        (reading.choices.len(), !matches!(reading.obstacle, Some(Obstacle::Unknown { .. })))
+    };
+    Ok(if progress(&expanded) > progress(&plain) { expanded } else { plain })
 }
 
 /// Follows `text` from `start`. Of the readings that get furthest, a win is preferred, and then
