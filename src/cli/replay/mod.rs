@@ -77,7 +77,7 @@ pub fn run(args: &ReplayArgs) -> Result<Exit, Failure> {
         }
     };
     let start = interrupt::start(&puzzle, &level, options.limits).map_err(fault)?;
-    let reading = path::follow(&start, &text).map_err(fault)?;
+    let reading = path::follow_typed(&start, &text, fault)?;
     // Reading a path, or playing it again, passes over a move that was stopped.
     let check_limits = || reading.end.check_limits().map_err(fault);
     check_limits()?;

@@ -115,3 +115,15 @@ fn a_fault_on_the_path_is_an_error() {
         run_on(&spec, "replay spec.puzzle aa").expect_code(2).stderr.contains("spec.puzzle:5:")
     );
 }
+
+#[test]
+fn a_path_may_be_in_run_lengths() {
+    let moves = "move a as \"r\" { step hero right }\nmove b as \"l\" { step hero left }";
+    assert_eq!(read(moves, 3, "r2(rl)2~r"), (json!(["r", "r", "l", "r", "l", "r", "r"]), true));
+    assert_eq!(read(moves, 12, "12r"), (json!(vec!["r"; 12]), true));
+    assert_eq!(read(moves, 3, "2r3"), (json!([]), false));
+    let labelled = format!("{moves}\nmove c as \"2r\" {{ step hero 3 * right }}");
+    assert_eq!(read(&labelled, 3, "2r"), (json!(["2r"]), true));
+    let refused = support::run(&["replay", "sokoban", "9999(9999(9999(lr)))"]).expect_code(2);
+    assert!(refused.stderr.contains("limit"), "{}", refused.stderr);
+}
