@@ -13,7 +13,7 @@ pub fn is_row(legend: &Legend, line: &str) -> bool {
     has_several_rows(legend, line)
         || (is_spelt_in_glyphs(legend, line)
             && line.contains(is_wall)
-            && (!has_digits(line) || last_cell(line).is_some_and(is_wall)))
+            && (is_long_without_counts(line) || last_cell(line).is_some_and(is_wall)))
 }
 
 /// Whether a line is rows with `|` between them, rather than a title such as `#1 | 2001`. A typo
@@ -24,7 +24,10 @@ fn has_several_rows(legend: &Legend, line: &str) -> bool {
     }
     let foreign = line.matches(|c| !legend.has(c) && !MARKS.contains(c)).count();
     let glyphs = line.matches(|c| legend.marks_a_row(c) && c != ' ').count();
-    let is_whole = foreign == 0 && last_cell(line).is_some_and(|c| legend.marks_a_row(c));
+    let is_whole = !legend.is_walled
+        && foreign == 0
+        && glyphs > 1
+        && last_cell(line).is_some_and(|c| legend.has(c));
     let is_drawn = || {
         line.matches(|c| legend.is_solid(c)).count() > 2
             || line.matches(|_| true).any(|cell| legend.shows_needed_piece(cell))
@@ -35,14 +38,20 @@ fn has_several_rows(legend: &Legend, line: &str) -> bool {
 /// Whether text that touches `row` is a row too, though it ends in no wall: one that is closed by
 /// a piece on a tile, as `4#2*` is, or below the first, an empty one.
 pub fn continues(legend: &Legend, text: &str, row: &str, is_below: bool) -> bool {
-    let last = last_cell(text).and_then(|c| legend.glyph(c));
-    let is_closed = last.is_some_and(|glyph| match glyph.pieces[..] {
-        [] => is_below && glyph.tile.0 == 0,
-        _ => glyph.tile.0 != 0,
-    });
+    let is_edge = |c| {
+        legend.is_solid(c)
+            || legend.glyph(c).is_some_and(|glyph| glyph.tile.0 != 0 && !glyph.pieces.is_empty())
+    };
+    let is_ground =
+        |c| legend.glyph(c).is_some_and(|glyph| glyph.tile.0 == 0 && glyph.pieces.is_empty());
+    let mut cells = text.chars().filter(|&c| legend.has(c) && !is_ground(c));
+    let is_closed = match cells.next() {
+        Some(first) => is_edge(first) && last_cell(text).is_some_and(is_edge),
+        None => is_below && last_cell(text).is_some_and(is_ground),
+    };
     is_closed
         && is_spelt_in_glyphs(legend, text)
-        && if has_digits(text) { is_encoded(legend, row) } else { text.trim().len() > 2 }
+        && (is_long_without_counts(text) || (has_digits(text) && is_encoded(legend, row)))
 }
 
 /// Whether a title such as `5*` would be a row, were the picture beside it in run lengths.
@@ -82,7 +91,15 @@ pub fn is_moves(legend: &Legend, text: &str, opens_paragraph: bool) -> bool {
 
 fn is_spelt_in_glyphs(legend: &Legend, line: &str) -> bool {
     let is_mark = |c| legend.allows_run_lengths && MARKS.contains(c);
-    legend.is_walled && line.trim().chars().all(|c| legend.has(c) || is_mark(c))
+    legend.is_walled
+        && line.trim().chars().all(|c| legend.has(c) || is_mark(c))
+        && !line.trim_start().starts_with('|')
+        && !line.contains(" |")
+}
+
+/// Shorter ones, such as `#B`, are titles.
+fn is_long_without_counts(line: &str) -> bool {
+    !has_digits(line) && line.matches(|c: char| !c.is_whitespace()).count() > 2
 }
 
 fn has_digits(line: &str) -> bool {

@@ -160,6 +160,7 @@ fn titles_name_the_levels_that_they_belong_to() {
             format!("1-2|3-4|5-6\n{ROOM}\n#1 - #20 | 2001\n{ROOM}"),
             ["1-2|3-4|5-6", "#1 - #20 | 2001"],
         ),
+        (format!("#b\n{ROOM}P B\n{ROOM}"), ["#b", "P B"]),
         (format!("1.\n{ROOM}1B\n{ROOM}"), ["1.", "1B"]),
         (
             format!("Set\n---\n\na\n\n{ROOM}\n* * *\n\nSo\n...\n\nb\n{ROOM}\n--- end ---"),
