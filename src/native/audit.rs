@@ -44,11 +44,9 @@ impl Compiled<'_> {
                 if out.won || !out.is_closed() {
                     let parents = &states[parents..];
                     // The search must not take up successors, or a win, that may be wrong.
-                    self.audit(allowance, |space, watch| {
-                        space.agrees(parents, (out, first), watch)
-                    })
-                    .inspect_err(|_| out.clear())
-                    .map_err(Halt::Stop)?;
+                    self.audit(allowance, |space, watch| space.agrees(parents, out, first, watch))
+                        .inspect_err(|_| out.clear())
+                        .map_err(Halt::Stop)?;
                 }
             }
         }
@@ -91,7 +89,8 @@ impl Compiled<'_> {
     fn agrees(
         &self,
         parents: &[u64],
-        (out, first): (&Successors, usize),
+        out: &Successors,
+        first: usize,
         watch: &Watch,
     ) -> Result<bool, Abort> {
         let (mode, prepared) = (self.program.mode, self.layout.game.prepared);

@@ -16,7 +16,8 @@ use crate::optimisations::{Checks, Optimisations};
 use crate::search::Watch;
 
 /// About what compiling takes: a fixed part, and a part for each node of the IR.
-const COMPILE_TIME: (Duration, Duration) = (Duration::from_micros(1500), Duration::from_micros(20));
+const FIXED_TIME: Duration = Duration::from_micros(1500);
+const TIME_PER_NODE: Duration = Duration::from_micros(20);
 /// The most nodes that are compiled, with what follows a move counted once for each move.
 const MAX_NODES: usize = 2_000_000;
 /// When there are programs for more plans than this, all are freed.
@@ -65,7 +66,7 @@ impl Compiler {
     }
 
     pub fn expected_time(&self) -> Duration {
-        COMPILE_TIME.0 + COMPILE_TIME.1 * self.nodes.min(MAX_NODES) as u32
+        FIXED_TIME + TIME_PER_NODE * self.nodes.min(MAX_NODES) as u32
     }
 
     /// A program that fits a level, or else how much longer it pays to interpret such levels.
@@ -100,8 +101,7 @@ impl Compiler {
         let widening = self.with_family(layout, mode, |family| {
             family.program.as_ref().map(|program| program.widened_for(layout)).unwrap_or_default()
         });
-        let program =
-            with_stack(|| Program::compile((layout, mode), &widening, self.checks, watch))?;
+        let program = with_stack(|| Program::compile(layout, mode, &widening, self.checks, watch))?;
         self.with_family(layout, mode, |family| {
             *family = Family { program: Some(program.clone()), interpreted: Duration::ZERO }
         });

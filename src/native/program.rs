@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::emit;
-use super::lower::{self, Needs, Widening};
+use super::lower::{self, ConstantSlot, ProgramInfo, Widening};
 use super::runtime::{Entry, EntryFunction};
 use super::scalar::{self, Function, Range};
 use super::verify::{self, Pass, Snapshot};
@@ -43,9 +43,9 @@ pub enum Refusal {
 pub struct Program {
     plan: Plan,
     pub(super) mode: Mode,
-    pub(super) needs: Needs,
-    /// Those of `needs`, as lists, which a batch goes through faster.
-    pub(super) constants: Vec<(Constant, usize, Range)>,
+    pub(super) info: ProgramInfo,
+    /// Those of `info`, as lists, which a batch goes through faster.
+    pub(super) constants: Vec<(Constant, ConstantSlot)>,
     pub(super) tables: Vec<(Table, usize)>,
     finished: OnceLock<Result<Finished, String>>,
 }
@@ -61,21 +61,18 @@ pub(super) struct Finished {
 impl Program {
     /// Lowers the rules, and sets the other passes going. [`Self::wait`] for them.
     pub(super) fn compile(
-        (layout, mode): (&Layout, Mode),
+        layout: &Layout,
+        mode: Mode,
         widening: &Widening,
         checks: Checks,
         watch: &Watch,
     ) -> Result<Arc<Self>, Refusal> {
-        let (functions, needs) =
+        let (functions, info) =
             lower::lower(layout, mode, widening, watch).map_err(Refusal::Stopped)?;
-        let constants = needs
-            .constants
-            .iter()
-            .map(|(constant, &(offset, range))| (constant.clone(), offset, range))
-            .collect();
-        let tables = needs.tables.iter().map(|(table, &offset)| (table.clone(), offset)).collect();
+        let constants = info.workspace.constants().clone().into_iter().collect();
+        let tables = info.workspace.tables().clone().into_iter().collect();
         let (plan, finished) = (Plan::clone(&layout.plan), OnceLock::new());
-        let program = Arc::new(Self { plan, mode, needs, constants, tables, finished });
+        let program = Arc::new(Self { plan, mode, info, constants, tables, finished });
 
         let size: usize = functions.iter().map(|function| function.nodes.len()).sum();
         let (shared, tidies) = (program.clone(), layout.analysis.optimisations.tidy_code);
@@ -122,19 +119,19 @@ impl Program {
             && self
                 .constants
                 .iter()
-                .all(|(constant, _, range)| range.contains(layout.constant(constant)))
+                .all(|(constant, slot)| slot.range.contains(layout.constant(constant)))
     }
 
     /// The memory that one thread needs to run it.
     pub fn bytes(&self) -> u64 {
-        8 * self.needs.words as u64
+        8 * self.info.workspace.words() as u64
     }
 
     /// What the next program for this plan must allow, now that this one does not fit a level.
     pub(super) fn widened_for(&self, layout: &Layout) -> Widening {
-        let mut widening = self.needs.widening.clone();
+        let mut widening = self.info.workspace.widening().clone();
         widening.all = !widening.ranges.is_empty();
-        for (constant, &(_, range)) in &self.needs.constants {
+        for (constant, &ConstantSlot { range, .. }) in self.info.workspace.constants() {
             if widening.all || !range.contains(layout.constant(constant)) {
                 widening.ranges.insert(
                     constant.clone(),

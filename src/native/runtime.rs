@@ -35,8 +35,8 @@ pub enum Header {
     EndWord,
     /// How deep reactions' functions are nested.
     Depth,
-    /// The fuel burnt since the last poll.
-    Burnt,
+    /// The fuel used since the last poll.
+    FuelUsed,
     Poller,
 }
 
@@ -52,6 +52,14 @@ pub enum Status {
     /// Only a reaction's function returns these two.
     Failed,
     Lost,
+}
+
+/// How a run of code has ended.
+#[derive(Clone, Copy)]
+pub struct Exit {
+    pub status: Status,
+    /// The address past its last successor.
+    pub out: usize,
 }
 
 /// The most words that are sorted by counting.
@@ -100,14 +108,12 @@ impl Header {
     }
 }
 
-impl Status {
+impl Exit {
     /// Splits what code returned into its status and its address.
-    pub fn split(result: usize) -> (Self, usize) {
+    pub fn split(result: usize) -> Self {
         use Status::*;
-        (
-            [Done, Won, Fault, OutputFull, ArenaFull, TrailFull, Failed, Lost][result % 8],
-            result & !7,
-        )
+        let all = [Done, Won, Fault, OutputFull, ArenaFull, TrailFull, Failed, Lost];
+        Self { status: all[result % 8], out: result & !7 }
     }
 }
 
@@ -156,7 +162,7 @@ fn sort_by_ranks(words: &mut [i64]) {
 pub unsafe extern "C" fn poll(workspace: *mut u64) -> usize {
     // SAFETY: The caller promises both.
     let poller = unsafe {
-        workspace.add(Header::Burnt as usize).write(0);
+        workspace.add(Header::FuelUsed as usize).write(0);
         &mut *std::ptr::with_exposed_provenance_mut::<Poller>(
             workspace.add(Header::Poller as usize).read() as usize,
         )

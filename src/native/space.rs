@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::frames::Frames;
 use super::program::Finished;
-use super::runtime::{Entry, Header, Poller, Status};
+use super::runtime::{Entry, Exit, Header, Poller, Status};
 use super::sampler::Sampler;
 use super::scalar::Memory;
 use super::sweep::Boards;
@@ -17,7 +17,7 @@ use crate::search::{Halt, Reason, Space, Successors, Watch};
 /// The words that the trail and the arena begin with.
 const FIRST_WORDS: usize = 1 << 10;
 /// Neither grows past this many words, whatever the memory limit.
-const MOST_WORDS: usize = 1 << 28;
+const MAX_WORDS: usize = 1 << 28;
 /// How many runs for a level are evaluated, where tests ask for that.
 const VERIFIED_RUNS: usize = 24;
 
@@ -35,7 +35,11 @@ pub struct Workspace {
 }
 
 /// The states that a run expands, and where their successors go.
-type Buffers<'b> = (&'b [u64], Option<&'b Successors>);
+#[derive(Clone, Copy, Default)]
+pub(super) struct Buffers<'b> {
+    pub parents: &'b [u64],
+    pub out: Option<&'b Successors>,
+}
 
 pub struct Compiled<'a> {
     pub(super) layout: &'a Layout<'a>,
@@ -56,7 +60,11 @@ impl Workspace {
     }
 
     /// Gives `work` all the memory that code may use, with the workspace's own words first.
-    fn with_memory<T>(&self, (parents, out): Buffers, work: impl FnOnce(&Memory) -> T) -> T {
+    fn with_memory<T>(
+        &self,
+        Buffers { parents, out }: Buffers,
+        work: impl FnOnce(&Memory) -> T,
+    ) -> T {
         let Self { words, arena, frames, boards, .. } = self;
         let [states, tags] = out.map_or([&[][..]; 2], |out| [&out.states, &out.tags]);
         let (layer, next) = (&boards.layer, &boards.next);
@@ -68,21 +76,24 @@ impl<'a> Compiled<'a> {
     /// The program must [fit](Program::fits) the layout.
     pub fn new(
         layout: &'a Layout,
-        (compiler, program): (&'a Compiler, &'a Arc<Program>),
+        compiler: &'a Compiler,
+        program: &'a Arc<Program>,
         mut workspace: Box<Workspace>,
         watch: &'a Watch,
     ) -> Self {
-        let needs = &program.needs;
+        let words = program.info.workspace.words();
         if !workspace.program.as_ref().is_some_and(|last| Arc::ptr_eq(last, program)) {
-            (workspace.program, workspace.words) = (Some(program.clone()), vec![0; needs.words]);
+            (workspace.program, workspace.words) = (Some(program.clone()), vec![0; words]);
         }
         program
             .tables
             .iter()
             .for_each(|(table, offset)| layout.fill(table, &mut workspace.words[*offset..]));
-        program.constants.iter().filter(|(.., range)| range.value().is_none()).for_each(
-            |(constant, offset, _)| workspace.words[*offset] = layout.constant(constant) as u64,
-        );
+        for (constant, slot) in
+            program.constants.iter().filter(|(_, slot)| slot.range.value().is_none())
+        {
+            workspace.words[slot.offset] = layout.constant(constant) as u64;
+        }
         if workspace.trail.is_empty() {
             (workspace.trail, workspace.arena) = (vec![0; FIRST_WORDS], vec![0; FIRST_WORDS]);
         }
@@ -96,7 +107,7 @@ impl<'a> Compiled<'a> {
     }
 
     pub fn fast_paths(&self) -> FastPaths {
-        let mut paths = self.program.needs.fast_paths.union(self.finished.fast_paths);
+        let mut paths = self.program.info.fast_paths.union(self.finished.fast_paths);
         paths.note(FastPath::KeptPlan, self.layout.kept_plan);
         paths.note(FastPath::Sweep, self.has_swept);
         paths
@@ -123,11 +134,7 @@ impl<'a> Compiled<'a> {
     /// Runs an entry of the program, whose part of the header is set and may point into `buffers`.
     /// If the trail or the arena was too small, it is larger afterwards.
     #[inline(always)]
-    pub(super) fn run(
-        &mut self,
-        entry: Entry,
-        buffers: Buffers,
-    ) -> Result<(Status, usize), Reason> {
+    pub(super) fn run(&mut self, entry: Entry, buffers: Buffers) -> Result<Exit, Reason> {
         let Workspace { trail, arena, .. } = &mut *self.workspace;
         let (trail, arena) = (trail.as_mut_ptr_range(), arena.as_mut_ptr_range());
         let mut poller = Poller { watch: self.watch, stopped: None };
@@ -144,11 +151,11 @@ impl<'a> Compiled<'a> {
         } else {
             self.call_verified(entry, buffers)
         };
-        let (status, out) = Status::split(result);
-        if status != Status::Done {
-            self.recover(status)?;
+        let exit = Exit::split(result);
+        if exit.status != Status::Done {
+            self.recover(exit.status)?;
         }
-        poller.stopped.map_or(Ok((status, out)), Err)
+        poller.stopped.map_or(Ok(exit), Err)
     }
 
     #[inline(always)]
@@ -175,18 +182,16 @@ impl<'a> Compiled<'a> {
 
     /// Makes the workspace ready again after code has left in the middle of a state.
     fn recover(&mut self, status: Status) -> Result<(), Reason> {
-        self.program
-            .needs
-            .covers
-            .iter()
-            .for_each(|cover| self.workspace.words[cover.clone()].fill(0));
+        for cover in self.program.info.workspace.covers() {
+            self.workspace.words[cover.clone()].fill(0);
+        }
         let outgrown = match status {
             Status::TrailFull => &mut self.workspace.trail,
             Status::ArenaFull => &mut self.workspace.arena,
             _ => return Ok(()),
         };
         let words = 4 * outgrown.len();
-        if words > MOST_WORDS
+        if words > MAX_WORDS
             || self.watch.limits.memory.is_some_and(|most| 8 * words as u64 > most.max(1 << 20))
         {
             return Err(Reason::Memory);
@@ -212,7 +217,7 @@ impl<'a> Compiled<'a> {
             let address =
                 self.workspace.frames.rows.as_mut_ptr().wrapping_add(last).expose_provenance();
             self.set([(Header::Frames, address)]);
-            match (self.run(Entry::Tick, (&[], None))?.0, &mut self.workspace.frames) {
+            match (self.run(Entry::Tick, Buffers::default())?.status, &mut self.workspace.frames) {
                 (Status::Done, frames) => frames.accept(&plan.row),
                 (Status::Fault, frames) => {
                     (frames.faulty, frames.len) = (Some(frames.len - 1), frames.len + 1)
@@ -243,7 +248,7 @@ impl<'a> Compiled<'a> {
         done: &mut usize,
         out: &mut Successors,
     ) -> Result<(), Halt<()>> {
-        let (words, slack) = (self.layout.plan.words, self.program.needs.unchecked_successors + 1);
+        let (words, slack) = (self.layout.plan.words, self.program.info.unchecked_successors + 1);
         assert!(
             out.words == words && out.has_costs == self.program.mode.has_costs,
             "the buffer is configured for this space"
@@ -265,17 +270,20 @@ impl<'a> Compiled<'a> {
                 (Header::OutEnd, first + 8 * words * (room - slack)),
                 (Header::Tags, out.tags.as_mut_ptr().wrapping_add(out.len).expose_provenance()),
             ]);
-            let result = self.run(Entry::Expand, (states, Some(out)));
+            let result = self.run(Entry::Expand, Buffers { parents: states, out: Some(out) });
             let count = |bytes: usize| if words == 1 { bytes / 8 } else { bytes / (8 * words) };
             *done = count(self.get(Header::Parent) - parents.start.addr());
             // Unless the state was finished or ends the search, it is begun again.
             out.len = count(self.get(Header::Out) - first);
             match result.map_err(Halt::Stop)? {
-                (status @ (Status::Done | Status::Won | Status::Fault), end) => {
+                Exit {
+                    status: status @ (Status::Done | Status::Won | Status::Fault),
+                    out: end,
+                } => {
                     (out.len, out.won) = (count(end - first), status == Status::Won);
                     return if status == Status::Fault { Err(Halt::Fault(())) } else { Ok(()) };
                 }
-                (Status::OutputFull, _) => wanted = 2 * room - out.len,
+                Exit { status: Status::OutputFull, .. } => wanted = 2 * room - out.len,
                 _ => {}
             }
         }

@@ -5,13 +5,15 @@ use std::ops::{ControlFlow, Range};
 use std::time::Duration;
 
 use super::Compiled;
+use super::lower::SweepInfo;
 use super::runtime::{Entry, Header, Status};
+use super::space::Buffers;
 use crate::ir::KindId;
 use crate::search::{Outcome, Reason, Solution, Space, Task, Verdict};
 
 /// A sweep takes a bitboard for each frame, however few states it has. Past this many words, the
 /// usual search takes over.
-const MOST_WORDS: usize = 1 << 23;
+const MAX_WORDS: usize = 1 << 23;
 /// Reading the clock after each layer would slow down searches of a few dozen states.
 const STATES_PER_REPORT: u64 = 2048;
 /// What a layer counts for beside its states.
@@ -82,14 +84,18 @@ impl Boards {
 impl Compiled<'_> {
     /// It gives none where the usual search must begin instead, which also tells any fault.
     pub fn sweep(&mut self, task: &Task) -> Option<Outcome> {
-        let outcome = self.sweep_layers(task, self.program.needs.sweep?);
+        let outcome = self.sweep_layers(task, self.program.info.sweep?);
         if outcome.is_none() {
             (self.workspace.boards, self.has_swept) = (Boards::default(), false);
         }
         outcome
     }
 
-    fn sweep_layers(&mut self, task: &Task, (walker, reach): (KindId, usize)) -> Option<Outcome> {
+    fn sweep_layers(
+        &mut self,
+        task: &Task,
+        SweepInfo { walker, reach }: SweepInfo,
+    ) -> Option<Outcome> {
         let (grid, start) = (self.layout.plan.grid, self.start());
         let board_words = grid.index(self.layout.game.stage.rows, 0).div_ceil(64);
         self.workspace.boards.begin(grid.words(), self.layout.start_place(walker));
@@ -177,7 +183,7 @@ impl Compiled<'_> {
     /// Works out some words of the next layer, and tells whether a walker wins there.
     fn sweep_layer(&mut self, &Layer { start, frame, ref words, .. }: &Layer) -> Option<bool> {
         let (boards, frames) = (&mut self.workspace.boards, &self.workspace.frames);
-        if frames.faulty == Some(frame) || boards.seen.len() > MOST_WORDS {
+        if frames.faulty == Some(frame) || boards.seen.len() > MAX_WORDS {
             return None;
         }
         let row = frames.rows.as_ptr().wrapping_add(frame * self.layout.plan.row.words);
@@ -191,7 +197,7 @@ impl Compiled<'_> {
             (Header::EndWord, words.end),
         ]);
         loop {
-            match self.run(Entry::Sweep, (start, None)).ok()?.0 {
+            match self.run(Entry::Sweep, Buffers { parents: start, out: None }).ok()?.status {
                 Status::ArenaFull => {}
                 status @ (Status::Done | Status::Won) => return Some(status == Status::Won),
                 _ => return None,

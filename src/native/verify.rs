@@ -29,8 +29,8 @@ pub fn predict(snapshots: &[Snapshot], entry: Entry, memory: &Memory) -> Option<
     for Snapshot { pass, functions } in snapshots {
         let mut entries = (0..functions.len()).filter(|&index| functions[index].is_entry());
         let index = entries.nth(entry as usize).expect("the program has this entry");
-        let call = (index, &[workspace as i64][..]);
-        let mut after = match evaluate(functions, call, memory, *pass != Pass::Speculate) {
+        let args = [workspace as i64];
+        let mut after = match evaluate(functions, index, &args, memory, *pass != Pass::Speculate) {
             Ok(observed) => observed,
             Err(Unfinished::TooLong) => return None,
             Err(Unfinished::Invalid(problem)) => {
@@ -38,7 +38,7 @@ pub fn predict(snapshots: &[Snapshot], entry: Entry, memory: &Memory) -> Option<
             }
         };
         // Nothing reads the sink, and only a real poll resets the count of work.
-        for word in (0..SINK_WORDS).chain([Header::Burnt as usize]) {
+        for word in (0..SINK_WORDS).chain([Header::FuelUsed as usize]) {
             after.written.remove(&(workspace + 8 * word));
         }
         if let Some(before) = before.filter(|before| *before != after) {

@@ -153,7 +153,8 @@ impl Engine {
         }
         let mut space = LevelSpace::Compiled(Compiled::new(
             &layout,
-            (compiler, &programs[0]),
+            compiler,
+            &programs[0],
             workspace.take().unwrap_or_default(),
             watch,
         ));

@@ -52,7 +52,8 @@ type Step<T> = Result<T, Unfinished>;
 /// Calls one of `functions`. Ranges hold only until branches are speculated, so checking them is a choice.
 pub fn evaluate(
     functions: &[Function],
-    (entry, args): (usize, &[i64]),
+    entry: usize,
+    args: &[i64],
     memory: &Memory,
     checks_ranges: bool,
 ) -> Step<Observed> {
@@ -167,12 +168,12 @@ impl Evaluator<'_> {
                 frame.get(if self.truth(frame, condition)? { yes } else { no })?
             }
             Op::Load(access) => {
-                let (address, shift, mask) = locate(frame, access)?;
+                let Location { address, shift, mask } = locate(frame, access)?;
                 (self.read(address)? >> shift & mask) as i64
             }
             Op::Store(access, value) | Op::UndoableStore(access, value) => {
                 require(access.array.sharing != Sharing::Table, || "a table is written".into())?;
-                let (address, shift, mask) = locate(frame, access)?;
+                let Location { address, shift, mask } = locate(frame, access)?;
                 let old = self.read(address)?;
                 self.trail.extend(matches!(op, Op::UndoableStore(..)).then_some((address, old)));
                 let new = old & !(mask << shift) | (frame.get(value)? as u64 & mask) << shift;
@@ -217,7 +218,13 @@ impl Evaluator<'_> {
 }
 
 /// The address of the word that holds an entry, the entry's first bit there, and a mask of its width.
-fn locate(frame: &Frame, Access { array, base, index }: Access) -> Step<(usize, usize, u64)> {
+struct Location {
+    address: usize,
+    shift: usize,
+    mask: u64,
+}
+
+fn locate(frame: &Frame, Access { array, base, index }: Access) -> Step<Location> {
     let index = frame.get(index)? as usize;
     require(array.len == 0 || index < array.len, || {
         format!("index {} is outside an array of {}", index as i64, array.len)
@@ -225,5 +232,6 @@ fn locate(frame: &Frame, Access { array, base, index }: Access) -> Step<(usize, 
     let start = (frame.get(base)? as usize).wrapping_add(array.offset);
     let address = start.wrapping_add(index.wrapping_mul(array.width));
     require(address.is_multiple_of(array.width), || "the address is not aligned".into())?;
-    Ok((address & !7, 8 * (address % 8), u64::MAX >> (64 - 8 * array.width)))
+    let mask = u64::MAX >> (64 - 8 * array.width);
+    Ok(Location { address: address & !7, shift: 8 * (address % 8), mask })
 }

@@ -30,6 +30,14 @@ struct Pending {
     arrivals: Vec<Arrival>,
 }
 
+/// A value that is one constant if a condition holds, and another if not.
+#[derive(Clone, Copy)]
+pub(super) struct ConstantChoice {
+    pub condition: Val,
+    pub yes: i64,
+    pub no: i64,
+}
+
 pub struct Builder {
     pub(super) function: Function,
     /// None where no path leads. What is built there is dropped.
@@ -44,9 +52,8 @@ pub struct Builder {
     path: Vec<usize>,
     /// Pure operations that were built, each with its block.
     known: HashMap<Op, (Val, usize)>,
-    /// Values that are one constant if a condition holds and another if not, each with the block
-    /// from which on that condition is there.
-    choices: HashMap<Val, ((Val, i64, i64), usize)>,
+    /// Each with the block from which on its condition is there.
+    choices: HashMap<Val, (ConstantChoice, usize)>,
 }
 
 impl Builder {
@@ -124,14 +131,14 @@ impl Builder {
         self.path.get(self.dominators[block].1) == Some(&block)
     }
 
-    pub(super) fn choice(&self, value: Val) -> Option<(Val, i64, i64)> {
+    pub(super) fn choice(&self, value: Val) -> Option<ConstantChoice> {
         self.choices
             .get(&value)
             .filter(|(_, block)| self.is_on_path(*block))
             .map(|&(choice, _)| choice)
     }
 
-    pub(super) fn note_choice(&mut self, value: Val, choice: (Val, i64, i64)) {
+    pub(super) fn note_choice(&mut self, value: Val, choice: ConstantChoice) {
         self.choices.extend(self.current.map(|block| (value, (choice, block))));
     }
 
@@ -169,6 +176,12 @@ impl Builder {
 
     pub fn set(&mut self, reg: Reg, value: impl super::fold::Operand) {
         self.values[reg.0] = value.value(self);
+    }
+
+    /// Sets some bits of a register.
+    pub fn or_into(&mut self, reg: Reg, bits: Val) {
+        let value = self.or(self.get(reg), bits);
+        self.set(reg, value);
     }
 
     pub fn reg_range(&self, reg: Reg) -> Range {

@@ -1,5 +1,6 @@
 //! Builds arithmetic, and works out at once whatever the ranges allow.
 
+use super::flow::ConstantChoice;
 use super::{Access, Array, Bin, Builder, Op, Range, Sharing, Val};
 
 /// A value, or a number that stands for its constant.
@@ -69,9 +70,11 @@ impl Builder {
 
     /// An operation on values that one condition chooses among constants is such a choice too.
     fn chosen(&mut self, op: Bin, a: Val, b: Val) -> Option<Val> {
-        let condition = self.choice(a).or(self.choice(b))?.0;
+        let condition = self.choice(a).or(self.choice(b))?.condition;
         let sides = |value: Val| match self.choice(value) {
-            Some((other, yes, no)) => (other == condition).then_some((yes, no)),
+            Some(ConstantChoice { condition: other, yes, no }) => {
+                (other == condition).then_some((yes, no))
+            }
             None => self.known(value).map(|constant| (constant, constant)),
         };
         let (a, b) = (sides(a)?, sides(b)?);
@@ -196,7 +199,7 @@ impl Builder {
             _ => self.pure(Op::Select(condition, yes, no), self.range(yes).union(self.range(no))),
         };
         if let (Some(yes), Some(no), None) = (self.known(yes), self.known(no), self.known(value)) {
-            self.note_choice(value, (condition, yes, no));
+            self.note_choice(value, ConstantChoice { condition, yes, no });
         }
         value
     }

@@ -161,6 +161,13 @@ pub enum Sharing {
     Other,
 }
 
+impl Array {
+    /// Words that begin at the base.
+    pub const fn of_words(len: usize, sharing: Sharing) -> Self {
+        Self { offset: 0, width: 8, len, sharing }
+    }
+}
+
 impl Op {
     pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Val> {
         let operands: smallvec::SmallVec<[&mut Val; 5]> = match self {

@@ -8,7 +8,7 @@ use super::prune::drop_unused_values;
 use super::{Access, Bin, Edge, End, Function, Op, Range, SINK_WORDS, Sharing, Val};
 
 /// The most instructions that are run in vain to save one branch.
-const MOST_SPECULATED: usize = 64;
+const MAX_SPECULATED: usize = 64;
 
 /// How far into a value to look, to see that it is a truth.
 const TRUTH_DEPTH: usize = 8;
@@ -70,7 +70,7 @@ impl Merger<'_> {
         let Some(cost) = self.cost(edge) else { return false };
         let meets_at = |next: &Edge| match (&self.function.blocks[other.to].end, self.cost(other)) {
             _ if next.to == other.to => true,
-            (End::Jump(later), Some(more)) => later.to == next.to && cost + more <= MOST_SPECULATED,
+            (End::Jump(later), Some(more)) => later.to == next.to && cost + more <= MAX_SPECULATED,
             _ => false,
         };
         let end = &self.function.blocks[edge.to].end;
@@ -107,7 +107,7 @@ impl Merger<'_> {
             _ => true,
         };
         (self.arrivals[edge.to] == 1
-            && body.len() <= MOST_SPECULATED
+            && body.len() <= MAX_SPECULATED
             && body.iter().all(is_harmless))
         .then_some(body.len())
     }

@@ -19,7 +19,7 @@ fn run(function: &Function, number: i64) -> Result<Option<u64>, Unfinished> {
     let (workspace, out) = (vec![0; SINK_WORDS], vec![0]);
     let args = [workspace.as_ptr().addr() as i64, out.as_ptr().addr() as i64, number];
     let memory = Memory(&[&workspace, &out]);
-    let observed = evaluate(std::slice::from_ref(function), (0, &args), &memory, true)?;
+    let observed = evaluate(std::slice::from_ref(function), 0, &args, &memory, true)?;
     Ok(observed.written.get(&out.as_ptr().addr()).copied())
 }
 

@@ -1,0 +1,154 @@
+//! The ground of cells. Steady tiles come from a table, and those that can change from the state.
+
+use crate::interpret::Ground;
+use crate::ir::{Scalar, TileId};
+use crate::layout::compact::{Constant, Table, TilesPlan};
+use crate::native::lower::{Item, Lower};
+use crate::native::scalar::{Range, Val};
+use crate::optimisations::FastPath;
+
+/// Tiles that take more words than this are counted cell by cell.
+const MAX_WORDS_COUNTED: usize = 16;
+
+/// Whether a cell's tile is in the state and, if so, its entry in the palette.
+struct StoredTile {
+    changes: Val,
+    entry: Val,
+}
+
+impl<'a> Lower<'a> {
+    fn ground(&mut self, cell: Item) -> Val {
+        let highest =
+            if self.plan.tiles.is_some() { self.plan.changing() } else { self.plan.outside };
+        self.look_up(Table::Ground, cell.index, Range::new(0, highest.into()))
+    }
+
+    pub fn is_inside(&mut self, cell: Item) -> Val {
+        if cell.on_board {
+            return self.code.constant(1);
+        }
+        let ground = self.ground(cell);
+        self.code.ne(ground, i64::from(self.plan.outside))
+    }
+
+    pub fn has_tile(&mut self, cell: Item, tiles: &[TileId]) -> Val {
+        self.has_ground(cell, tiles, false)
+    }
+
+    /// Whether a cell is off the board or has a solid tile.
+    pub fn is_solid(&mut self, cell: Item) -> Val {
+        let solid: Vec<_> = (0..self.rules.tiles.len())
+            .filter(|&tile| self.rules.tiles[tile].solid)
+            .map(TileId)
+            .collect();
+        self.has_ground(cell, &solid, !cell.on_board)
+    }
+
+    fn has_ground(&mut self, cell: Item, tiles: &[TileId], or_outside: bool) -> Val {
+        let is_member = |tile: u32| i64::from(tiles.binary_search(&TileId(tile as usize)).is_ok());
+        let ground = self.ground(cell);
+        let steady = self.choose(
+            (0..self.plan.outside).map(is_member).chain([or_outside.into(), 0]).collect(),
+            ground,
+        );
+        let Some(plan) = self.changing_tiles(tiles) else { return steady };
+        let StoredTile { changes, entry } = self.stored_tile(cell, plan);
+        let now =
+            self.choose(plan.palette.iter().map(|entry| is_member(entry.tile)).collect(), entry);
+        self.code.select(changes, now, steady)
+    }
+
+    pub fn changing_tiles(&self, tiles: &[TileId]) -> Option<&'a TilesPlan> {
+        self.plan
+            .tiles
+            .as_ref()
+            .filter(|plan| plan.cells.count > 0 && self.analysis.tiles.touch(tiles))
+    }
+
+    fn stored_tile(&mut self, cell: Item, plan: &TilesPlan) -> StoredTile {
+        let ground = self.ground(cell);
+        let field = self.look_up(Table::TileFields, cell.index, Range::below(plan.cells.count));
+        let changes = self.code.eq(ground, i64::from(self.plan.changing()));
+        StoredTile { changes, entry: self.read_field(plan.cells, field) }
+    }
+
+    pub fn tile_value(&mut self, cell: Item) -> Val {
+        let inside = self.is_inside(cell);
+        self.fault_unless(inside);
+        let tiles = &self.rules.tiles;
+        let steady = self.look_up(
+            Table::TileValues,
+            cell.index,
+            Range::spanning(tiles.iter().flat_map(|tile| tile.values.iter().copied())),
+        );
+        let Some(plan) = self.plan.tiles.as_ref().filter(|plan| plan.cells.count > 0) else {
+            return steady;
+        };
+        let StoredTile { changes, entry } = self.stored_tile(cell, plan);
+        let now = self.choose(
+            plan.palette
+                .iter()
+                .map(|entry| tiles[entry.tile().0].values[entry.value as usize])
+                .collect(),
+            entry,
+        );
+        self.code.select(changes, now, steady)
+    }
+
+    pub fn set_tile(&mut self, cell: Item, tile: TileId, value: Option<Val>) {
+        let inside = self.is_inside(cell);
+        self.fault_unless(inside);
+        let values: Vec<_> =
+            self.rules.tiles[tile.0].values.iter().map(|&value| Scalar::from(value)).collect();
+        let place = match value.map(|value| self.single(value)) {
+            Some(value) => self.place_among(&values, value),
+            None => self.code.constant(0),
+        };
+        let plan = self.plan.tiles.as_ref().expect("a spec that sets tiles has a plan for them");
+        let first = plan.palette.partition_point(|entry: &Ground| entry.tile() < tile) as i64;
+        let entry = if self.layout.game.prepared.tile_values_are_state {
+            self.code.add(place, first)
+        } else {
+            self.code.constant(first)
+        };
+        if plan.cells.count > 0 {
+            let field = self.look_up(Table::TileFields, cell.index, Range::below(plan.cells.count));
+            self.write_field(plan.cells, field, entry);
+        }
+    }
+
+    /// How many cells have one of some tiles, where whole words can be counted at once.
+    pub fn count_tiles(&mut self, tiles: &[TileId]) -> Option<Val> {
+        let Some(plan) = self.changing_tiles(tiles) else {
+            return Some(self.constant(Constant::Candidates(tiles.to_vec())));
+        };
+        let entries: Vec<_> = (0..)
+            .zip(&plan.palette)
+            .filter(|(_, entry)| tiles.contains(&entry.tile()))
+            .map(|(place, _)| place)
+            .collect();
+        let width = plan.cells.width.max(1) as usize;
+        let per_word = 64 / width;
+        let is_short = plan.cells.count.div_ceil(per_word) * entries.len() <= MAX_WORDS_COUNTED;
+        if !self.takes(FastPath::CountedTiles, is_short) {
+            return None;
+        }
+        let mut count = self.constant(Constant::OtherCells(tiles.to_vec()));
+        for first in (0..plan.cells.count).step_by(per_word) {
+            let fields = per_word.min(plan.cells.count - first);
+            let word = self.read_run(plan.cells, first, fields);
+            let lowest_bits = (0..fields).fold(0u64, |bits, field| bits | 1 << (field * width));
+            for &entry in &entries {
+                let differences = self.code.xor(word, lowest_bits.wrapping_mul(entry) as i64);
+                let shifted: Vec<_> =
+                    (0..width as i64).map(|bit| self.code.shr(differences, bit)).collect();
+                let folded = self.code.any(shifted);
+                let others = self.code.and(folded, lowest_bits as i64);
+                let others = self.code.count_ones(others);
+                let matches = self.code.sub(fields as i64, others);
+                count = self.code.add(count, matches);
+            }
+        }
+        Some(count)
+    }
+}
