@@ -29,7 +29,7 @@
 //! The default cargo feature `native` compiles rules to machine code. Without it they are
 //! interpreted, with the same results.
 
-#[cfg(feature = "native")]
+#[cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 mod analysis;
 mod check;
 mod diagnostic;

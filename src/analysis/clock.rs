@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Analysis, Effects, Part, can_fail};
-use crate::ir::{ExprKind, Local, Node, Rules, StmtKind};
+use super::{Analysis, Effects, Part};
+use crate::ir::{Flow, Local, Node, Read, Rules, can_fail};
 
 pub struct Clock {
     /// What its statements write, and the constants that they read.
@@ -30,7 +30,7 @@ impl Clock {
         let mut runs: Vec<_> = (rules.each_turn.iter().zip(&statements))
             .map(|(stmt, Statement { effects, .. })| {
                 let does_something =
-                    !effects.writes.is_empty() || matches!(stmt.kind, StmtKind::Let(..));
+                    !effects.writes.is_empty() || matches!(stmt.flow(), Flow::Bind(..));
                 does_something && !effects.needs_turn && !can_fail(std::slice::from_ref(stmt))
             })
             .collect();
@@ -89,7 +89,7 @@ fn statements(rules: &Rules, analysis: &Analysis) -> Vec<Statement> {
         free_locals(Node::Stmt(stmt), &mut Vec::new(), &mut |local| {
             lets.extend(binders.get(&local))
         });
-        if let StmtKind::Let(local, _) = stmt.kind {
+        if let Flow::Bind(local, _) = stmt.flow() {
             binders.insert(local, index);
         }
         statements.push(Statement { effects: analysis.effects(rules, [Node::Stmt(stmt)]), lets });
@@ -100,17 +100,13 @@ fn statements(rules: &Rules, analysis: &Analysis) -> Vec<Statement> {
 /// Reports the locals that a node reads and does not bind. A binder never takes the slot of a name
 /// that is in scope, so a slot that is bound anywhere within the node is not read from outside it.
 fn free_locals(node: Node, bound: &mut Vec<Local>, report: &mut impl FnMut(Local)) {
-    node.walk(&mut |inner| match inner {
-        Node::Expr(expr) => match &expr.kind {
-            ExprKind::Let(local, ..) => bound.push(*local),
-            ExprKind::Fold(_, selection, _) => bound.push(selection.local),
-            ExprKind::Local(local) if !bound.contains(local) => report(*local),
-            _ => {}
-        },
-        Node::Stmt(stmt) => match &stmt.kind {
-            StmtKind::Let(local, _) => bound.push(*local),
-            StmtKind::For { selection, .. } => bound.push(selection.local),
-            _ => {}
-        },
+    node.walk(&mut |inner| {
+        bound.extend(inner.binder());
+        if let Node::Expr(expr) = inner
+            && let Read::Local(local) = expr.read()
+            && !bound.contains(&local)
+        {
+            report(local);
+        }
     });
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Analysis;
-use crate::ir::{Binary, Expr, ExprKind, KindId, Node, Rules, Stmt, StmtKind, Unary, VarId};
+use crate::ir::{Action, Expr, KindId, Node, Read, Rules, VarId};
 
 /// A part of the state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,7 +55,9 @@ impl Analysis {
         for root in nodes {
             root.walk(&mut |node| match node {
                 Node::Expr(expr) => collector.expr(expr),
-                Node::Stmt(stmt) => collector.stmt(stmt),
+                Node::Stmt(stmt) => {
+                    stmt.actions().into_iter().for_each(|action| collector.action(action))
+                }
             });
         }
         collector.effects
@@ -72,23 +74,6 @@ impl Effects {
     }
 }
 
-/// Whether a failure can come out of a block.
-pub fn can_fail(block: &[Stmt]) -> bool {
-    block.iter().any(|stmt| match &stmt.kind {
-        StmtKind::Step { .. }
-        | StmtKind::Put { .. }
-        | StmtKind::Add { .. }
-        | StmtKind::Require(_) => true,
-        StmtKind::If(_, then, otherwise) => can_fail(then) || can_fail(otherwise),
-        StmtKind::Try(_, body)
-        | StmtKind::For { body, .. }
-        | StmtKind::Repeat(_, body)
-        | StmtKind::While(_, body)
-        | StmtKind::Settle(body) => can_fail(body),
-        _ => false,
-    })
-}
-
 struct Collector<'a> {
     rules: &'a Rules,
     analysis: &'a Analysis,
@@ -99,43 +84,38 @@ impl Collector<'_> {
     fn expr(&mut self, expr: &Expr) {
         let changes = &self.analysis.tiles;
         self.effects.reads.extend(parts(expr.ty.kinds()));
-        match &expr.kind {
-            ExprKind::Var(var, _) => _ = self.effects.reads.insert(Part::Var(*var)),
-            ExprKind::Tiles(tiles) if changes.touch(tiles) => {
-                _ = self.effects.reads.insert(Part::Tiles)
+        match expr.read() {
+            Read::Var(var) => _ = self.effects.reads.insert(Part::Var(var)),
+            Read::Tiles(tiles) => {
+                self.effects.reads.extend(changes.touch(tiles).then_some(Part::Tiles))
             }
-            ExprKind::Unary(Unary::TileValue, _) if changes.any() => {
-                _ = self.effects.reads.insert(Part::Tiles)
-            }
-            ExprKind::Unary(Unary::Free, _) => self.obstacles(true),
-            ExprKind::Binary(Binary::Blocked | Binary::Room, piece, _) => {
-                self.obstacles_to(piece.ty.kinds())
-            }
-            ExprKind::Was(_) => self.effects.reads_past = true,
-            _ => {}
+            Read::TileValue => self.effects.reads.extend(changes.any().then_some(Part::Tiles)),
+            Read::Obstacles(None) => self.obstacles(true),
+            Read::Obstacles(Some(kinds)) => self.obstacles_to(kinds),
+            Read::Past => self.effects.reads_past = true,
+            Read::Nothing | Read::Local(_) | Read::Level | Read::PieceValue(_) => {}
         }
     }
 
-    fn stmt(&mut self, stmt: &Stmt) {
-        match &stmt.kind {
-            StmtKind::Step { piece, push, .. } => {
-                self.steps(piece.ty.kinds());
-                self.steps(push.as_ref().map_or(&[], |push| &push.kinds));
+    fn action(&mut self, action: Action) {
+        match action {
+            Action::Step { pieces, pushed, .. } => {
+                self.steps(pieces.ty.kinds());
+                self.steps(pushed);
             }
-            StmtKind::Slide { pieces, .. } => self.steps(pieces.ty.kinds()),
-            StmtKind::Put { piece, .. } => self.places(piece.ty.kinds()),
-            StmtKind::Add { kind, .. } => self.places(&[*kind]),
-            StmtKind::Remove(pieces) | StmtKind::SetField { piece: pieces, .. } => {
+            Action::Place(pieces) => self.places(pieces.ty.kinds()),
+            Action::Add(kind) => {
+                self.places(&[kind]);
+                self.effects.needs_turn = true;
+            }
+            Action::Remove(pieces) | Action::SetField(pieces, _) => {
                 self.effects.writes.extend(parts(pieces.ty.kinds()))
             }
-            StmtKind::SetTile { .. } => _ = self.effects.writes.insert(Part::Tiles),
-            StmtKind::SetVar { var, .. } => _ = self.effects.writes.insert(Part::Var(*var)),
-            _ => {}
+            Action::SetTile { .. } => _ = self.effects.writes.insert(Part::Tiles),
+            Action::SetVar(var) => _ = self.effects.writes.insert(Part::Var(var)),
+            Action::Charge | Action::Lose | Action::Compare => self.effects.needs_turn = true,
+            Action::Stop => {}
         }
-        self.effects.needs_turn |= matches!(
-            stmt.kind,
-            StmtKind::Charge(_) | StmtKind::Lose | StmtKind::Add { .. } | StmtKind::Settle(_)
-        );
     }
 
     fn steps(&mut self, kinds: &[KindId]) {

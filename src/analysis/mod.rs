@@ -1,6 +1,9 @@
 //! Facts about a spec that let machine code do less than the interpreter does.
 //!
-//! Each follows from the IR alone, and errs on the safe side.
+//! Each follows from the IR alone, and errs on the safe side. They read statements only through
+//! [`Action`]s and [`Flow`](crate::ir::Flow)s, and must say what they make of every one.
+
+#![deny(clippy::wildcard_enum_match_arm)]
 
 mod clock;
 mod effects;
@@ -9,12 +12,12 @@ mod order;
 mod tiles;
 
 pub use clock::Clock;
-pub use effects::{Effects, Part, can_fail};
+pub use effects::{Effects, Part};
 pub use motion::{Vectors, vectors};
 pub use order::CalmReactions;
 pub use tiles::TileChanges;
 
-use crate::ir::{FieldId, KindId, Node, Rules, StmtKind};
+use crate::ir::{Action, Expr, FieldId, KindId, Node, Rules};
 use crate::optimisations::Optimisations;
 
 /// What is known of a spec, for all its levels.
@@ -53,9 +56,9 @@ impl Analysis {
             kinds: kind_facts(rules),
             tiles: TileChanges::of(rules, optimisations.reach),
             slides_nest: false,
-            settles: Node::stmts_within(rules.turn_nodes())
+            settles: Node::actions_within(rules.turn_nodes())
                 .iter()
-                .any(|stmt| matches!(stmt, StmtKind::Settle(_))),
+                .any(|action| matches!(action, Action::Compare)),
             moves: Vec::new(),
             each_turn: Effects::default(),
             clock: None,
@@ -67,9 +70,9 @@ impl Analysis {
             .map(|reaction| analysis.own_effects(rules, reaction.nodes()))
             .collect();
         for reaction in &rules.reactions {
-            for stmt in Node::stmts_within(reaction.nodes()) {
-                analysis.slides_nest |= matches!(stmt, StmtKind::Slide { .. });
-                if let StmtKind::Stop = stmt {
+            for action in Node::actions_within(reaction.nodes()) {
+                analysis.slides_nest |= matches!(action, Action::Step { repeats: true, .. });
+                if let Action::Stop = action {
                     reaction.kinds.iter().for_each(|kind| analysis.kinds[kind.0].stopped = true);
                 }
             }
@@ -95,29 +98,32 @@ impl Analysis {
 
 fn kind_facts(rules: &Rules) -> Vec<KindFacts> {
     let mut facts = vec![KindFacts::default(); rules.kinds.len()];
-    for stmt in Node::stmts_within(rules.turn_nodes()) {
-        match stmt {
-            StmtKind::Remove(pieces) => {
-                pieces.ty.kinds().iter().for_each(|kind| facts[kind.0].removed = true)
+    for action in Node::actions_within(rules.turn_nodes()) {
+        let mut note = |pieces: &Expr, note: &dyn Fn(&mut KindFacts)| {
+            pieces.ty.kinds().iter().for_each(|kind| note(&mut facts[kind.0]))
+        };
+        match action {
+            Action::Remove(pieces) => note(pieces, &|facts| facts.removed = true),
+            Action::Place(pieces) => note(pieces, &|facts| facts.put = true),
+            Action::SetField(piece, field) => {
+                note(piece, &|facts| facts.changed_fields.push(field))
             }
-            StmtKind::Put { piece, .. } => {
-                piece.ty.kinds().iter().for_each(|kind| facts[kind.0].put = true)
-            }
-            StmtKind::Add { kind, .. } => facts[kind.0].added = true,
-            StmtKind::SetField { piece, field, .. } => {
-                piece.ty.kinds().iter().for_each(|kind| facts[kind.0].changed_fields.push(*field))
-            }
-            _ => {}
+            Action::Add(kind) => facts[kind.0].added = true,
+            Action::Step { .. }
+            | Action::SetTile { .. }
+            | Action::SetVar(_)
+            | Action::Stop
+            | Action::Charge
+            | Action::Lose
+            | Action::Compare => {}
         }
     }
     // A `piece` that `start` removes is missing from the first position on.
-    for stmt in Node::stmts_within(rules.start.iter().map(Node::Stmt)) {
-        if let StmtKind::Remove(pieces) = stmt {
-            pieces
-                .ty
-                .kinds()
-                .iter()
-                .for_each(|kind| facts[kind.0].removed |= rules.kinds[kind.0].single);
+    for action in Node::actions_within(rules.start.iter().map(Node::Stmt)) {
+        if let Action::Remove(pieces) = action {
+            for kind in pieces.ty.kinds() {
+                facts[kind.0].removed |= rules.kinds[kind.0].single;
+            }
         }
     }
     facts

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::Analysis;
 use crate::ir::{
-    Binary, Expr, ExprKind, KindId, Local, Reaction, Rules, Scalar, Stmt, StmtKind, Type, Unary,
+    Action, Binary, Expr, ExprKind, Flow, KindId, Local, Reaction, Rules, Scalar, Stmt, Type, Unary,
 };
 
 /// More values than this are not told apart.
@@ -134,25 +134,25 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn block(&mut self, block: &[Stmt]) {
         for stmt in block {
-            match &stmt.kind {
-                StmtKind::Step { piece, by, push } => {
-                    self.motion(piece, by, push.as_ref().map_or(&[], |push| &push.kinds))
+            // Any other action that moves a piece shows in its kind's facts.
+            for action in stmt.actions() {
+                if let Action::Step { pieces, by, pushed, .. } = action {
+                    self.motion(pieces, by, pushed);
                 }
-                StmtKind::Slide { pieces, by } => self.motion(pieces, by, &[]),
-                StmtKind::Let(local, value) => self.bind(*local, value),
-                StmtKind::For { selection, body, .. } => {
-                    let values = self.values(&selection.list);
-                    self.locals.insert(selection.local, Known::Values(values));
+            }
+            match stmt.flow() {
+                Flow::Straight | Flow::Fallible | Flow::Require(_) => {}
+                Flow::Bind(local, value) => self.bind(local, value),
+                Flow::Branch(_, blocks) | Flow::Try(blocks) => {
+                    blocks.into_iter().for_each(|block| self.block(block))
+                }
+                Flow::Loop(selection, body) => {
+                    if let Some(selection) = selection {
+                        let values = self.values(&selection.list);
+                        self.locals.insert(selection.local, Known::Values(values));
+                    }
                     self.block(body);
                 }
-                StmtKind::Try(first, second) | StmtKind::If(_, first, second) => {
-                    self.block(first);
-                    self.block(second);
-                }
-                StmtKind::Repeat(_, body) | StmtKind::While(_, body) | StmtKind::Settle(body) => {
-                    self.block(body)
-                }
-                _ => {}
             }
         }
     }
@@ -172,7 +172,10 @@ impl Walk<'_> {
             self.found = self.values(by).union(&self.found);
         }
     }
+}
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "an unknown expression may have any value")]
+impl Walk<'_> {
     fn named(&self, expr: &Expr) -> Option<&Known> {
         match &expr.kind {
             ExprKind::Local(local) => self.locals.get(local),

@@ -1,9 +1,9 @@
 //! Where the order in which pieces act cannot matter.
 
-use super::{Analysis, can_fail};
+use super::Analysis;
 use crate::ir::{
-    Expr, ExprKind, KindId, Local, Node, Reaction, Rules, Selection, Stmt, StmtKind, TileId, Tiles,
-    Trigger, Unary,
+    Action, Expr, ExprKind, Flow, KindId, Local, Node, Reaction, Rules, Selection, Stmt, TileId,
+    Tiles, Trigger, Unary, can_fail,
 };
 
 /// What a slide needs to know of its members' reactions, if none of them can fail or make way for
@@ -36,20 +36,29 @@ impl Analysis {
             Node::Stmt(root).walk(&mut |node| {
                 independent &= match node {
                     Node::Expr(expr) => !expr.ty.kinds().iter().any(is_member) || names(expr, &own),
-                    Node::Stmt(stmt) => match &stmt.kind {
-                        StmtKind::Let(local, value) if !value.ty.kinds().is_empty() => {
-                            own.push(*local);
-                            names(value, &own[..own.len() - 1])
-                        }
-                        StmtKind::Step { piece, push: None, .. }
-                        | StmtKind::Slide { pieces: piece, .. }
-                        | StmtKind::SetField { piece, .. }
-                        | StmtKind::Put { piece, .. }
-                        | StmtKind::Remove(piece) => {
+                    Node::Stmt(stmt) => {
+                        let is_own = |piece: &Expr| {
                             names(piece, &own) && piece.ty.kinds().iter().all(is_member)
-                        }
-                        other => only_steers(other),
-                    },
+                        };
+                        let acts_alone = stmt
+                            .actions()
+                            .into_iter()
+                            .all(|action| subject(action).is_some_and(is_own));
+                        acts_alone
+                            && match stmt.flow() {
+                                Flow::Bind(local, value) if !value.ty.kinds().is_empty() => {
+                                    own.push(local);
+                                    names(value, &own[..own.len() - 1])
+                                }
+                                Flow::Loop(selection, _) => selection.is_none(),
+                                Flow::Straight
+                                | Flow::Fallible
+                                | Flow::Require(_)
+                                | Flow::Bind(..)
+                                | Flow::Branch(..)
+                                | Flow::Try(_) => true,
+                            }
+                    }
                 }
             });
         }
@@ -65,23 +74,29 @@ impl Analysis {
             }
             calm.tiles.extend(tiles);
             for stmt in Node::stmts_within(reaction.nodes()) {
-                match stmt {
-                    StmtKind::Remove(pieces) if names(pieces, &[Reaction::PIECE]) => {}
-                    StmtKind::Remove(Expr {
-                        kind: ExprKind::Unary(Unary::AsList, piece), ..
-                    }) if matches!(piece.kind, ExprKind::Single(kind) if reaction.kinds == [kind]) =>
-                        {}
-                    StmtKind::Stop => {}
-                    StmtKind::SetVar { .. }
-                    | StmtKind::SetField { .. }
-                    | StmtKind::Charge(_)
-                    | StmtKind::Lose => calm.private = false,
+                match stmt.flow() {
+                    Flow::Straight => {}
                     // What these read may depend on which piece went first.
-                    StmtKind::Let(..)
-                    | StmtKind::If(..)
-                    | StmtKind::Try(..)
-                    | StmtKind::Require(_) => calm.private = false,
-                    _ => return None,
+                    Flow::Bind(..) | Flow::Branch(..) | Flow::Try(_) | Flow::Require(_) => {
+                        calm.private = false
+                    }
+                    Flow::Fallible | Flow::Loop(..) => return None,
+                }
+                for action in stmt.actions() {
+                    match action {
+                        Action::Remove(pieces) if is_reactor(pieces, reaction) => {}
+                        Action::Stop => {}
+                        Action::SetVar(_)
+                        | Action::SetField(..)
+                        | Action::Charge
+                        | Action::Lose => calm.private = false,
+                        Action::Step { .. }
+                        | Action::Place(_)
+                        | Action::Add(_)
+                        | Action::Remove(_)
+                        | Action::SetTile { .. }
+                        | Action::Compare => return None,
+                    }
                 }
             }
         }
@@ -89,7 +104,8 @@ impl Analysis {
         calm.tiles.dedup();
         let ends = |kind: KindId, tile: TileId| {
             rules.reactions_of(&[kind]).any(|(_, reaction)| {
-                let ends_slide = reaction.body.iter().any(|stmt| matches!(stmt.kind, StmtKind::Remove(_) | StmtKind::Stop));
+                let ends_slide = (reaction.body.iter().flat_map(Stmt::actions))
+                    .any(|action| matches!(action, Action::Remove(_) | Action::Stop));
                 ends_slide && matches!(&reaction.place.kind, ExprKind::Tiles(tiles) if tiles.contains(&tile))
             })
         };
@@ -100,22 +116,33 @@ impl Analysis {
 
 /// Whether an expression is one of these locals, alone or as a list.
 fn names(expr: &Expr, locals: &[Local]) -> bool {
-    match &expr.kind {
-        ExprKind::Local(local) => locals.contains(local),
-        ExprKind::Unary(Unary::AsList, piece) => names(piece, locals),
-        _ => false,
-    }
+    matches!(without_list(expr).kind, ExprKind::Local(local) if locals.contains(&local))
 }
 
-/// Whether a statement changes nothing by itself.
-fn only_steers(stmt: &StmtKind) -> bool {
-    matches!(
-        stmt,
-        StmtKind::Let(..)
-            | StmtKind::Require(_)
-            | StmtKind::If(..)
-            | StmtKind::Try(..)
-            | StmtKind::Repeat(..)
-            | StmtKind::While(..)
-    )
+/// Whether a list is sure to be just the piece that set a reaction off.
+fn is_reactor(pieces: &Expr, reaction: &Reaction) -> bool {
+    names(pieces, &[Reaction::PIECE])
+        || matches!(without_list(pieces).kind, ExprKind::Single(kind) if reaction.kinds == [kind])
+}
+
+fn without_list(expr: &Expr) -> &Expr {
+    if let ExprKind::Unary(Unary::AsList, piece) = &expr.kind { piece } else { expr }
+}
+
+/// The pieces that an action changes, if it changes nothing else.
+fn subject(action: Action<'_>) -> Option<&Expr> {
+    match action {
+        Action::Step { pieces, pushed: [], .. }
+        | Action::Place(pieces)
+        | Action::Remove(pieces)
+        | Action::SetField(pieces, _) => Some(pieces),
+        Action::Step { .. }
+        | Action::Add(_)
+        | Action::SetTile { .. }
+        | Action::SetVar(_)
+        | Action::Stop
+        | Action::Charge
+        | Action::Lose
+        | Action::Compare => None,
+    }
 }

@@ -1,7 +1,8 @@
 //! Which tiles can change, and into what.
 
 use crate::ir::{
-    Binary, Expr, ExprKind, Local, Node, Reaction, Rules, Selection, Stmt, StmtKind, TileId, Tiles,
+    Action, Binary, Expr, ExprKind, Flow, Local, Node, Reaction, Rules, Selection, Stmt, TileId,
+    Tiles,
 };
 
 /// A cell can change only if it starts with a tile among the sources.
@@ -60,8 +61,9 @@ impl TileChanges {
 
     fn block<'a>(&mut self, block: &'a [Stmt], mut known: Known<'a>) {
         for stmt in block {
-            match &stmt.kind {
-                StmtKind::SetTile { cell, tile, .. } => {
+            let actions = stmt.actions();
+            for action in &actions {
+                if let Action::SetTile { cell, tile } = action {
                     self.targets[tile.0] = true;
                     match known.iter().rfind(|(other, _)| other.is(cell)) {
                         Some((_, tiles)) => {
@@ -70,36 +72,38 @@ impl TileChanges {
                         None => self.sources.fill(true),
                     }
                 }
-                StmtKind::Require(test) => assume(test, &mut known),
-                StmtKind::Let(local, value) => {
+            }
+            let mut may_change = !actions.iter().all(|action| matches!(action, Action::Charge));
+            match stmt.flow() {
+                Flow::Straight | Flow::Fallible => {}
+                Flow::Require(test) => assume(test, &mut known),
+                Flow::Bind(local, value) => {
                     let same = known
                         .iter()
                         .rfind(|(other, _)| other.is(value))
-                        .map(|&(_, tiles)| (Cell::Named(*local), tiles));
-                    forget(*local, &mut known);
+                        .map(|&(_, tiles)| (Cell::Named(local), tiles));
+                    forget(local, &mut known);
                     known.extend(same);
                 }
-                StmtKind::If(test, then, otherwise) => {
+                Flow::Branch(test, [then, otherwise]) => {
                     let mut inner = known.clone();
                     assume(test, &mut inner);
                     self.block(then, inner);
                     self.block(otherwise, known.clone());
+                    may_change = true;
                 }
-                StmtKind::Try(first, second) => {
-                    [first, second].into_iter().for_each(|block| self.block(block, known.clone()))
+                Flow::Try(blocks) => {
+                    blocks.into_iter().for_each(|block| self.block(block, known.clone()));
+                    may_change = true;
                 }
-                StmtKind::For { selection, body, .. } => {
+                Flow::Loop(selection, body) => {
                     let mut inner = known.clone();
-                    select(selection, &mut inner);
+                    selection.into_iter().for_each(|selection| select(selection, &mut inner));
                     self.block(body, only_named(inner));
+                    may_change = true;
                 }
-                StmtKind::Repeat(_, body) | StmtKind::While(_, body) | StmtKind::Settle(body) => {
-                    self.block(body, only_named(known.clone()))
-                }
-                _ => {}
             }
-            if !matches!(stmt.kind, StmtKind::Require(_) | StmtKind::Let(..) | StmtKind::Charge(_))
-            {
+            if may_change {
                 known = only_named(known);
             }
         }
@@ -154,6 +158,7 @@ fn select<'a>(selection: &'a Selection, known: &mut Known<'a>) {
     }
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "nothing is learnt from an unknown test")]
 fn assume<'a>(test: &'a Expr, known: &mut Known<'a>) {
     match &test.kind {
         ExprKind::Binary(Binary::And, left, right) => {

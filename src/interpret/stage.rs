@@ -1,7 +1,7 @@
 //! What stays fixed while a level is played.
 
 use super::{Domain, Ground};
-use crate::ir::{Expr, ExprKind, KindId, Node, Rules, Scalar, Type, Unary};
+use crate::ir::{Expr, KindId, Node, Read, Rules, Scalar, Type};
 
 /// What follows from a spec alone, worked out once for all its levels.
 #[derive(Debug)]
@@ -24,16 +24,11 @@ impl Prepared {
     pub fn of(rules: &Rules) -> Self {
         let mut tile_values_are_state = false;
         let mut value_is_state = vec![false; rules.kinds.len()];
-        for root in rules.turn_nodes() {
-            root.walk(&mut |node| match node {
-                Node::Expr(Expr { kind: ExprKind::Unary(Unary::TileValue, _), .. }) => {
-                    tile_values_are_state = true
-                }
-                Node::Expr(Expr { kind: ExprKind::Unary(Unary::PieceValue, piece), .. }) => {
-                    piece.ty.kinds().iter().for_each(|kind| value_is_state[kind.0] = true);
-                }
-                _ => {}
-            });
+        for read in Node::reads_within(rules.turn_nodes()) {
+            tile_values_are_state |= matches!(read, Read::TileValue);
+            if let Read::PieceValue(kinds) = read {
+                kinds.iter().for_each(|kind| value_is_state[kind.0] = true);
+            }
         }
         let grounds = rules.glyphs.iter().map(|glyph| {
             let ground = Ground::with_value(rules, glyph.tile, glyph.tile_value);
@@ -80,10 +75,8 @@ fn lists_are_fixed(rules: &Rules) -> bool {
         .chain(rules.vars.iter().flat_map(|var| var.indexes.iter().chain([&var.list])));
     // Whatever else reads a level does so through a cell or a piece.
     let reads_level = |expr: &Expr| {
-        matches!(
-            expr.kind,
-            ExprKind::Param(_) | ExprKind::Var(..) | ExprKind::Rows | ExprKind::Cols
-        ) || matches!(expr.ty.member(), Type::Cell | Type::Piece(_))
+        !matches!(expr.read(), Read::Nothing | Read::Local(_))
+            || matches!(expr.ty.member(), Type::Cell | Type::Piece(_))
     };
     let mut are_fixed = true;
     for root in roots {
@@ -142,7 +135,6 @@ impl Stage {
         shape.checked_sub(1).map_or(&[Scalar(0, 0)], |index| &self.shapes[index])
     }
 
-    #[cfg(feature = "native")]
     pub fn shape_count(&self) -> usize {
         self.shapes.len() + 1
     }

@@ -5,11 +5,13 @@
 
 mod expr;
 mod legend;
+mod semantics;
 mod stmt;
 mod walk;
 
 pub use expr::{Binary, Expr, ExprKind, Fold, Scalar, Selection, Text, Type, Unary};
 pub use legend::{DrawnPiece, Field, Glyph, PieceKind, Symbol, TileKind};
+pub use semantics::{Action, Flow, Read, can_fail};
 pub use stmt::{Block, Order, Push, Stmt, StmtKind};
 pub use walk::Node;
 
@@ -91,13 +93,11 @@ impl Rules {
     }
 
     /// The kinds that are not ghosts.
-    #[cfg(feature = "native")]
     pub fn solid_kinds(&self) -> Kinds {
         (0..self.kinds.len()).filter(|&kind| !self.kinds[kind].ghost).map(KindId).collect()
     }
 
     /// The reactions to the steps of any of these kinds, each after its index.
-    #[cfg(feature = "native")]
     pub fn reactions_of(&self, kinds: &[KindId]) -> impl Iterator<Item = (usize, &Reaction)> {
         let reactions = self.reactions.iter().enumerate();
         reactions.filter(|(_, reaction)| reaction.kinds.iter().any(|kind| kinds.contains(kind)))

@@ -19,27 +19,25 @@ impl<'a> Node<'a> {
     }
 
     /// Every statement in or among some nodes.
-    pub fn stmts_within(roots: impl IntoIterator<Item = Self>) -> Vec<&'a StmtKind> {
+    pub fn stmts_within(roots: impl IntoIterator<Item = Self>) -> Vec<&'a Stmt> {
         let mut stmts = Vec::new();
         for root in roots {
             root.walk(&mut |node| {
                 if let Self::Stmt(stmt) = node {
-                    stmts.push(&stmt.kind);
+                    stmts.push(stmt);
                 }
             });
         }
         stmts
     }
 
-    #[cfg(feature = "native")]
     pub fn reads_local(self, local: super::Local) -> bool {
-        let mut reads = false;
-        self.walk(&mut |node| reads |= matches!(node, Self::Expr(Expr { kind: ExprKind::Local(other), .. }) if *other == local));
-        reads
+        let is_it =
+            |read: &super::Read| matches!(*read, super::Read::Local(other) if other == local);
+        Self::reads_within([self]).iter().any(is_it)
     }
 
     /// How many nodes there are, this one included.
-    #[cfg(feature = "native")]
     pub fn size(self) -> usize {
         let mut size = 0;
         self.walk(&mut |_| size += 1);

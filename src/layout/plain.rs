@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::bits::{self, bits_for};
 use crate::interpret::{Game, Ground, Piece, World};
-use crate::ir::{KindId, Node, StmtKind};
+use crate::ir::{Action, KindId, Node};
 
 /// Packs tidy worlds: every var, every tile if any can change, and then each kind's pieces in
 /// order, with zeros for those that are missing. Interchangeable pieces thus pack alike.
@@ -30,9 +30,9 @@ struct Record {
 impl<'a> Plain<'a> {
     pub fn new(game: Game<'a>, start: &World) -> Self {
         let Game { rules, prepared, stage } = game;
-        let sets_tiles = Node::stmts_within(rules.turn_nodes())
+        let sets_tiles = Node::actions_within(rules.turn_nodes())
             .iter()
-            .any(|stmt| matches!(stmt, StmtKind::SetTile { .. }));
+            .any(|action| matches!(action, Action::SetTile { .. }));
         let most_values = rules
             .tiles
             .iter()

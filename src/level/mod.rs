@@ -22,7 +22,6 @@ mod thin;
 mod titles;
 
 pub use board::Board;
-#[cfg(feature = "native")]
 pub use board::bits_where;
 pub use declared::{none_declared, read_declared};
 pub use decode::decode;

@@ -9,7 +9,7 @@ pub use tick::tick;
 
 use super::{Context, LoopKind, Lower, ProgramInfo, StateReg};
 use crate::analysis::Part;
-use crate::ir::{Expr, ExprKind, Node, StmtKind, Unary};
+use crate::ir::{Action, Expr, ExprKind, Node, Unary};
 use crate::layout::compact::{Column, Fields, Packing};
 use crate::native::Mode;
 use crate::native::runtime::{Header, Status};
@@ -157,11 +157,11 @@ impl Lower<'_> {
 
     /// A slide often moves nothing. That is tested for where such a move need not be listed.
     fn is_worth_listing(&mut self, turn: Turn) -> Val {
-        let stmts = Node::stmts_within(self.rules.moves[turn.index].nodes());
+        let actions = Node::actions_within(self.rules.moves[turn.index].nodes());
         let is_tested = turn.mode.skips_idle_moves
             && self.plan.in_registers
             && self.plan.frame.is_none()
-            && stmts.iter().any(|stmt| matches!(stmt, StmtKind::Slide { .. }));
+            && actions.iter().any(|action| matches!(action, Action::Step { repeats: true, .. }));
         if !self.takes(FastPath::IdleMoves, is_tested) {
             return self.code.constant(1);
         }

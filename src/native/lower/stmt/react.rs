@@ -1,7 +1,7 @@
 //! Finds the reactions that a step sets off, and inlines those that are small.
 
 use super::size_of;
-use crate::ir::{Node, Reaction, StmtKind, Trigger, Type};
+use crate::ir::{Action, Node, Reaction, Trigger, Type};
 use crate::native::lower::{Form, Item, List, LoopKind, Lower, Members, Packer, PieceRef, Value};
 use crate::native::scalar::Val;
 use crate::optimisations::FastPath;
@@ -37,16 +37,7 @@ impl Lower<'_> {
     }
 
     fn may_move_pieces(&self, reaction: &Reaction) -> bool {
-        let moves = |stmt: &&StmtKind| {
-            matches!(
-                stmt,
-                StmtKind::Step { .. }
-                    | StmtKind::Slide { .. }
-                    | StmtKind::Put { .. }
-                    | StmtKind::Remove(_)
-            )
-        };
-        Node::stmts_within(reaction.nodes()).iter().any(moves)
+        Node::actions_within(reaction.nodes()).into_iter().any(Action::moves_pieces)
     }
 
     /// Runs a reaction for the cells that a piece covers from one place but not from the other.
@@ -117,9 +108,9 @@ impl Lower<'_> {
 
     /// One that steps again is inlined only at the step of a move or of `each turn`.
     fn is_inlined(&mut self, reaction: &Reaction) -> bool {
-        let steps = Node::stmts_within(reaction.nodes())
+        let steps = Node::actions_within(reaction.nodes())
             .iter()
-            .any(|stmt| matches!(stmt, StmtKind::Step { .. } | StmtKind::Slide { .. }));
+            .any(|action| matches!(action, Action::Step { .. }));
         let is_small = size_of(&reaction.body) <= MAX_INLINED && !self.is_large();
         let is_shallow = self.scope.inline_depth() + usize::from(steps) < INLINED_DEPTH;
         self.takes(FastPath::InlinedReaction, is_small && is_shallow)
