@@ -34,6 +34,7 @@ mod analysis;
 mod check;
 mod diagnostic;
 mod explore;
+mod geometry;
 mod interpret;
 mod ir;
 mod layout;

@@ -9,7 +9,7 @@ use crate::ir::{
 };
 
 /// More values than this are not told apart.
-const MOST_LISTED: usize = 32;
+const MAX_LISTED: usize = 32;
 
 /// A set that holds every value that an expression, or a member of a list, may have.
 #[derive(Clone, Debug, PartialEq)]
@@ -94,7 +94,7 @@ impl Vectors {
         values.sort_unstable();
         values.dedup();
         let listed = Self::Listed(values);
-        if matches!(&listed, Self::Listed(values) if values.len() > MOST_LISTED) {
+        if matches!(&listed, Self::Listed(values) if values.len() > MAX_LISTED) {
             listed.stretched()
         } else {
             listed

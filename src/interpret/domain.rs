@@ -6,7 +6,7 @@ use super::list::List;
 use crate::ir::Scalar;
 
 /// A list of up to this many values is searched, not hashed.
-const MOST_SEARCHED: u128 = 8;
+const MAX_SEARCHED: u128 = 8;
 
 /// A list without repeats. A value is stored as its place in it.
 #[derive(Clone, Debug)]
@@ -42,7 +42,7 @@ impl Domain {
             let low = list.get(0).map_or(1, |first| first.0);
             return Self::Range { low, high: low + (list.len() as i64 - 1) };
         }
-        if list.len() <= MOST_SEARCHED {
+        if list.len() <= MAX_SEARCHED {
             let mut values = Vec::with_capacity(list.len() as usize);
             list.iter().for_each(|value| {
                 if !values.contains(&value) {

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::fault::{FaultKind, MAX_LIST};
 use super::list::{List, leaps};
-use super::place::Place;
-use super::{Abort, LARGE_BOARD, LONG_LIST, Machine, Piece, Value, with_stack};
+use super::place::CellSet;
+use super::{Abort, LARGE_BOARD, LONG_LIST, Machine, PieceState, Value, with_stack};
 use crate::diagnostic::Span;
 use crate::ir::{Binary, Expr, ExprKind, Fold, KindId, Scalar, Selection, Type, Unary, VarId};
 
@@ -42,8 +42,8 @@ impl Machine<'_> {
                 Value::Many(_) => unreachable!("the checker gave this local another type"),
             },
             ExprKind::Param(param) => stage.params[param.0].into(),
-            ExprKind::Rows => (stage.rows as i64).into(),
-            ExprKind::Cols => (stage.cols as i64).into(),
+            ExprKind::Rows => (stage.geometry.rows as i64).into(),
+            ExprKind::Cols => (stage.geometry.cols as i64).into(),
             ExprKind::Single(kind) => (self.game.prepared.single(*kind) as i64).into(),
             _ => with_stack(|| self.compound_scalar(expr))?,
         })
@@ -118,12 +118,12 @@ impl Machine<'_> {
     }
 
     /// A piece as expressions see it: under `was`, one that this move added is a fault.
-    pub(super) fn known(&self, index: usize, span: Span) -> Result<&Piece, Abort> {
+    pub(super) fn known(&self, index: usize, span: Span) -> Result<&PieceState, Abort> {
         let piece = self.world().pieces.get(index);
         piece.ok_or_else(|| FaultKind::AddedInThisMove { kind: self.kind_name(index) }.at(span))
     }
 
-    fn placed(&self, index: usize, span: Span) -> Result<(&Piece, Scalar), Abort> {
+    fn placed(&self, index: usize, span: Span) -> Result<(&PieceState, Scalar), Abort> {
         let piece = self.known(index, span)?;
         Ok((
             piece,
@@ -143,7 +143,7 @@ impl Machine<'_> {
                 return Ok(self
                     .members(operand)?
                     .iter()
-                    .any(|cell| stage.index(cell).is_none())
+                    .any(|cell| !stage.geometry.contains(cell))
                     .into());
             }
             _ => {}
@@ -158,8 +158,10 @@ impl Machine<'_> {
             Unary::Sign => first.signum().into(),
             Unary::Row => first.into(),
             Unary::Col => second.into(),
-            Unary::Cw => Scalar(second, negate(first)?),
-            Unary::Ccw => Scalar(negate(second)?, first),
+            Unary::Cw | Unary::Ccw => stage
+                .geometry
+                .turned(value, op == Unary::Cw)
+                .ok_or_else(|| FaultKind::Overflow.at(span))?,
             Unary::Cell => self.placed(piece, span)?.1,
             Unary::Height => stage.extent(self.now.world().pieces[piece].shape).0.into(),
             Unary::Width => stage.extent(self.now.world().pieces[piece].shape).1.into(),
@@ -185,6 +187,7 @@ impl Machine<'_> {
     ) -> Result<usize, Abort> {
         self.game
             .stage
+            .geometry
             .index(cell)
             .ok_or_else(|| FaultKind::OffBoard { action, row: cell.0, col: cell.1 }.at(span))
     }
@@ -210,6 +213,11 @@ impl Machine<'_> {
                 member.ok_or_else(|| {
                     FaultKind::NoSuchMember { index, len: list.len() }.at(right.span)
                 })?
+            }
+            Binary::Distance => {
+                let (from, to) = (self.scalar(left)?, self.scalar(right)?);
+                let distance = self.game.stage.geometry.distance(from, to);
+                distance.ok_or_else(|| FaultKind::Overflow.at(span))?.into()
             }
             Binary::Blocked | Binary::Room => {
                 let (piece, by) = (self.piece(left)?, self.scalar(right)?);
@@ -307,15 +315,15 @@ impl Machine<'_> {
             ExprKind::List(items) => {
                 items.iter().map(|item| self.scalar(item)).collect::<Result<_, _>>()?
             }
-            ExprKind::Cells => List::Board { rows: stage.rows, cols: stage.cols },
+            ExprKind::Cells => List::Board(stage.geometry),
             ExprKind::Tiles(tiles) => {
-                self.spend(stage.rows * stage.cols)?;
+                self.spend(stage.geometry.len())?;
                 let grounds = self.world().tiles.iter();
                 if self.claim.is_some() && grounds.len() >= LARGE_BOARD {
                     let count = grounds.filter(|ground| tiles.contains(&ground.tile())).count();
                     self.afford::<Scalar>(3 * count)?;
                 }
-                self.cells_of(&Place::Tiles(tiles)).into_iter().collect()
+                self.cells_of(&CellSet::Tiles(tiles)).into_iter().collect()
             }
             ExprKind::Pieces(kinds) => {
                 self.in_order(self.pieces_where(kinds, |piece| piece.at.is_some()))
@@ -345,12 +353,9 @@ impl Machine<'_> {
             }
             ExprKind::Unary(Unary::Neighbors, cell) => {
                 let cell = self.scalar(cell)?;
-                let sides =
-                    Scalar::READING_ORDER.into_iter().filter(|&by| !stage.has_wall(cell, by));
-                sides
-                    .filter_map(|by| cell.checked_add(by))
-                    .filter(|&next| stage.index(next).is_some())
-                    .collect()
+                let steps = stage.geometry.steps_to_neighbors().iter();
+                let open = steps.filter(|&&by| !stage.has_wall(cell, by));
+                open.filter_map(|&by| stage.geometry.step(cell, by)).collect()
             }
             ExprKind::Binary(Binary::Range, low, high) => {
                 List::Range(self.number(low)?, self.number(high)?)
@@ -382,7 +387,7 @@ impl Machine<'_> {
     pub(super) fn pieces_where(
         &self,
         kinds: &[KindId],
-        keep: impl Fn(&Piece) -> bool,
+        keep: impl Fn(&PieceState) -> bool,
     ) -> SmallVec<[usize; 8]> {
         let pieces = self.world().pieces.iter().enumerate();
         pieces

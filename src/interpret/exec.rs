@@ -1,7 +1,7 @@
 //! Runs statements.
 
 use super::fault::{BLOCKS_PER_REACTION, FaultKind, MAX_NESTING};
-use super::{Abort, Domain, Ground, Machine, Piece, Value, World, with_stack};
+use super::{Abort, Domain, Ground, Machine, PieceState, Value, World, with_stack};
 use crate::diagnostic::Span;
 use crate::ir::{Expr, KindId, Order, Reaction, Scalar, Selection, Stmt, StmtKind, Type};
 
@@ -201,7 +201,7 @@ impl Machine<'_> {
         )
     }
 
-    fn new_piece(&mut self, kind: KindId, given: &[Option<Expr>]) -> Result<Piece, Abort> {
+    fn new_piece(&mut self, kind: KindId, given: &[Option<Expr>]) -> Result<PieceState, Abort> {
         let defaults = &self.game.stage.kinds[kind.0].defaults;
         let fields = given.iter().zip(defaults).enumerate().map(|(field, sources)| match sources {
             (Some(value), _) => self.stored_field(value, kind, field, value.span),
@@ -212,14 +212,14 @@ impl Machine<'_> {
         });
         let fields = fields.collect::<Result<_, _>>()?;
         let declared = &self.game.rules.kinds[kind.0];
-        Ok(Piece {
+        Ok(PieceState {
             kind,
             at: None,
             shape: 0,
             value: declared.values[0],
             fields,
             glyph: declared.first_glyph,
-            id: Piece::NEW,
+            id: PieceState::NEW,
         })
     }
 
@@ -264,7 +264,7 @@ impl Machine<'_> {
                 (None, _) => 0,
                 (Some(Order::By(key)), _) => self.number(key)?.into(),
                 (Some(Order::Toward(_)), Type::Piece(_)) => -self.reach(member.0 as usize, toward),
-                (Some(Order::Toward(_)), _) => -member.dot(toward),
+                (Some(Order::Toward(_)), _) => -self.game.stage.geometry.along(member, toward),
             };
             members.push((key, member));
             self.work.loop_members += 1;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Ground, Piece, Stage, World};
+use super::{Ground, PieceState, Stage, World};
 use crate::ir::Scalar;
 use crate::search::Reason;
 
@@ -94,7 +94,7 @@ impl<'a> Journal<'a> {
     }
 
     /// Adds a piece that is not yet on the board, and gives its index.
-    pub fn add(&mut self, piece: Piece) -> usize {
+    pub fn add(&mut self, piece: PieceState) -> usize {
         self.world.to_mut().pieces.push(piece);
         self.changes.push(Change::Added);
         self.index_blockers();

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use crate::geometry::Geometry;
 use crate::ir::Scalar;
 
 /// Ranges and the whole board are not spelt out, so they cost nothing however long they are.
 #[derive(Clone)]
 pub enum List {
     Range(i64, i64),
-    Board { rows: usize, cols: usize },
+    Board(Geometry),
     One(Scalar),
     Items(Rc<[Scalar]>),
 }
@@ -19,7 +20,7 @@ impl List {
     pub fn len(&self) -> u128 {
         match self {
             Self::Range(low, high) => (i128::from(*high) - i128::from(*low) + 1).max(0) as u128,
-            Self::Board { rows, cols } => (rows * cols) as u128,
+            Self::Board(geometry) => geometry.len() as u128,
             Self::One(_) => 1,
             Self::Items(items) => items.len() as u128,
         }
@@ -32,9 +33,7 @@ impl List {
     fn member(&self, index: u64) -> Scalar {
         match self {
             Self::Range(low, _) => Scalar(low.wrapping_add_unsigned(index), 0),
-            Self::Board { cols, .. } => {
-                Scalar(index as i64 / *cols as i64, index as i64 % *cols as i64)
-            }
+            Self::Board(geometry) => geometry.cell(index as usize),
             Self::One(item) => *item,
             Self::Items(items) => items[index as usize],
         }
@@ -47,9 +46,7 @@ impl List {
     pub fn contains(&self, value: Scalar) -> bool {
         match self {
             Self::Range(low, high) => (*low..=*high).contains(&value.0),
-            Self::Board { rows, cols } => {
-                (0..*rows as i64).contains(&value.0) && (0..*cols as i64).contains(&value.1)
-            }
+            Self::Board(geometry) => geometry.contains(value),
             Self::One(item) => *item == value,
             Self::Items(items) => items.contains(&value),
         }

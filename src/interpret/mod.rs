@@ -23,7 +23,7 @@ pub use setup::{Opening, grid_size, output_line, set_up};
 pub use stage::{Prepared, Shape, Stage};
 pub use text::OutputFacts;
 pub use turn::{Choice, Ending};
-pub use world::{Ground, Piece, World};
+pub use world::{Ground, PieceState, World};
 
 use std::rc::Rc;
 

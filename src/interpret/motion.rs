@@ -4,8 +4,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::fault::{FaultKind, MAX_NESTING};
 use super::list::List;
-use super::place::Place;
-use super::{Abort, Machine, Piece, Value};
+use super::place::CellSet;
+use super::{Abort, Machine, PieceState, Value};
 use crate::diagnostic::Span;
 use crate::ir::{Push, Reaction, Scalar, Trigger};
 
@@ -34,7 +34,7 @@ struct Moved {
 impl Machine<'_> {
     /// Whether a cell is on the board and its tile is not solid.
     pub(super) fn is_open(&self, cell: Scalar) -> bool {
-        let index = self.game.stage.index(cell);
+        let index = self.game.stage.geometry.index(cell);
         index.is_some_and(|index| !self.game.rules.tiles[self.world().tiles[index].tile().0].solid)
     }
 
@@ -49,13 +49,14 @@ impl Machine<'_> {
             .position(|piece| piece.covers(cell, self.game.stage) && !self.is_ghost(piece))
     }
 
-    fn is_ghost(&self, piece: &Piece) -> bool {
+    fn is_ghost(&self, piece: &PieceState) -> bool {
         self.game.stage.kinds[piece.kind.0].ghost
     }
 
     /// Where a step from a cell lands, unless the board itself stops it.
     fn landing(&self, from: Scalar, by: Scalar) -> Option<Scalar> {
-        from.checked_add(by).filter(|&to| self.is_open(to) && !self.game.stage.has_wall(from, by))
+        let stage = self.game.stage;
+        stage.geometry.step(from, by).filter(|&to| self.is_open(to) && !stage.has_wall(from, by))
     }
 
     /// Whether another piece keeps this one off a cell.
@@ -78,7 +79,7 @@ impl Machine<'_> {
     pub(super) fn reach(&self, piece: usize, along: Scalar) -> i128 {
         self.now.world().pieces[piece]
             .cells(self.game.stage)
-            .map(|cell| cell.dot(along))
+            .map(|cell| self.game.stage.geometry.along(cell, along))
             .max()
             .unwrap_or(0)
     }
@@ -86,7 +87,9 @@ impl Machine<'_> {
     pub(super) fn put(&mut self, index: usize, at: Scalar, span: Span) -> Result<(), Abort> {
         let (stage, piece) = (self.game.stage, &self.now.world().pieces[index]);
         let fits = |&offset| {
-            at.checked_add(offset)
+            stage
+                .geometry
+                .step(at, offset)
                 .is_some_and(|cell| self.is_open(cell) && !self.is_taken(cell, index))
         };
         if !stage.shape(piece.shape).iter().all(fits) {
@@ -173,7 +176,7 @@ impl Machine<'_> {
         let order = self.in_order(movers);
         for piece in order.iter().map(|piece| piece.0 as usize) {
             let old = self.now.world().pieces[piece].clone();
-            self.now.place(piece, old.at.and_then(|at| at.checked_add(by)));
+            self.now.place(piece, old.at.and_then(|at| stage.geometry.step(at, by)));
             let new = &self.now.world().pieces[piece];
             if !self.game.rules.reactions.is_empty() {
                 let left = old.cells(stage).filter(|&cell| !new.covers(cell, stage)).collect();
@@ -236,9 +239,9 @@ impl Machine<'_> {
     ) -> Result<SmallVec<[Scalar; 1]>, Abort> {
         let mut place = self.place(&reaction.place)?;
         match &mut place {
-            Place::Pieces(pieces) => pieces.retain(|other| *other != piece),
-            Place::Kinds(_, except) => *except = Some(piece),
-            Place::Tiles(_) | Place::Cells(_) => {}
+            CellSet::Pieces(pieces) => pieces.retain(|other| *other != piece),
+            CellSet::Kinds(_, except) => *except = Some(piece),
+            CellSet::Tiles(_) | CellSet::Cells(_) => {}
         }
         Ok(cells.iter().copied().filter(|&cell| self.is_on(cell, &place)).collect())
     }

@@ -9,7 +9,7 @@ use crate::ir::{Expr, ExprKind, KindId, Scalar, Type, Unary};
 type Cells = SmallVec<[Scalar; 8]>;
 
 /// A side of `on`, in a form that is quick to ask about one cell.
-pub(super) enum Place<'e> {
+pub(super) enum CellSet<'e> {
     Tiles(&'e [crate::ir::TileId]),
     /// The pieces of some kinds, but for one.
     Kinds(&'e [KindId], Option<usize>),
@@ -29,8 +29,8 @@ impl Machine<'_> {
         let (left, right) = (self.place(left)?, self.place(right)?);
         // Tiles are quick to ask about and slow to list.
         let (listed, asked) =
-            if let Place::Tiles(_) = left { (right, left) } else { (left, right) };
-        if let Place::Cells(cells) = &listed {
+            if let CellSet::Tiles(_) = left { (right, left) } else { (left, right) };
+        if let CellSet::Cells(cells) = &listed {
             self.afford::<Scalar>(cells.len() as usize)?;
         }
         let cells = self.cells_of(&listed);
@@ -53,61 +53,62 @@ impl Machine<'_> {
         self.world().pieces.get(index).filter(|piece| piece.shape == 0).map(|piece| piece.at)
     }
 
-    pub(super) fn place<'e>(&mut self, expr: &'e Expr) -> Result<Place<'e>, Abort> {
+    pub(super) fn place<'e>(&mut self, expr: &'e Expr) -> Result<CellSet<'e>, Abort> {
         Ok(match (&expr.kind, expr.ty.member()) {
-            (ExprKind::Tiles(tiles), _) => Place::Tiles(tiles),
+            (ExprKind::Tiles(tiles), _) => CellSet::Tiles(tiles),
             (ExprKind::Pieces(kinds), _) => {
                 self.spend(self.world().pieces.len())?;
-                Place::Kinds(kinds, None)
+                CellSet::Kinds(kinds, None)
             }
             (_, Type::Piece(_)) => {
                 let pieces: SmallVec<_> =
                     self.members(expr)?.iter().map(|piece| piece.0 as usize).collect();
                 pieces.iter().try_for_each(|&piece| self.known(piece, expr.span).map(drop))?;
-                Place::Pieces(pieces)
+                CellSet::Pieces(pieces)
             }
-            _ => Place::Cells(self.members(expr)?),
+            _ => CellSet::Cells(self.members(expr)?),
         })
     }
 
-    pub(super) fn is_on(&self, cell: Scalar, place: &Place) -> bool {
+    pub(super) fn is_on(&self, cell: Scalar, place: &CellSet) -> bool {
         let (stage, world) = (self.game.stage, self.world());
         match place {
-            Place::Tiles(tiles) => {
-                stage.index(cell).is_some_and(|index| tiles.contains(&world.tiles[index].tile()))
-            }
-            Place::Pieces(pieces) => {
+            CellSet::Tiles(tiles) => stage
+                .geometry
+                .index(cell)
+                .is_some_and(|index| tiles.contains(&world.tiles[index].tile())),
+            CellSet::Pieces(pieces) => {
                 pieces.iter().any(|&piece| world.pieces[piece].covers(cell, stage))
             }
-            Place::Kinds(kinds, except) => {
+            CellSet::Kinds(kinds, except) => {
                 (world.pieces.iter().enumerate()).any(|(index, piece)| {
                     piece.covers(cell, stage)
                         && kinds.contains(&piece.kind)
                         && Some(index) != *except
                 })
             }
-            Place::Cells(cells) => cells.contains(cell),
+            CellSet::Cells(cells) => cells.contains(cell),
         }
     }
 
-    pub(super) fn cells_of(&self, place: &Place) -> Cells {
+    pub(super) fn cells_of(&self, place: &CellSet) -> Cells {
         let (stage, world) = (self.game.stage, self.world());
         match place {
-            Place::Tiles(tiles) => {
+            CellSet::Tiles(tiles) => {
                 let indexes = (0..world.tiles.len())
                     .filter(|&index| tiles.contains(&world.tiles[index].tile()));
-                indexes.map(|index| stage.cell(index)).collect()
+                indexes.map(|index| stage.geometry.cell(index)).collect()
             }
-            Place::Pieces(pieces) => {
+            CellSet::Pieces(pieces) => {
                 pieces.iter().flat_map(|&piece| world.pieces[piece].cells(stage)).collect()
             }
-            Place::Kinds(kinds, _) => world
+            CellSet::Kinds(kinds, _) => world
                 .pieces
                 .iter()
                 .filter(|piece| kinds.contains(&piece.kind))
                 .flat_map(|piece| piece.cells(stage))
                 .collect(),
-            Place::Cells(cells) => cells.iter().collect(),
+            CellSet::Cells(cells) => cells.iter().collect(),
         }
     }
 }

@@ -8,10 +8,11 @@ use super::fault::{FaultKind, MAX_ENTRIES, MAX_PIECES};
 use super::list::List;
 use super::stage::{KindSetup, VarSetup};
 use super::{
-    Abort, Domain, Ending, Game, Ground, LARGE_BOARD, Machine, OutputFacts, Piece, Prepared, Shape,
-    Stage, Value, World,
+    Abort, Domain, Ending, Game, Ground, LARGE_BOARD, Machine, OutputFacts, PieceState, Prepared,
+    Shape, Stage, Value, World,
 };
 use crate::diagnostic::{Diagnostic, Source};
+use crate::geometry::Geometry;
 use crate::ir::{DrawnPiece, Expr, Field, KindId, ParamId, Rules, Scalar, Text, Type};
 use crate::level::{Board, Level};
 use crate::search::{Claim, Watch};
@@ -44,7 +45,7 @@ pub fn set_up(
         stage.kinds.clear();
         drawn_fields.clear();
     }
-    let mut setup = Setup::new(rules, prepared, (board.rows, board.cols), (stage, world), watch);
+    let mut setup = Setup::new(rules, prepared, board.geometry(), (stage, world), watch);
     setup.claim(drawn_bytes(prepared, board))?;
     setup.draw(board);
     setup.params(&level.params)?;
@@ -68,7 +69,7 @@ fn drawn_bytes(prepared: &Prepared, board: &Board) -> u64 {
         true => board.cells_from_glyph(prepared.first_glyph_with_pieces).count(),
         false => 0,
     };
-    (cells * size_of::<Ground>() + pieces * size_of::<Piece>()) as u64
+    (cells * size_of::<Ground>() + pieces * size_of::<PieceState>()) as u64
 }
 
 /// Works out a size in `grid(R, C)`, from what a case has given so far.
@@ -82,7 +83,7 @@ pub fn grid_size(
 ) -> Result<i64, Diagnostic> {
     let prepared = Prepared::without_board(rules);
     let Opening { stage, world, .. } = &mut Opening::default();
-    let mut setup = Setup::new(rules, &prepared, (rows, cols), (stage, world), None);
+    let mut setup = Setup::new(rules, &prepared, Geometry { rows, cols }, (stage, world), None);
     let number =
         setup.params_without_board(params, size).and_then(|()| setup.machine().number(size));
     number.map_err(|abort| abort.presume_fault().diagnostic(source))
@@ -97,15 +98,15 @@ pub fn output_line(
     facts: &OutputFacts,
     out: &mut String,
 ) -> Result<(), Abort> {
-    let Board { rows, cols, .. } = level.board;
+    let geometry = level.board.geometry();
     if rules.params.is_empty() {
-        let stage = &Stage { rows, cols, ..Stage::default() };
+        let stage = &Stage { geometry, ..Stage::default() };
         static NOTHING: LazyLock<World> = LazyLock::new(World::default);
         return Machine::new(Game { rules, prepared, stage }, &NOTHING, None)
             .output_line(text, facts, out);
     }
     let Opening { stage, world, .. } = &mut Opening::default();
-    let mut setup = Setup::new(rules, prepared, (rows, cols), (stage, world), None);
+    let mut setup = Setup::new(rules, prepared, geometry, (stage, world), None);
     setup.draw(&level.board);
     setup.params(&level.params)?;
     setup.machine().output_line(text, facts, out)
@@ -126,7 +127,7 @@ impl<'a> Setup<'a> {
     fn new(
         rules: &'a Rules,
         prepared: &'a Prepared,
-        (rows, cols): (usize, usize),
+        geometry: Geometry,
         (stage, world): (&'a mut Stage, &'a mut World),
         watch: Option<&'a Watch<'a>>,
     ) -> Self {
@@ -136,13 +137,13 @@ impl<'a> Setup<'a> {
             ..KindSetup::default()
         });
         stage.kinds.extend(kinds.skip(stage.kinds.len()));
-        (stage.rows, stage.cols, stage.limit) = (rows, cols, None);
+        (stage.geometry, stage.limit) = (geometry, None);
         stage.params.clear();
         stage.shapes.clear();
         stage.vars.clear();
         world.vars.clear();
         world.pieces.clear();
-        world.pieces.extend(prepared.singles.iter().map(|&kind| Piece {
+        world.pieces.extend(prepared.singles.iter().map(|&kind| PieceState {
             kind,
             at: None,
             shape: 0,
@@ -197,8 +198,8 @@ impl<'a> Setup<'a> {
                 let single = self.rules.kinds[piece.kind.0].single;
                 let id =
                     if single { self.prepared.single(piece.kind) } else { self.world.pieces.len() };
-                let (at, glyph) = (Some(self.stage.cell(index)), Some(glyph.into()));
-                let new = Piece {
+                let (at, glyph) = (Some(self.stage.geometry.cell(index)), Some(glyph.into()));
+                let new = PieceState {
                     kind: piece.kind,
                     at,
                     shape: 0,
@@ -235,20 +236,21 @@ impl<'a> Setup<'a> {
         if std::mem::replace(&mut taken[first], true) {
             return None;
         }
-        let origin = self.stage.cell(first);
-        let (mut shape, mut next) = (vec![Scalar(0, 0)], 0);
-        while let Some(&Scalar(row, col)) = shape.get(next) {
-            for offset in Scalar::ORTHOGONAL.map(|by| Scalar(row + by.0, col + by.1)) {
-                if let Some(index) =
-                    self.stage.index(Scalar(origin.0 + offset.0, origin.1 + offset.1))
-                    && board.glyphs[index] == board.glyphs[first]
-                    && !std::mem::replace(&mut taken[index], true)
-                {
-                    shape.push(offset);
-                }
+        let geometry = &self.stage.geometry;
+        let (origin, mut cells, mut next) = (geometry.cell(first), vec![geometry.cell(first)], 0);
+        while let Some(&cell) = cells.get(next) {
+            for to in geometry.steps_to_neighbors().iter().filter_map(|&by| geometry.step(cell, by))
+            {
+                let is_new = |index: usize| {
+                    board.glyphs[index] == board.glyphs[first]
+                        && !std::mem::replace(&mut taken[index], true)
+                };
+                cells.extend(geometry.index(to).is_some_and(is_new).then_some(to));
             }
             next += 1;
         }
+        let mut shape: Shape =
+            cells.iter().map(|cell| Scalar(cell.0 - origin.0, cell.1 - origin.1)).collect();
         shape.sort_unstable();
         Some(shape)
     }
@@ -388,7 +390,7 @@ impl<'a> Setup<'a> {
         // An expression must not see some pieces with their fields and others without.
         let mut all = SmallVec::<[_; 8]>::new();
         let has_fields =
-            |(_, piece): &(usize, &Piece)| !self.rules.kinds[piece.kind.0].fields.is_empty();
+            |(_, piece): &(usize, &PieceState)| !self.rules.kinds[piece.kind.0].fields.is_empty();
         for (index, piece) in self.world.pieces.iter().enumerate().filter(has_fields) {
             // One glyph may draw several pieces of a kind. They were added one after another.
             let earlier =
@@ -407,7 +409,7 @@ impl<'a> Setup<'a> {
     }
 
     /// The fields of a piece, before which its glyph draws `twins` others of its kind.
-    fn fields_of(&self, piece: &Piece, twins: usize) -> Result<Fields, Abort> {
+    fn fields_of(&self, piece: &PieceState, twins: usize) -> Result<Fields, Abort> {
         let drawn = piece.glyph.and_then(|glyph| {
             self.rules.glyphs[glyph]
                 .pieces

@@ -1,6 +1,7 @@
 //! What stays fixed while a level is played.
 
 use super::{Domain, Ground};
+use crate::geometry::Geometry;
 use crate::ir::{Expr, KindId, Node, Read, Rules, Scalar, Type};
 
 /// What follows from a spec alone, worked out once for all its levels.
@@ -92,8 +93,7 @@ pub type Shape = Vec<Scalar>;
 /// What follows from a spec and one level.
 #[derive(Clone, Debug, Default)]
 pub struct Stage {
-    pub rows: usize,
-    pub cols: usize,
+    pub geometry: Geometry,
     /// As in `Board::walls`.
     pub walls: Vec<u8>,
     pub params: Vec<i64>,
@@ -148,20 +148,10 @@ impl Stage {
         Scalar(span(|cell| cell.0), span(|cell| cell.1))
     }
 
-    /// A cell's place in reading order, if it is on the board.
-    pub fn index(&self, Scalar(row, col): Scalar) -> Option<usize> {
-        ((row as u64) < self.rows as u64 && (col as u64) < self.cols as u64)
-            .then(|| row as usize * self.cols + col as usize)
-    }
-
-    pub fn cell(&self, index: usize) -> Scalar {
-        Scalar((index / self.cols) as i64, (index % self.cols) as i64)
-    }
-
     /// Whether a thin wall stops a step by `by` from `cell`.
     pub fn has_wall(&self, cell: Scalar, by: Scalar) -> bool {
         !self.walls.is_empty()
-            && (self.index(cell).zip(by.direction()))
+            && (self.geometry.index(cell).zip(by.direction()))
                 .is_some_and(|(index, side)| self.walls[index] >> side & 1 == 1)
     }
 }

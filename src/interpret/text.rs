@@ -3,10 +3,8 @@
 use std::fmt::Write;
 
 use super::fault::FaultKind;
-use super::{Abort, Choice, Machine, Piece, Value};
+use super::{Abort, Choice, Machine, PieceState, Value};
 use crate::ir::{Output, Scalar, Text, Type};
-
-const DIRECTIONS: [&str; 4] = ["up", "down", "left", "right"];
 
 /// What an output line may tell of a case.
 #[derive(Default)]
@@ -90,12 +88,12 @@ impl Machine<'_> {
     /// Writes a value as a label has it, with no spaces.
     pub fn show(&self, value: Scalar, ty: &Type, out: &mut String) {
         let Scalar(first, second) = value;
-        let written = match (ty, value.direction()) {
+        let written = match (ty, self.game.stage.geometry.name_of(value)) {
             (Type::Bool, _) => write!(out, "{}", first != 0),
             (Type::Enum(id), _) => {
                 out.write_str(&self.game.rules.enums[id.0].values[first as usize])
             }
-            (Type::Vector, Some(direction)) => out.write_str(DIRECTIONS[direction]),
+            (Type::Vector, Some(name)) => out.write_str(name),
             (Type::Vector | Type::Cell, _) => write!(out, "{first}:{second}"),
             (Type::Piece(_), _) => out.write_str(&self.piece_label(first as usize)),
             (Type::Number | Type::List(_), _) => write!(out, "{first}"),
@@ -106,7 +104,7 @@ impl Machine<'_> {
     /// A value as a spec would write it, for a message.
     pub(super) fn describe(&self, value: Scalar, ty: &Type) -> String {
         let mut text = String::new();
-        match (ty, value.direction()) {
+        match (ty, self.game.stage.geometry.name_of(value)) {
             (Type::Cell, _) => return format!("cell({}, {})", value.0, value.1),
             (Type::Vector, None) => return format!("({}, {})", value.0, value.1),
             _ => self.show(value, ty, &mut text),
@@ -116,7 +114,7 @@ impl Machine<'_> {
 
     pub fn piece_label(&self, index: usize) -> String {
         let (rules, pieces) = (self.game.rules, &self.now.world().pieces);
-        let name = |piece: &Piece| {
+        let name = |piece: &PieceState| {
             let glyph = piece
                 .glyph
                 .or(rules.kinds[piece.kind.0].first_glyph)
@@ -126,7 +124,7 @@ impl Machine<'_> {
                 .unwrap_or_else(|| rules.kinds[piece.kind.0].name.clone())
         };
         let mine = name(&pieces[index]);
-        let is_twin = |(other, piece): (usize, &Piece)| {
+        let is_twin = |(other, piece): (usize, &PieceState)| {
             other != index && piece.at.is_some() && name(piece) == mine
         };
         match pieces[index].at {

@@ -16,7 +16,7 @@ pub struct World {
     pub tiles: Arc<Vec<Ground>>,
     /// The piece of each `piece` kind, and then the others. Between moves, the others are all on
     /// the board and in the order of lists; within a move, none changes its index.
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<PieceState>,
     /// Every entry of every var, as its place in its list.
     pub vars: Vec<u64>,
 }
@@ -47,7 +47,7 @@ impl Ground {
 }
 
 #[derive(Clone, Debug)]
-pub struct Piece {
+pub struct PieceState {
     pub kind: KindId,
     /// Its first cell, unless it is removed.
     pub at: Option<Scalar>,
@@ -61,7 +61,7 @@ pub struct Piece {
     pub id: usize,
 }
 
-impl Piece {
+impl PieceState {
     /// The id of a piece that has not been given one yet.
     pub const NEW: usize = usize::MAX;
 
@@ -117,14 +117,14 @@ impl World {
     }
 
     /// Gives each added piece the least id that neither this world nor the one before uses.
-    pub fn name_new_pieces(&mut self, before: &[Piece]) {
-        if self.pieces.iter().any(|piece| piece.id == Piece::NEW) {
+    pub fn name_new_pieces(&mut self, before: &[PieceState]) {
+        if self.pieces.iter().any(|piece| piece.id == PieceState::NEW) {
             let taken: foldhash::HashSet<_> =
                 self.pieces.iter().chain(before).map(|piece| piece.id).collect();
             let free = (0..).filter(|id| !taken.contains(id));
             self.pieces
                 .iter_mut()
-                .filter(|piece| piece.id == Piece::NEW)
+                .filter(|piece| piece.id == PieceState::NEW)
                 .zip(free)
                 .for_each(|(piece, id)| piece.id = id);
         }

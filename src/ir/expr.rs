@@ -40,23 +40,8 @@ impl Type {
 pub struct Scalar(pub i64, pub i64);
 
 impl Scalar {
-    /// Up, down, left and right.
-    pub const ORTHOGONAL: [Self; 4] = [Self(-1, 0), Self(1, 0), Self(0, -1), Self(0, 1)];
-    /// The same four, as the cells that they lead to come in reading order.
-    pub const READING_ORDER: [Self; 4] = [Self(-1, 0), Self(0, -1), Self(0, 1), Self(1, 0)];
-
-    /// A vector's place in [`Self::ORTHOGONAL`].
-    pub fn direction(self) -> Option<usize> {
-        Self::ORTHOGONAL.iter().position(|&direction| direction == self)
-    }
-
     pub fn checked_add(self, other: Self) -> Option<Self> {
         Some(Self(self.0.checked_add(other.0)?, self.1.checked_add(other.1)?))
-    }
-
-    pub fn dot(self, other: Self) -> i128 {
-        (i128::from(self.0) * i128::from(other.0))
-            .saturating_add(i128::from(self.1) * i128::from(other.1))
     }
 }
 
@@ -257,9 +242,6 @@ impl Binary {
             Self::Gt => (a > b).into(),
             Self::Ge => (a >= b).into(),
             Self::Pair => Scalar(a.0, b.0),
-            Self::Distance => {
-                i64::try_from(a.0.abs_diff(b.0).checked_add(a.1.abs_diff(b.1))?).ok()?.into()
-            }
             _ => unreachable!("{self:?} is not arithmetic"),
         })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::bits::{self, bits_for};
-use crate::interpret::{Game, Ground, Piece, World};
+use crate::interpret::{Game, Ground, PieceState, World};
 use crate::ir::{Action, KindId, Node};
 
 /// Packs tidy worlds: every var, every tile if any can change, and then each kind's pieces in
@@ -96,8 +96,10 @@ impl<'a> Plain<'a> {
         for (kind, record) in self.kinds.iter().enumerate() {
             let end = offset + stage.kinds[kind].most * record.bits();
             for piece in world.pieces.iter().filter(|piece| piece.kind.0 == kind) {
-                let place =
-                    piece.at.and_then(|at| stage.index(at)).map_or(0, |index| index as u64 + 1);
+                let place = piece
+                    .at
+                    .and_then(|at| stage.geometry.index(at))
+                    .map_or(0, |index| index as u64 + 1);
                 let parts = [place, piece.shape as u64, piece.value.abs_diff(record.least_value)];
                 parts
                     .iter()
@@ -133,14 +135,14 @@ impl<'a> Plain<'a> {
         for (index, record) in self.kinds.iter().enumerate() {
             for _ in 0..stage.kinds[index].most {
                 let [place, shape, value] = [0, 1, 2].map(|part| take(record.widths[part]));
-                let piece = Piece {
+                let piece = PieceState {
                     kind: KindId(index),
-                    at: place.checked_sub(1).map(|index| stage.cell(index as usize)),
+                    at: place.checked_sub(1).map(|index| stage.geometry.cell(index as usize)),
                     shape: shape as usize,
                     value: record.least_value.wrapping_add_unsigned(value),
                     fields: record.widths[3..].iter().map(|&width| take(width)).collect(),
                     glyph: None,
-                    id: Piece::NEW,
+                    id: PieceState::NEW,
                 };
                 if rules.kinds[index].single {
                     world.pieces[prepared.single(KindId(index))] = piece;

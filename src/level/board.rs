@@ -1,5 +1,7 @@
 //! A board as it was drawn.
 
+use crate::geometry::Geometry;
+
 /// The glyphs of a level. A `piece` kind is drawn once, or not at all if it has an `at`.
 /// A puzzle with no tiles has a board of 0 by 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -16,6 +18,10 @@ pub struct Board {
 impl Board {
     /// A cell of a blank board: the first tile, with its first value.
     pub const BLANK: u16 = u16::MAX;
+
+    pub fn geometry(&self) -> Geometry {
+        Geometry { rows: self.rows, cols: self.cols }
+    }
 
     /// The cells of a board that is not blank whose glyph is `least` or a later one, each with that
     /// glyph. Few are, so they are sought 64 cells at a time.

@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::layout::compact::{Grid, Layout, RowPlan};
+use crate::geometry::Grid;
+use crate::layout::compact::{Layout, RowPlan};
 
 /// Row `n + 1` is what the clock's statements make of row `n`, with every piece in its slot still.
 #[derive(Clone, Default)]

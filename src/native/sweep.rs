@@ -97,7 +97,7 @@ impl Compiled<'_> {
         SweepInfo { walker, reach }: SweepInfo,
     ) -> Option<Outcome> {
         let (grid, start) = (self.layout.plan.grid, self.start());
-        let board_words = grid.index(self.layout.game.stage.rows, 0).div_ceil(64);
+        let board_words = grid.index(self.layout.game.stage.geometry.rows, 0).div_ceil(64);
         self.workspace.boards.begin(grid.words(), self.layout.start_place(walker));
         self.has_swept = true;
         let (mut cost, mut frame, mut count, mut states, mut reported) = (0, 0, 1, 1, 0);

@@ -47,12 +47,12 @@ pub struct Piece<'a> {
 impl Position {
     /// The board's height: 0 in a puzzle with no board.
     pub fn rows(&self) -> usize {
-        self.stage.rows
+        self.stage.geometry.rows
     }
 
     /// The board's width: 0 in a puzzle with no board.
     pub fn cols(&self) -> usize {
-        self.stage.cols
+        self.stage.geometry.cols
     }
 
     /// Whether the puzzle has `board thin walls`.
@@ -71,8 +71,11 @@ impl Position {
     ///
     /// If the cell is off the board.
     pub fn tile(&self, row: usize, col: usize) -> Tile<'_> {
-        let ground = self.world.tiles
-            [self.stage.index(Scalar(row as i64, col as i64)).expect("the cell is on the board")];
+        let ground = self.world.tiles[self
+            .stage
+            .geometry
+            .index(Scalar(row as i64, col as i64))
+            .expect("the cell is on the board")];
         let kind = &self.puzzle.rules().tiles[ground.tile().0];
         let value = kind.values[ground.value as usize];
         let glyph = self.find_glyph(|glyph| {
@@ -198,7 +201,7 @@ impl Position {
 
     /// The glyph that draws this piece best: on the right tile, with the fields that it has now,
     /// and otherwise as it was drawn.
-    fn piece_glyph(&self, piece: &interpret::Piece, on: Option<&Tile>) -> Option<String> {
+    fn piece_glyph(&self, piece: &interpret::PieceState, on: Option<&Tile>) -> Option<String> {
         let domains = &self.stage.kinds[piece.kind.0].fields;
         let tile = on.map_or(0, |tile| tile.kind_index);
         let merits = |(index, glyph): (usize, &Glyph)| {

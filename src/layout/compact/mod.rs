@@ -13,7 +13,7 @@ mod tables;
 mod unpack;
 
 pub use plan::{
-    Column, DomainId, DomainPlan, Fields, Grid, Packing, Plan, Pool, Shapes, TilesPlan, VarPlan,
+    Column, DomainId, DomainPlan, Fields, Packing, Plan, Pool, Shapes, TilesPlan, VarPlan,
 };
 pub use row::RowPlan;
 pub use tables::{Constant, SlotFact, Table};
@@ -24,6 +24,7 @@ use smallvec::SmallVec;
 
 use super::bits::bits_for;
 use crate::analysis::{Analysis, Part};
+use crate::geometry::Grid;
 use crate::interpret::{Domain, Game, Ground, World};
 use crate::ir::{Expr, KindId, Type, VarId};
 use crate::optimisations::{FastPath, FastPaths};
@@ -31,9 +32,9 @@ use crate::search::{Claim, Watch};
 use pools::Pools;
 
 /// States of up to this many words are kept in registers.
-const MOST_WORDS_IN_REGISTERS: usize = 4;
+const MAX_WORDS_IN_REGISTERS: usize = 4;
 /// Lists of up to this many values are built into the code.
-const MOST_BUILT_IN_VALUES: usize = 8;
+const MAX_BUILT_IN_VALUES: usize = 8;
 /// A frame number gets this many bits, or fewer, but not fewer than the least, to save a word.
 const FRAME_BITS: std::ops::RangeInclusive<usize> = 26..=32;
 /// About how long laying a level out takes, for each cell and each index of its grid.
@@ -90,7 +91,7 @@ impl<'a> Layout<'a> {
             pools,
             outline,
         };
-        layout.plan.grid = Grid::for_board(game.stage.rows, game.stage.cols);
+        layout.plan.grid = Grid::of(&game.stage.geometry);
         layout.plan.outside = game.rules.tiles.len() as u32;
         layout.lay_ground();
         layout.list_members();
@@ -109,8 +110,8 @@ impl<'a> Layout<'a> {
     /// Claims the memory for laying a level out: its ground, and the regions of its pieces. That work
     /// cannot be cut short, so there must be the time for it too.
     pub fn claim<'w>(game: Game, watch: &'w Watch) -> Option<Claim<'w>> {
-        let (rows, cols) = (game.stage.rows, game.stage.cols);
-        let places = (Grid::for_board(rows, cols).len + rows * cols) as u64;
+        let geometry = &game.stage.geometry;
+        let places = (Grid::of(geometry).len + geometry.len()) as u64;
         let expected = Duration::from_nanos(places * NANOS_PER_PLACE);
         if expected > NEGLIGIBLE_TIME
             && watch.limits.time.is_some_and(|most| watch.elapsed() + expected > most)
@@ -199,7 +200,7 @@ impl<'a> Layout<'a> {
         }
         self.plan.words = key.used.div_ceil(64).max(1);
         self.plan.in_registers = !self.pools.classes.is_empty()
-            || analysis.optimisations.registers && self.plan.words <= MOST_WORDS_IN_REGISTERS;
+            || analysis.optimisations.registers && self.plan.words <= MAX_WORDS_IN_REGISTERS;
     }
 
     fn suits_footprints(&self) -> bool {
@@ -214,10 +215,10 @@ impl<'a> Layout<'a> {
     }
 
     fn lay_ground(&mut self) {
-        let (grid, cols) = (self.plan.grid, self.game.stage.cols);
+        let (grid, cols) = (self.plan.grid, self.game.stage.geometry.cols);
         self.ground.clear();
         self.ground.resize(grid.len, self.plan.outside);
-        for row in 0..self.game.stage.rows {
+        for row in 0..self.game.stage.geometry.rows {
             let (codes, tiles) =
                 (&mut self.ground[grid.index(row, 0)..], &self.start.tiles[row * cols..][..cols]);
             codes.iter_mut().zip(tiles).for_each(|(code, ground)| *code = ground.tile);
@@ -227,7 +228,8 @@ impl<'a> Layout<'a> {
                 |&cell: &usize| self.analysis.tiles.sources[self.start.tiles[cell].tile().0];
             self.changing = (0..self.start.tiles.len()).filter(can_change).collect();
             for &cell in &self.changing {
-                self.ground[grid.index(cell / cols, cell % cols)] = self.plan.changing();
+                self.ground[grid.place(Some(self.game.stage.geometry.cell(cell)))] =
+                    self.plan.changing();
             }
         }
     }
@@ -279,10 +281,10 @@ impl<'a> Layout<'a> {
         let Domain::Listed { values, .. } = domain else { return DomainPlan::Range };
         let capacity = values.len().next_power_of_two();
         if *list.ty.member() == Type::Cell
-            && values.iter().all(|&cell| self.game.stage.index(cell).is_some())
+            && values.iter().all(|&cell| self.game.stage.geometry.contains(cell))
         {
             DomainPlan::Board { capacity }
-        } else if values.len() <= MOST_BUILT_IN_VALUES {
+        } else if values.len() <= MAX_BUILT_IN_VALUES {
             DomainPlan::Short(values.clone())
         } else {
             DomainPlan::Long { capacity }

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::pools::Class;
-use super::{Column, Fields, Grid, Layout, Packing};
-use crate::interpret::{Ground, Piece, World};
+use super::{Column, Fields, Layout, Packing};
+use crate::geometry::Grid;
+use crate::interpret::{Ground, PieceState, World};
 use crate::ir::KindId;
 use crate::layout::bits;
 
@@ -95,12 +96,12 @@ impl Layout<'_> {
     fn pack_few<'w>(
         &self,
         kind: KindId,
-        pieces: impl Iterator<Item = &'w Piece> + Clone,
+        pieces: impl Iterator<Item = &'w PieceState> + Clone,
         fields: Fields,
         classes: &[usize],
         state: &mut [u64],
     ) {
-        let record = |piece: &Piece| {
+        let record = |piece: &PieceState| {
             self.plan.pools[kind.0]
                 .record
                 .iter()
@@ -123,7 +124,7 @@ impl Layout<'_> {
         }
     }
 
-    fn pack_pattern(&self, piece: &Piece, state: &mut [u64]) {
+    fn pack_pattern(&self, piece: &PieceState, state: &mut [u64]) {
         let place = self.plan.grid.place(piece.at) as u32;
         let is_alike = |class: &&Class| {
             class.kind == piece.kind
@@ -150,7 +151,7 @@ impl Layout<'_> {
     }
 
     /// A column of a piece, as code sees it.
-    pub(super) fn column(&self, piece: &Piece, column: Column) -> i64 {
+    pub(super) fn column(&self, piece: &PieceState, column: Column) -> i64 {
         match column {
             Column::Place => self.plan.grid.place(piece.at) as i64,
             Column::Field(id) => {
@@ -167,7 +168,7 @@ impl Layout<'_> {
     }
 
     /// A column of a piece, as a state holds it.
-    fn code(&self, piece: &Piece, column: Column) -> u64 {
+    fn code(&self, piece: &PieceState, column: Column) -> u64 {
         let value = self.column(piece, column);
         match column {
             Column::Place if self.plan.pools[piece.kind.0].numbered && value != Grid::GONE => {

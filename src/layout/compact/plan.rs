@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::RowPlan;
+use crate::geometry::Grid;
 use crate::interpret::{Ground, Stage};
 use crate::ir::{FieldId, KindId, Scalar, VarId};
 
@@ -48,56 +49,6 @@ impl Plan {
     }
 }
 
-/// Numbers the cells in reading order, with rows a power of two apart and a margin all round, so
-/// that a step of one cell needs no test for the edge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Grid {
-    pub shift: u32,
-    /// A power of two.
-    pub len: usize,
-}
-
-impl Grid {
-    /// The place of a removed piece. No cell has this index.
-    pub const GONE: i64 = 0;
-    /// The index of every cell beyond the margin.
-    pub const FAR: i64 = 1;
-    /// The rows before the first: one of margin, and one for the two indexes above.
-    pub const TOP: usize = 2;
-
-    pub fn for_board(rows: usize, cols: usize) -> Self {
-        // All small boards get one grid, and so can share their code.
-        let stride = (cols + 1).next_power_of_two().max(16);
-        Self {
-            shift: stride.ilog2(),
-            len: (stride * (Self::TOP + rows + 1) + 1).next_power_of_two().max(256),
-        }
-    }
-
-    /// The words in a bitboard, which has a bit for each index.
-    pub fn words(self) -> usize {
-        self.len / 64
-    }
-
-    pub fn index(self, row: usize, col: usize) -> usize {
-        (row + Self::TOP) << self.shift | col
-    }
-
-    /// The index of a cell on the board, or [`Self::GONE`].
-    pub fn place(self, at: Option<Scalar>) -> usize {
-        at.map_or(Self::GONE as usize, |cell| self.index(cell.0 as usize, cell.1 as usize))
-    }
-
-    pub fn cell(self, index: usize) -> Scalar {
-        Scalar((index >> self.shift) as i64 - Self::TOP as i64, (index % (1 << self.shift)) as i64)
-    }
-
-    /// How far apart the indexes of two cells of the board are, if `by` leads from one to the other.
-    pub fn offset(self, by: Scalar) -> i64 {
-        (by.0 << self.shift) + by.1
-    }
-}
-
 /// Room for the level's shapes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shapes {
@@ -111,14 +62,14 @@ pub struct Shapes {
 impl Shapes {
     /// If no shape is larger than this, each is padded to the largest by repeating a cell, so that
     /// the code needs no loop over cells.
-    pub const MOST_PADDED: usize = 4;
+    pub const MAX_PADDED: usize = 4;
 
     pub(super) fn of(stage: &Stage) -> Self {
         let sizes = || (0..stage.shape_count()).map(|shape| stage.shape(shape).len());
         let (count, largest) =
             (stage.shape_count().next_power_of_two().max(8), sizes().max().unwrap_or(1));
-        if largest <= Self::MOST_PADDED {
-            return Self { count, largest, cells: count * Self::MOST_PADDED };
+        if largest <= Self::MAX_PADDED {
+            return Self { count, largest, cells: count * Self::MAX_PADDED };
         }
         Self {
             count,
@@ -128,7 +79,7 @@ impl Shapes {
     }
 
     pub fn are_padded(self) -> bool {
-        self.largest <= Self::MOST_PADDED
+        self.largest <= Self::MAX_PADDED
     }
 }
 
@@ -231,7 +182,7 @@ pub enum Packing {
 
 impl Pool {
     /// Clock pools with no more slots than this have exactly as many pieces, and are not indexed.
-    pub const MOST_SCANNED: usize = 4;
+    pub const MAX_SCANNED: usize = 4;
 
     pub fn slots(&self) -> std::ops::Range<usize> {
         self.first..self.first + self.capacity
@@ -241,7 +192,7 @@ impl Pool {
     pub fn has_cover(&self) -> bool {
         match self.packing {
             Packing::Few { .. } => false,
-            Packing::Clock => self.shaped || self.capacity > Self::MOST_SCANNED,
+            Packing::Clock => self.shaped || self.capacity > Self::MAX_SCANNED,
             Packing::Patterned | Packing::Sorted(_) => true,
         }
     }

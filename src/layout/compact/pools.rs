@@ -1,19 +1,19 @@
 //! Chooses how the pieces of each kind are packed.
 
 use super::regions::Region;
-use super::{Allocator, Column, Fields, Layout, MOST_WORDS_IN_REGISTERS, Packing, Pool, round_up};
+use super::{Allocator, Column, Fields, Layout, MAX_WORDS_IN_REGISTERS, Packing, Pool, round_up};
 use crate::analysis::Part;
-use crate::interpret::Piece;
+use crate::interpret::PieceState;
 use crate::ir::KindId;
 use crate::layout::bits::bits_for;
 
 /// The most pieces of one kind, and of all kinds, that are kept in registers.
-const MOST_FEW: usize = 8;
-const MOST_IN_REGISTERS: usize = 20;
+const MAX_FEW: usize = 8;
+const MAX_IN_REGISTERS: usize = 20;
 /// A state that fits in this many bits with plain indexes for places is not worth narrowing.
 const NARROW_ENOUGH: usize = 22;
 /// The most entries in the table of patterns.
-const MOST_PATTERNS: usize = 1 << 18;
+const MAX_PATTERNS: usize = 1 << 18;
 /// Slots for the pieces that one turn adds: a slot is never used twice within a turn.
 const SPARE_SLOTS: usize = 1 << 14;
 
@@ -77,9 +77,9 @@ impl Layout<'_> {
             let (packing, capacity) = if is_clocked(kind) {
                 (
                     Packing::Clock,
-                    if count <= Pool::MOST_SCANNED { count } else { round_up(count + count / 16) },
+                    if count <= Pool::MAX_SCANNED { count } else { round_up(count + count / 16) },
                 )
-            } else if let Some(few) = self.few(kind, MOST_IN_REGISTERS - in_registers, key) {
+            } else if let Some(few) = self.few(kind, MAX_IN_REGISTERS - in_registers, key) {
                 in_registers += count;
                 (few, count)
             } else if let Some(bits) =
@@ -120,7 +120,7 @@ impl Layout<'_> {
     }
 
     /// What tells a piece from others of its kind for good.
-    pub(super) fn traits(&self, piece: &Piece) -> smallvec::SmallVec<[i64; 4]> {
+    pub(super) fn traits(&self, piece: &PieceState) -> smallvec::SmallVec<[i64; 4]> {
         let fields =
             self.game.rules.kinds[piece.kind.0].fields.iter().map(|field| Column::Field(field.id));
         let lasting = fields.filter(|&column| !self.changes(piece.kind, column));
@@ -215,7 +215,7 @@ impl Layout<'_> {
         let pieces = &self.pools.members[kind.0].pieces;
         let changing = pool.record.iter().filter(|&&(column, _)| self.changes(kind, column));
         let fits = changing.map(|&(_, width)| width).sum::<u32>() < 63
-            && pieces.len() <= most.min(MOST_FEW);
+            && pieces.len() <= most.min(MAX_FEW);
         if !self.analysis.optimisations.registers || pool.shaped || facts.added || !fits {
             return None;
         }
@@ -251,7 +251,7 @@ impl Layout<'_> {
         let (facts, optimisations) = (&self.analysis.kinds[kind.0], self.analysis.optimisations);
         let pieces = &self.pools.members[kind.0].pieces;
         let is_small =
-            (self.pools.classes.len() + pieces.len()) * self.plan.grid.len <= MOST_PATTERNS;
+            (self.pools.classes.len() + pieces.len()) * self.plan.grid.len <= MAX_PATTERNS;
         if !optimisations.patterns
             || facts.added
             || !facts.changed_fields.is_empty()
@@ -275,7 +275,7 @@ impl Layout<'_> {
         let bits = other_bits
             + classes.iter().map(|class| class.bits.offset_of(class.bits.count)).sum::<usize>();
         let can_stack = self.game.rules.kinds[kind.0].ghost && classes.len() < pieces.len();
-        if can_stack || bits.div_ceil(64) > sorted_bits.div_ceil(64).min(MOST_WORDS_IN_REGISTERS) {
+        if can_stack || bits.div_ceil(64) > sorted_bits.div_ceil(64).min(MAX_WORDS_IN_REGISTERS) {
             return None;
         }
         self.pools.members[kind.0].pieces =
@@ -304,7 +304,7 @@ impl Layout<'_> {
                 .len()
                 .next_power_of_two()
                 .max(32)
-                .min(MOST_PATTERNS / self.plan.grid.len);
+                .min(MAX_PATTERNS / self.plan.grid.len);
         }
     }
 }

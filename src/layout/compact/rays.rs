@@ -39,7 +39,8 @@ impl Layout<'_> {
             () if stops.iter().any(|tile| tile.0 == code as usize) => true.into(),
             () => T::MAX,
         };
-        let (first, end, stride) = (grid.index(0, 0), grid.index(stage.rows, 0), 1 << grid.shift);
+        let (first, end, stride) =
+            (grid.index(0, 0), grid.index(stage.geometry.rows, 0), 1 << grid.shift);
         let mut allowed = SmallVec::<[T; 256]>::from_elem(false.into(), end + stride);
         let allowed = allowed.as_mut_slice();
         let cells = allowed[first..end].iter_mut().zip(&self.ground[first..]);
@@ -71,7 +72,9 @@ impl Layout<'_> {
         leftwards[first..end].copy_from_slice(&left);
         rightwards[first..end].copy_from_slice(&right);
         drop((up, down, left, right));
-        for far in (0..stage.cols.next_power_of_two().ilog2()).step_by(2).map(|power| 1 << power) {
+        for far in
+            (0..stage.geometry.cols.next_power_of_two().ilog2()).step_by(2).map(|power| 1 << power)
+        {
             look_ahead(
                 &mut allowed[first..end],
                 &leftwards[first..],
@@ -106,11 +109,11 @@ impl Layout<'_> {
         let (stage, grid) = (self.game.stage, self.plan.grid);
         let first = grid.index(0, 0);
         let next = first.wrapping_add_signed(grid.offset(Scalar::ORTHOGONAL[direction]) as isize);
-        let mut ahead = Cow::Borrowed(&allowed[next..][..stage.rows << grid.shift]);
+        let mut ahead = Cow::Borrowed(&allowed[next..][..stage.geometry.rows << grid.shift]);
         for (cell, _) in
             stage.walls.iter().enumerate().filter(|(_, walls)| *walls >> direction & 1 == 1)
         {
-            ahead.to_mut()[grid.place(Some(stage.cell(cell))) - first] = false.into();
+            ahead.to_mut()[grid.place(Some(stage.geometry.cell(cell))) - first] = false.into();
         }
         ahead
     }

@@ -21,9 +21,7 @@ impl Layout<'_> {
         let starts_well =
             places().count() == pieces.len() && places().all(|at| self.fits(shape, at));
         if moves == (Vectors::Along { rows: true, cols: true }) || !starts_well {
-            let fitting = (0..self.start.tiles.len())
-                .map(|cell| stage.cell(cell))
-                .filter(|&at| self.fits(shape, at));
+            let fitting = stage.geometry.cells().filter(|&at| self.fits(shape, at));
             let mut all: Vec<_> =
                 fitting.chain(places()).map(|at| grid.place(Some(at)) as u32).collect();
             all.sort_unstable();
@@ -64,27 +62,19 @@ impl Layout<'_> {
         };
         visit(from, &mut places);
         match moves {
-            Vectors::Along { rows: true, .. } => {
-                (0..stage.rows as i64).for_each(|row| visit(Scalar(row, from.1), &mut places))
-            }
-            Vectors::Along { cols: true, .. } => {
-                (0..stage.cols as i64).for_each(|col| visit(Scalar(from.0, col), &mut places))
-            }
+            Vectors::Along { rows: true, .. } => (0..stage.geometry.rows as i64)
+                .for_each(|row| visit(Scalar(row, from.1), &mut places)),
+            Vectors::Along { cols: true, .. } => (0..stage.geometry.cols as i64)
+                .for_each(|col| visit(Scalar(from.0, col), &mut places)),
             Vectors::Along { .. } => {}
             Vectors::Listed(vectors) => {
                 let mut next = 0;
                 while let Some(&place) = places.get(next) {
                     let at = grid.cell(place as usize);
-                    for by in vectors {
-                        visit(
-                            Scalar(at.0.saturating_add(by.0), at.1.saturating_add(by.1)),
-                            &mut places,
-                        );
-                        visit(
-                            Scalar(at.0.saturating_sub(by.0), at.1.saturating_sub(by.1)),
-                            &mut places,
-                        );
-                    }
+                    let back = |by: &Scalar| Scalar(by.0.saturating_neg(), by.1.saturating_neg());
+                    (vectors.iter().flat_map(|by| [*by, back(by)]))
+                        .filter_map(|by| stage.geometry.step(at, by))
+                        .for_each(|next| visit(next, &mut places));
                     next += 1;
                 }
             }
@@ -97,7 +87,7 @@ impl Layout<'_> {
     pub(super) fn fits(&self, shape: usize, at: Scalar) -> bool {
         let stage = self.game.stage;
         stage.shape(shape).iter().all(|&offset| {
-            let cell = at.checked_add(offset).filter(|&cell| stage.index(cell).is_some());
+            let cell = stage.geometry.step(at, offset);
             cell.is_some() && !self.is_solid_code(self.ground[self.plan.grid.place(cell)])
         })
     }

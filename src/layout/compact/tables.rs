@@ -1,7 +1,8 @@
 //! The data of a level that machine code reads.
 
 use super::pools::Class;
-use super::{Column, DomainId, DomainPlan, Grid, Layout, Shapes};
+use super::{Column, DomainId, DomainPlan, Layout, Shapes};
+use crate::geometry::Grid;
 use crate::interpret::Domain;
 use crate::ir::{KindId, ParamId, Scalar, Tiles};
 use crate::layout::bits;
@@ -111,8 +112,8 @@ impl Layout<'_> {
             stage.kinds[kind.0].defaults[field].as_ref().and_then(|place| place.as_ref().ok())
         };
         match constant {
-            Constant::Rows => stage.rows as i64,
-            Constant::Cols => stage.cols as i64,
+            Constant::Rows => stage.geometry.rows as i64,
+            Constant::Cols => stage.geometry.cols as i64,
             Constant::Param(param) => stage.params[param.0],
             Constant::Count(kind) => self.pools.members[kind.0].pieces.len() as i64,
             Constant::Most(kind) => stage.kinds[kind.0].most as i64,
@@ -220,7 +221,7 @@ impl Layout<'_> {
 
     fn fill_entries<T: Copy>(&self, table: &Table, out: &mut [T], entry: impl Fn(i64) -> T) {
         let (rules, stage, grid) = (self.game.rules, self.game.stage, self.plan.grid);
-        let index_of = |cell: usize| grid.place(Some(stage.cell(cell)));
+        let index_of = |cell: usize| grid.place(Some(stage.geometry.cell(cell)));
         let shapes = 0..stage.shape_count();
         let mut list = |values: &mut dyn Iterator<Item = i64>| {
             out.iter_mut().zip(values).for_each(|(out, value)| *out = entry(value))
@@ -238,7 +239,7 @@ impl Layout<'_> {
             Table::ShapeOffsets | Table::ShapeVectors { .. } => {
                 let len = |shape| {
                     if self.plan.shapes.are_padded() {
-                        Shapes::MOST_PADDED
+                        Shapes::MAX_PADDED
                     } else {
                         stage.shape(shape).len()
                     }
@@ -314,14 +315,11 @@ impl Layout<'_> {
             Table::Footprints { if_open } => {
                 for (shape, out) in shapes.zip(out.chunks_mut(grid.len)) {
                     out.fill(entry(-i64::from(*if_open)));
-                    for at in (0..self.start.tiles.len())
-                        .map(|cell| stage.cell(cell))
-                        .filter(|&at| !if_open || self.fits(shape, at))
+                    for at in stage.geometry.cells().filter(|&at| !if_open || self.fits(shape, at))
                     {
-                        let cells = stage
-                            .shape(shape)
-                            .iter()
-                            .filter_map(|&offset| stage.index(at.checked_add(offset)?));
+                        let cells = stage.shape(shape).iter().filter_map(|&offset| {
+                            stage.geometry.index(stage.geometry.step(at, offset)?)
+                        });
                         out[grid.place(Some(at))] =
                             entry(cells.fold(0, |bits, cell| bits | 1 << cell));
                     }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Column, Fields, Grid, Layout, Packing};
-use crate::interpret::{Piece, World};
+use super::{Column, Fields, Layout, Packing};
+use crate::geometry::Grid;
+use crate::interpret::{PieceState, World};
 use crate::ir::KindId;
 use crate::layout::bits;
 
@@ -57,12 +58,12 @@ impl Layout<'_> {
     }
 
     /// The pieces of the first position, slot by slot. They hold all that a state leaves out.
-    fn first_pieces(&self, kind: KindId) -> impl Iterator<Item = Piece> {
+    fn first_pieces(&self, kind: KindId) -> impl Iterator<Item = PieceState> {
         self.pools.members[kind.0].pieces.iter().map(|&piece| self.start.pieces[piece].clone())
     }
 
-    fn unpack_few(&self, kind: KindId, records: Fields, state: &[u64]) -> Option<Vec<Piece>> {
-        let unpack = |(slot, mut piece): (usize, Piece)| {
+    fn unpack_few(&self, kind: KindId, records: Fields, state: &[u64]) -> Option<Vec<PieceState>> {
+        let unpack = |(slot, mut piece): (usize, PieceState)| {
             let mut record = records.read(state, slot);
             for &(column, width) in self.plan.pools[kind.0].record.iter().rev() {
                 self.decode(&mut piece, column, bits::read(&[record], 0, width))?;
@@ -73,16 +74,21 @@ impl Layout<'_> {
         self.first_pieces(kind).enumerate().map(unpack).collect()
     }
 
-    fn unpack_sorted(&self, kind: KindId, columns: &[Fields], state: &[u64]) -> Option<Vec<Piece>> {
+    fn unpack_sorted(
+        &self,
+        kind: KindId,
+        columns: &[Fields],
+        state: &[u64],
+    ) -> Option<Vec<PieceState>> {
         let declared = &self.game.rules.kinds[kind.0];
-        let model = self.first_pieces(kind).next().unwrap_or_else(|| Piece {
+        let model = self.first_pieces(kind).next().unwrap_or_else(|| PieceState {
             kind,
             at: None,
             shape: 0,
             value: declared.values[0],
             fields: smallvec::smallvec![0; declared.fields.len()],
             glyph: None,
-            id: Piece::NEW,
+            id: PieceState::NEW,
         });
         let unpack = |slot: usize| {
             let mut piece = model.clone();
@@ -95,7 +101,7 @@ impl Layout<'_> {
         (0..columns[0].count).take_while(is_used).map(unpack).collect()
     }
 
-    fn unpack_patterns(&self, kind: KindId, state: &[u64]) -> Option<Vec<Piece>> {
+    fn unpack_patterns(&self, kind: KindId, state: &[u64]) -> Option<Vec<PieceState>> {
         let mut pieces = Vec::new();
         for class in self.pools.classes.iter().filter(|class| class.kind == kind) {
             let (region, read) = (&class.region, |index| class.bits.read(state, index) as usize);
@@ -114,10 +120,10 @@ impl Layout<'_> {
         Some(pieces)
     }
 
-    fn unpack_row(&self, kind: KindId, row: &[u64]) -> Option<Vec<Piece>> {
+    fn unpack_row(&self, kind: KindId, row: &[u64]) -> Option<Vec<PieceState>> {
         let plan = &self.plan.row;
         let places: &[u32] = bytemuck::cast_slice(&row[plan.places..]);
-        let unpack = |(slot, mut piece): (usize, Piece)| {
+        let unpack = |(slot, mut piece): (usize, PieceState)| {
             self.set(&mut piece, Column::Place, places[slot].into())?;
             for &field in &self.analysis.kinds[kind.0].changed_fields {
                 self.set(&mut piece, Column::Field(field), row[plan.field(field) + slot])?;
@@ -128,7 +134,7 @@ impl Layout<'_> {
     }
 
     /// Sets a column from what a state holds of it.
-    fn decode(&self, piece: &mut Piece, column: Column, code: u64) -> Option<()> {
+    fn decode(&self, piece: &mut PieceState, column: Column, code: u64) -> Option<()> {
         let kind = piece.kind.0;
         let value = match column {
             Column::Place if self.plan.pools[kind].numbered => {
@@ -140,13 +146,13 @@ impl Layout<'_> {
         self.set(piece, column, value)
     }
 
-    fn set(&self, piece: &mut Piece, column: Column, value: u64) -> Option<()> {
+    fn set(&self, piece: &mut PieceState, column: Column, value: u64) -> Option<()> {
         let (stage, kind) = (self.game.stage, piece.kind.0);
         match column {
             Column::Place if value == Grid::GONE as u64 => piece.at = None,
             Column::Place => {
                 let cell = self.plan.grid.cell(value as usize);
-                piece.at = Some(stage.index(cell).map(|_| cell)?);
+                piece.at = Some(stage.geometry.index(cell).map(|_| cell)?);
             }
             Column::Field(id) => {
                 let index = self.game.rules.kinds[kind].field_index(id);

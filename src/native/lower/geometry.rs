@@ -5,8 +5,9 @@
 //! padding. Other files take an index only as a key to tables and bitboards, in reading order.
 
 use super::{Guarded, Item, Lower, Members};
+use crate::geometry::Grid;
 use crate::ir::{Scalar, TileId};
-use crate::layout::compact::{Constant, Grid, Table};
+use crate::layout::compact::{Constant, Table};
 use crate::native::scalar::{Bin, Range, Val};
 
 /// No piece can move by a vector that is longer than this in either part.
@@ -215,7 +216,8 @@ impl Lower<'_> {
     }
 
     pub fn neighbors(&mut self, cell: Item) -> Vec<Guarded> {
-        Scalar::READING_ORDER.map(|by| self.neighbor(cell, by)).into()
+        let steps = self.layout.game.stage.geometry.steps_to_neighbors();
+        steps.iter().map(|&by| self.neighbor(cell, by)).collect()
     }
 
     fn neighbor(&mut self, cell: Item, by: Scalar) -> Guarded {

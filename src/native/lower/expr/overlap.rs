@@ -1,7 +1,8 @@
 //! `on`: the cells of the cheaper side are listed, and the other side is asked about each.
 
+use crate::geometry::Grid;
 use crate::ir::{Expr, ExprKind, Type, Unary};
-use crate::layout::compact::{Column, Grid};
+use crate::layout::compact::Column;
 use crate::native::lower::{Item, List, LoopKind, Lower, Members, PieceRef, Visit};
 use crate::native::scalar::Val;
 

@@ -2,9 +2,10 @@
 
 use super::records::{Packer, Records};
 use super::{Form, List, Members};
+use crate::geometry::Grid;
 use crate::interpret::with_stack;
 use crate::ir::{Binary, Expr, ExprKind, KindId, Type, Unary};
-use crate::layout::compact::{Column, Grid};
+use crate::layout::compact::Column;
 use crate::native::lower::{Guarded, Item, LoopKind, Lower, Occupant, Value};
 use crate::native::scalar::{Range, Val};
 

@@ -1,7 +1,8 @@
 //! The keys by which pieces come in lists.
 
+use crate::geometry::Grid;
 use crate::ir::KindId;
-use crate::layout::compact::{Column, Grid, Packing};
+use crate::layout::compact::{Column, Packing};
 use crate::native::lower::{Item, LoopKind, Lower, PieceRef};
 use crate::native::scalar::{Range, Val};
 

@@ -2,8 +2,9 @@
 
 use super::pieces::KindGroup;
 use super::registers::StateReg;
+use crate::geometry::Grid;
 use crate::ir::{KindId, Kinds};
-use crate::layout::compact::{Column, Grid, Packing, Shapes, SlotFact, Table};
+use crate::layout::compact::{Column, Packing, Shapes, SlotFact, Table};
 use crate::native::lower::{Item, LoopKind, Lower, PieceRef, Region, Scratch};
 use crate::native::scalar::{Range, Val};
 use crate::optimisations::FastPath;
@@ -32,7 +33,7 @@ impl Lower<'_> {
     /// Where a shape's cells begin in the tables of offsets.
     pub fn first_offset(&mut self, shape: Val) -> Val {
         if self.plan.shapes.are_padded() {
-            return self.code.mul(shape, Shapes::MOST_PADDED as i64);
+            return self.code.mul(shape, Shapes::MAX_PADDED as i64);
         }
         self.look_up(Table::ShapeStarts, shape, Range::below(self.plan.shapes.cells))
     }

@@ -2,8 +2,9 @@
 
 use super::forwarding::ColumnWrite;
 use super::registers::StateReg;
+use crate::geometry::Grid;
 use crate::ir::{KindId, Kinds};
-use crate::layout::compact::{Column, Constant, Grid, Packing, Table};
+use crate::layout::compact::{Column, Constant, Packing, Table};
 use crate::native::lower::{Item, Lower, PieceRef, Region, Scratch};
 use crate::native::scalar::{Access, Range, Val};
 

@@ -1,8 +1,9 @@
 //! Unpacks the pieces of a parent, and enters them in the covers.
 
 use super::registers::StateReg;
+use crate::geometry::Grid;
 use crate::ir::KindId;
-use crate::layout::compact::{Column, Fields, Grid, Packing, SlotFact, Table};
+use crate::layout::compact::{Column, Fields, Packing, SlotFact, Table};
 use crate::native::lower::{LoopKind, Lower, Scratch};
 use crate::native::scalar::{Array, Range, Sharing, Val};
 

@@ -1,7 +1,8 @@
 //! Whether a piece can step, and how far. Nothing here changes the state.
 
+use crate::geometry::Grid;
 use crate::ir::TileId;
-use crate::layout::compact::{Column, Grid};
+use crate::layout::compact::Column;
 use crate::native::lower::{Item, LoopKind, Lower, PieceRef, StateReg};
 use crate::native::scalar::{Range, Val};
 

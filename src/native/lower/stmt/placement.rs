@@ -1,7 +1,8 @@
 //! `put`, `add` and `remove`.
 
+use crate::geometry::Grid;
 use crate::ir::{Expr, KindId};
-use crate::layout::compact::{Column, Constant, DomainId, Grid, Table};
+use crate::layout::compact::{Column, Constant, DomainId, Table};
 use crate::native::lower::{Item, List, LoopKind, Lower, PieceRef, StateReg};
 use crate::native::runtime::Status;
 use crate::native::scalar::{Range, Val};

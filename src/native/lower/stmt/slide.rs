@@ -4,8 +4,9 @@
 use super::collision::Travel;
 use super::step::Followers;
 use crate::analysis::CalmReactions;
+use crate::geometry::Grid;
 use crate::ir::{KindId, TileId};
-use crate::layout::compact::{Column, Grid};
+use crate::layout::compact::Column;
 use crate::native::lower::{
     FUEL_PER_STEP, Item, List, LoopKind, Lower, MAX_IN_NETWORK, Members, Packer, PieceRef,
     sorting_network,
