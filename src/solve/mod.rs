@@ -24,7 +24,7 @@ use crate::search::{Algorithm, Crew, Outcome, Progress, Reason, Solution, Task, 
 use replay::{Cut, Replay};
 
 /// A thread keeps the memory of a level for the next one, unless it is more than this.
-const MOST_KEPT_BYTES: u64 = 1 << 20;
+const MAX_KEPT_BYTES: u64 = 1 << 20;
 /// About what a move of a solution takes while it is labelled, beside its packed state.
 const BYTES_PER_LABEL: u64 = 200;
 
@@ -142,7 +142,7 @@ impl Engine {
             }
             Err(fault) => Err(Error::in_set_up(&self.puzzle, fault)),
         };
-        worker.opening = (opening.world.bytes() <= MOST_KEPT_BYTES).then_some(opening);
+        worker.opening = (opening.world.bytes() <= MAX_KEPT_BYTES).then_some(opening);
         report
     }
 
@@ -197,14 +197,20 @@ impl Engine {
                     Some(outcome) => outcome,
                     None => task.run(algorithm, space, buffers)?,
                 };
-                Ok((self.labelled(verdict, space, origin, watch), states, bytes))
+                let mut choices = Vec::new();
+                let verdict = self.labelled(verdict, space, origin, watch, &mut choices);
+                if !matches!(verdict, Ok(Verdict::Solved(_))) {
+                    choices.clear();
+                }
+                Ok((verdict, choices, states, bytes))
             },
         )?;
-        let verdict;
-        (verdict, stats.states, stats.bytes) =
-            done.unwrap_or_else(|reason| (Ok(Verdict::Undecided { reason, at_least: 0 }), 0, 0));
+        let (verdict, choices);
+        (verdict, choices, stats.states, stats.bytes) = done.unwrap_or_else(|reason| {
+            (Ok(Verdict::Undecided { reason, at_least: 0 }), Vec::new(), 0, 0)
+        });
         stats.search_time = watch.elapsed().saturating_sub(stats.compile_time);
-        Ok(Report { verdict: verdict?, stats })
+        Ok(Report { verdict: verdict?, stats, choices })
     }
 
     fn without_search(&self, verdict: Verdict<Vec<String>>, watch: &Watch) -> Report {
@@ -216,6 +222,7 @@ impl Engine {
         Report {
             verdict,
             stats: Stats { states: 1, search_time: watch.elapsed(), backend, ..Stats::default() },
+            choices: Vec::new(),
         }
     }
 
@@ -226,6 +233,7 @@ impl Engine {
         space: &LevelSpace,
         origin: Origin,
         watch: &Watch,
+        choices: &mut Vec<usize>,
     ) -> Result<Verdict<Vec<String>>, Error> {
         let Solution { cost, moves, path } = match verdict {
             Verdict::Solved(solution) => solution,
@@ -243,8 +251,14 @@ impl Engine {
             Err(reason) => return Ok(Verdict::Undecided { reason, at_least: cost }),
         };
         let replay = Replay { space, ignore_wins: false, watch };
-        let before_win = replay.follow(origin.position(&self.puzzle), &path[..path.len() - 1]);
-        match before_win.and_then(|last| replay.step(&last, None)) {
+        let mut targets =
+            path[1..path.len() - 1].iter().map(|state| Some(&state[..])).chain([None]);
+        let won = targets.try_fold(origin.position(&self.puzzle), |position, target| {
+            let (next, choice) = replay.step(&position, target)?;
+            choices.extend(self.options.choices.then_some(choice));
+            Ok(next)
+        });
+        match won {
             Ok(won) if won.cost() - origin.position.map_or(0, Position::cost) != cost => {
                 Ok(Verdict::Undecided { reason: space.report_mismatch(), at_least: 0 })
             }

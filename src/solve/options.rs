@@ -37,6 +37,9 @@ pub struct Options {
     /// [`Self::paths`] and a limit on states, some puzzles are searched much faster, and the count
     /// for a solved level may then leave out the positions that cost as much as its solution.
     pub exact_counts: bool,
+    /// Whether paths come with [`Report::choices`]. For the workbench, and as unstable.
+    #[doc(hidden)]
+    pub choices: bool,
     /// For this crate's own tests.
     #[doc(hidden)]
     pub optimisations: Optimisations,
@@ -54,6 +57,7 @@ impl Default for Options {
             limits: Limits::default(),
             paths: true,
             exact_counts: true,
+            choices: false,
             optimisations: Optimisations::ALL,
             checks: Checks::default(),
         }
@@ -79,6 +83,10 @@ pub struct Report {
     pub verdict: Verdict<Vec<String>>,
     /// What it took.
     pub stats: Stats,
+    /// For each move of the path, its place among the moves on offer, since several may share a
+    /// label. It is empty without [`Options::choices`].
+    #[doc(hidden)]
+    pub choices: Vec<usize>,
 }
 
 /// What solving one level took.

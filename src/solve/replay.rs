@@ -22,12 +22,18 @@ pub struct Replay<'a> {
 impl Replay<'_> {
     /// Follows a path, which begins with the state of `start`, to its last state.
     pub fn follow(&self, start: Position, path: &[Vec<u64>]) -> Result<Position, Cut> {
-        path[1..].iter().try_fold(start, |position, next| self.step(&position, Some(next)))
+        path[1..].iter().try_fold(start, |position, next| Ok(self.step(&position, Some(next))?.0))
     }
 
     /// Plays the first of the cheapest moves that lead to a state or, with none given, that win.
-    pub fn step(&self, position: &Position, next: Option<&[u64]>) -> Result<Position, Cut> {
-        let mut best: Option<(u64, Choice, World)> = None;
+    /// Also gives its place among the moves on offer.
+    pub fn step(
+        &self,
+        position: &Position,
+        next: Option<&[u64]>,
+    ) -> Result<(Position, usize), Cut> {
+        let mut best: Option<(u64, Choice, usize, World)> = None;
+        let mut offered = 0;
         let cheapest = u64::from(!position.game().rules.has_costs);
         let tried = self.machine(position).each_choice(&mut |machine, choice| {
             if let Ending::Legal { cost, wins } = machine.play(choice, self.ignore_wins)?
@@ -36,15 +42,16 @@ impl Replay<'_> {
             {
                 let world = machine.tidy_world();
                 if next.is_none_or(|next| self.space.holds(next, &world)) {
-                    best = Some((cost, choice.clone(), world));
+                    best = Some((cost, choice.clone(), offered, world));
                     if cost == cheapest {
                         return Ok(ControlFlow::Break(()));
                     }
                 }
             }
+            offered += 1;
             Ok(ControlFlow::Continue(()))
         });
-        let (cost, choice, world) = match (tried, best) {
+        let (cost, choice, place, world) = match (tried, best) {
             (Err(stop @ Abort::Stop(_)), _) | (Err(stop), None) => {
                 return Err(cut(position, stop, None));
             }
@@ -52,7 +59,7 @@ impl Replay<'_> {
         };
         let label =
             self.machine(position).label(&choice).map_err(|abort| cut(position, abort, None))?;
-        Ok(position.after(world, Ending::Legal { cost, wins: next.is_none() }, &label))
+        Ok((position.after(world, Ending::Legal { cost, wins: next.is_none() }, &label), place))
     }
 
     /// Plays every move of a position, and fails with the first fault.
