@@ -27,7 +27,8 @@
 //! | search a state space of your own | [`search`] |
 //!
 //! The default cargo feature `native` compiles rules to machine code. Without it they are
-//! interpreted, with the same results.
+//! interpreted, with the same results. The default feature `cli` builds the `puzzle-run` command,
+//! and a program that uses only the library can leave it out.
 
 #[cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 mod analysis;
@@ -47,13 +48,13 @@ mod puzzle;
 pub mod search;
 mod solve;
 mod syntax;
+#[doc(hidden)]
+pub mod workbench;
 
 pub use diagnostic::{Diagnostic, Place, Severity, printable};
 pub use explore::{Count, Exploration, Explored};
 pub use ir::{Expect, Symbol};
 pub use level::{Glyph, Level, Role, Sketch};
-#[doc(hidden)]
-pub use level::{RunLengthError, expand_run_lengths};
 #[doc(hidden)]
 pub use optimisations::{Checks, FastPath, FastPaths, Optimisations};
 pub use position::{Argument, Error, Move, Piece, Played, Position, Status, Tile, join_path};

@@ -3,17 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
+use puzzle_run::workbench::render::words::{count, level_and_origin};
 use puzzle_run::{Diagnostic, Level, Limits, Puzzle, Severity, printable};
 
 use super::args::{LevelArgs, LimitArgs, ParamArgs};
 use super::exit::{Exit, Failure, print_diagnostics};
 use super::load::{self, Format};
-use super::render::json;
-use super::render::words::{count, level_and_origin};
-use super::{console, interrupt};
+use super::{console, interrupt, json};
 
 /// After this many bad levels, the rest are not read.
-const MOST_BAD_LEVELS: usize = 20;
+const MAX_BAD_LEVELS: usize = 20;
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  puzzle-run check *.puzzle\n  \
@@ -93,7 +92,7 @@ fn check(path: &Path, args: &CheckArgs) -> Result<Exit, Failure> {
 impl Findings {
     /// Some mistakes show only when a level's vars are worked out and `start` runs.
     fn set_up_levels(&mut self, puzzle: &Puzzle, args: &CheckArgs) -> Result<(), Failure> {
-        let most_problems = self.problems.len() + MOST_BAD_LEVELS;
+        let most_problems = self.problems.len() + MAX_BAD_LEVELS;
         let limits = args.limits.limits();
         for level in load::levels(puzzle, &args.levels, Format::new(args.judge))? {
             self.levels += 1;
@@ -156,7 +155,7 @@ impl Findings {
 impl Problem {
     fn print(&self, as_json: bool) {
         if as_json {
-            return console::print(&json::problem(&self.diagnostic, self.level.as_ref()).line());
+            return console::print(&json::problem(&self.diagnostic, self.level.as_ref()));
         }
         print_diagnostics([&self.diagnostic]);
         if let Some(level) = &self.level {

@@ -6,20 +6,21 @@
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crossterm::terminal::{Clear, ClearType};
+use anstream::ColorChoice;
+use indicatif::{ProgressBar, ProgressStyle};
+use puzzle_run::workbench::render::ink::Ink;
 
 use super::exit::Exit;
-use super::render::ink::Ink;
 
 const BUFFER_BYTES: usize = 1 << 16;
 /// The width of output that is not for a terminal.
 const DEFAULT_WIDTH: usize = 100;
 
-static CONSOLE: Mutex<Console> = Mutex::new(Console { results: Vec::new(), has_status: false });
+static CONSOLE: Mutex<Console> = Mutex::new(Console { results: Vec::new(), status: None });
 
 struct Console {
     results: Vec<u8>,
-    has_status: bool,
+    status: Option<ProgressBar>,
 }
 
 /// Prints results. If they cannot be written, the program ends: quietly, for a closed pipe.
@@ -39,13 +40,15 @@ pub fn message(text: &str) {
     write_error(text);
 }
 
-/// Replaces the status line. Standard error must be a terminal.
-pub fn set_status(text: &str) {
-    let text: String = text.chars().take(terminal_width().saturating_sub(1)).collect();
+/// Replaces the status line.
+pub fn set_status(text: String) {
+    let style = || ProgressStyle::with_template("{wide_msg}").expect("the template is sound");
     let mut console = lock();
     console.flush();
-    console.has_status = true;
-    write_error(&format!("\r{text}{}", Clear(ClearType::UntilNewLine)));
+    console
+        .status
+        .get_or_insert_with(|| ProgressBar::no_length().with_style(style()))
+        .set_message(text);
 }
 
 pub fn clear_status() {
@@ -58,12 +61,12 @@ pub fn flush() {
 
 /// How results are coloured.
 pub fn result_ink() -> Ink {
-    Ink::new(is_live(&io::stdout()) && allows_color())
+    Ink::new(anstream::stdout().current_choice() == ColorChoice::AlwaysAnsi)
 }
 
 /// How messages are coloured.
 pub fn message_ink() -> Ink {
-    Ink::new(is_live(&io::stderr()) && allows_color())
+    Ink::new(anstream::stderr().current_choice() == ColorChoice::AlwaysAnsi)
 }
 
 /// Whether a stream goes to a terminal that understands escape sequences.
@@ -77,21 +80,11 @@ pub fn is_live(stream: &impl IsTerminal) -> bool {
 
 /// The columns that results may fill.
 pub fn width() -> usize {
-    if io::stdout().is_terminal() {
-        return terminal_width();
-    }
-    std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).unwrap_or(DEFAULT_WIDTH)
-}
-
-fn terminal_width() -> usize {
-    match crossterm::terminal::size() {
-        Ok((columns @ 1.., _)) => columns.into(),
-        _ => DEFAULT_WIDTH,
-    }
-}
-
-fn allows_color() -> bool {
-    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    let columns = match io::stdout().is_terminal() {
+        true => crossterm::terminal::size().ok().map(|size| size.0.into()).filter(|&it| it > 0),
+        false => std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()),
+    };
+    columns.unwrap_or(DEFAULT_WIDTH)
 }
 
 fn lock() -> MutexGuard<'static, Console> {
@@ -121,8 +114,8 @@ impl Console {
     }
 
     fn clear_status(&mut self) {
-        if std::mem::take(&mut self.has_status) {
-            write_error(&format!("\r{}", Clear(ClearType::UntilNewLine)));
+        if let Some(status) = self.status.take() {
+            status.finish_and_clear();
         }
     }
 }

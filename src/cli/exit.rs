@@ -1,11 +1,12 @@
 //! How a command ends.
 
+use puzzle_run::workbench::render::answer::why_stopped;
+use puzzle_run::workbench::render::ink::{BAD, NOTE};
+use puzzle_run::workbench::render::words::level_name;
+use puzzle_run::workbench::{Refusal, render};
 use puzzle_run::{Diagnostic, Reason, SpecError, printable};
 
-use super::render::answer::why_stopped;
-use super::render::ink::{BAD, NOTE};
-use super::render::words::level_name;
-use super::{console, interrupt, render};
+use super::{console, interrupt};
 
 /// An exit code. Where several apply, the greatest of them in this order is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,11 +39,7 @@ impl Exit {
 
 /// Why a command could not go on.
 pub enum Failure {
-    /// A problem that has no place in a file.
-    Plain {
-        message: String,
-        help: Option<String>,
-    },
+    Plain(Refusal),
     /// Bad arguments, or a request for help or the version.
     Arguments(clap::Error),
     Diagnostics(Vec<Diagnostic>),
@@ -57,11 +54,11 @@ pub enum Failure {
 
 impl Failure {
     pub fn new(message: impl Into<String>) -> Self {
-        Self::Plain { message: message.into(), help: None }
+        Refusal::new(message).into()
     }
 
     pub fn with_help(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self::Plain { message: message.into(), help: Some(help.into()) }
+        Refusal::with_help(message, help).into()
     }
 
     /// A fault in a level, with the moves that lead to it and the board that they reach, or
@@ -83,7 +80,7 @@ impl Failure {
     pub fn report(self) -> Exit {
         let ink = console::message_ink();
         match self {
-            Self::Plain { message, help } => {
+            Self::Plain(Refusal { message, help }) => {
                 let mut text = format!("{} {}\n", ink.paint(BAD, "error:"), printable(&message));
                 if let Some(help) = help {
                     text += &format!("  {} {}\n", ink.paint(NOTE, "help:"), printable(&help));
@@ -116,6 +113,12 @@ pub fn print_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnosti
     for diagnostic in diagnostics {
         let color = console::message_ink().has_color();
         console::message(&format!("{}\n\n", diagnostic.render(color).trim_end()));
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        Self::Plain(refusal)
     }
 }
 

@@ -54,6 +54,15 @@ pub fn flow() -> ControlFlow<()> {
     if requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }
 
+/// A [`flow`] that also breaks once some time has passed from now.
+pub fn flow_for(time: Option<Duration>) -> impl Fn() -> ControlFlow<()> {
+    let deadline = time.and_then(|time| Instant::now().checked_add(time));
+    move || match deadline {
+        Some(deadline) if Instant::now() >= deadline => ControlFlow::Break(()),
+        _ => flow(),
+    }
+}
+
 /// The first position of a level. Ctrl-C, and the limits counted from now, hold for all play from it.
 pub fn start(puzzle: &Puzzle, level: &Level, limits: Limits) -> Result<Position, Error> {
     Position::start_within(puzzle, level, limits, |_| flow())
@@ -64,9 +73,14 @@ pub fn by_user() -> bool {
     PRESSED_AT.get().is_some()
 }
 
-/// Stops work whose result is no longer wanted, without ending the program, or allows it again.
-pub fn set_cancelled(cancelled: bool) {
-    CANCELLED.store(cancelled, Relaxed);
+/// Stops work whose result is no longer wanted, without ending the program.
+pub fn cancel() {
+    CANCELLED.store(true, Relaxed);
+}
+
+/// Allows work again, and says whether it was cancelled.
+pub fn resume() -> bool {
+    CANCELLED.swap(false, Relaxed)
 }
 
 pub fn is_overdue() -> bool {

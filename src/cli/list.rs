@@ -2,11 +2,10 @@
 
 use clap::Args;
 use puzzle_run::Puzzle;
+use puzzle_run::workbench::render::ink::STRONG;
 
-use super::console;
 use super::exit::{Exit, Failure};
-use super::render::ink::STRONG;
-use super::render::json::Object;
+use super::{console, json};
 
 #[derive(Args)]
 pub struct ListArgs {
@@ -21,12 +20,7 @@ pub fn run(args: &ListArgs) -> Result<Exit, Failure> {
     for (name, spec) in Puzzle::built_ins() {
         let shows = summary(spec);
         console::print(&if args.json {
-            let puzzle = Puzzle::parse(name, spec)?;
-            Object::new()
-                .with("name", name)
-                .with("title", puzzle.title())
-                .with("shows", shows)
-                .line()
+            json::built_in(name, Puzzle::parse(name, spec)?.title(), shows)
         } else {
             format!("{}  {shows}\n", ink.paint(STRONG, format!("{name:width$}")))
         });

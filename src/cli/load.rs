@@ -3,16 +3,17 @@
 use std::io::Read;
 use std::path::Path;
 
+use puzzle_run::workbench::render::words::did_you_mean;
+use puzzle_run::workbench::with_param;
 use puzzle_run::{Level, Puzzle};
 
 use super::args::{LevelArgs, ParamArgs, SpecArgs};
 use super::exit::{Failure, print_diagnostics};
 use super::files::{self, STANDARD_INPUT};
 use super::select;
-use super::suggest::did_you_mean;
 
 /// The largest spec file, pictures included.
-const MOST_SPEC_BYTES: u64 = 1 << 26;
+const MAX_SPEC_BYTES: u64 = 1 << 26;
 
 /// Levels as they are read. Work should stop at the first failure.
 pub type Levels<'a> = Box<dyn Iterator<Item = Result<Level, Failure>> + Send + 'a>;
@@ -50,11 +51,11 @@ pub fn spec(path: &Path) -> Result<Puzzle, Failure> {
     }
     let (name, file) = files::open(path)?;
     let mut bytes = Vec::new();
-    let read = file.take(MOST_SPEC_BYTES + 1).read_to_end(&mut bytes);
+    let read = file.take(MAX_SPEC_BYTES + 1).read_to_end(&mut bytes);
     read.map_err(|error| files::cannot("read", path, &error))?;
-    if bytes.len() as u64 > MOST_SPEC_BYTES {
+    if bytes.len() as u64 > MAX_SPEC_BYTES {
         return Err(Failure::with_help(
-            format!("`{name}` is past the limit of {} MiB for a spec", MOST_SPEC_BYTES >> 20),
+            format!("`{name}` is past the limit of {} MiB for a spec", MAX_SPEC_BYTES >> 20),
             "keep large levels in a file of their own, and give it as `--levels FILE`",
         ));
     }
@@ -77,16 +78,8 @@ fn no_such_spec(typed: &str) -> Failure {
 }
 
 pub fn with_params(puzzle: Puzzle, params: &ParamArgs) -> Result<Puzzle, Failure> {
-    params.settings.iter().try_fold(puzzle, |puzzle, (name, value)| {
-        puzzle.with_param(name, *value).ok_or_else(|| {
-            let known: Vec<_> = puzzle.params().collect();
-            let help = did_you_mean(name, puzzle.params()).unwrap_or(match known[..] {
-                [] => format!("it has none; declare one with `param {name} = {value}`"),
-                _ => format!("it has `{}`", known.join("`, `")),
-            });
-            Failure::with_help(format!("this puzzle has no param called `{name}`"), help)
-        })
-    })
+    let mut settings = params.settings.iter();
+    Ok(settings.try_fold(puzzle, |puzzle, (name, value)| with_param(&puzzle, name, *value))?)
 }
 
 /// The levels that the arguments ask for, read as they are needed. There is at least one, or a

@@ -1,6 +1,5 @@
 //! The command line: the only part that touches arguments, files, the terminal and signals.
 
-mod animation;
 mod args;
 mod check;
 mod console;
@@ -10,18 +9,18 @@ mod explore;
 mod files;
 mod generate;
 mod interrupt;
+mod json;
 mod list;
 mod load;
 mod memory;
 mod new;
 mod play;
 mod progress;
-mod render;
 mod replay;
 mod sample;
 mod select;
+mod show;
 mod solve;
-mod suggest;
 mod watch;
 mod worker;
 
@@ -94,9 +93,12 @@ fn dispatch() -> Result<Exit, Failure> {
     }
 }
 
-/// A solver that says so if it finds a bug in itself.
 fn solver(puzzle: &Puzzle, options: Options) -> Solver {
-    let mut solver = Solver::new(puzzle, options);
+    reporting_bugs(Solver::new(puzzle, options))
+}
+
+/// Has a solver say so if it finds a bug in itself.
+fn reporting_bugs(mut solver: Solver) -> Solver {
     solver.on_warning(|warning| exit::print_diagnostics([warning]));
     solver
 }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use puzzle_run::workbench::render::words::did_you_mean;
 use puzzle_run::{Puzzle, printable};
 
 use super::exit::{Exit, Failure};
-use super::suggest::did_you_mean;
 use super::{console, files};
 
 const TEMPLATE: &str = include_str!("new.puzzle");

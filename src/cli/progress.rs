@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use puzzle_run::workbench::render::words::{bytes, grouped, rate, time};
 use puzzle_run::{Progress, Solver};
 
-use super::render::words::{bytes, grouped, rate, time};
 use super::{console, interrupt};
 
 /// Work that ends sooner than this shows nothing.
@@ -54,7 +54,7 @@ impl Meter {
         let now = Instant::now();
         if now >= *due {
             *due = now + INTERVAL;
-            console::set_status(&text());
+            console::set_status(text());
         }
     }
 }

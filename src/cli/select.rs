@@ -1,15 +1,14 @@
 //! `--level`: picks levels by number or name.
 
 use puzzle_run::Level;
+use puzzle_run::workbench::render::words::{count, did_you_mean};
 
 use super::console;
 use super::exit::{Failure, print_diagnostics};
 use super::load::Levels;
-use super::render::words::count;
-use super::suggest::did_you_mean;
 
 /// How many names are remembered for a suggestion.
-const MOST_NAMES: usize = 10_000;
+const MAX_NAMES: usize = 10_000;
 /// How many mistakes in other levels are shown, if a level is not found.
 const MAX_MISTAKES: usize = 20;
 
@@ -28,7 +27,7 @@ pub fn chosen<'a>(all: Levels<'a>, choices: &[String]) -> Result<Levels<'a>, Fai
         total += 1;
         match level {
             Ok(level) => {
-                names.extend(level.name().filter(|_| total <= MOST_NAMES).map(str::to_owned));
+                names.extend(level.name().filter(|_| total <= MAX_NAMES).map(str::to_owned));
                 if choices.iter().any(|it| is_placed(&level, it) || is_named(&level, it)) {
                     picked.push(Ok(level));
                 }

@@ -5,22 +5,19 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use crossterm::cursor::MoveTo;
 use crossterm::terminal::{Clear, ClearType};
+use notify::{Config, Event, PollWatcher, RecursiveMode, Watcher};
 use puzzle_run::printable;
+use puzzle_run::workbench::render::ink::FAINT;
 
 use super::exit::{Exit, Failure};
-use super::render::ink::FAINT;
 use super::{console, interrupt};
 
-const INTERVAL: Duration = Duration::from_millis(100);
-
-/// What changes when a file is saved, or none while it is missing.
-type Stamp = Option<(Option<SystemTime>, Option<SystemTime>, u64)>;
+const INTERVAL: Duration = Duration::from_millis(50);
 
 /// Runs until Ctrl-C. A save during the work cancels it.
 pub fn run(paths: &[&Path], work: impl Fn() -> Result<Exit, Failure>) -> Result<Exit, Failure> {
@@ -32,47 +29,33 @@ pub fn run(paths: &[&Path], work: impl Fn() -> Result<Exit, Failure>) -> Result<
     }
     let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
     let waiting = format!("Watching {}; Ctrl-C stops.", printable(&names.join(" and ")));
+    let _watcher =
+        cancel_on_change(paths).map_err(|error| Failure::new(format!("cannot watch: {error}")))?;
     while !interrupt::by_user() {
         if console::is_live(&io::stdout()) {
             console::print(&format!("{}{}", Clear(ClearType::All), MoveTo(0, 0)));
         }
-        let seen = stamps(paths);
-        work_until_saved(paths, &seen, &work);
+        work().unwrap_or_else(Failure::report);
         console::message(&format!("\n{}\n", console::message_ink().paint(FAINT, &waiting)));
-        wait_for_save(paths, &seen);
+        wait_for_save(paths);
     }
     Ok(Exit::Interrupted)
 }
 
-fn work_until_saved(paths: &[&Path], seen: &[Stamp], work: impl Fn() -> Result<Exit, Failure>) {
-    thread::scope(|scope| {
-        let (_working, ended) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            while ended.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                if stamps(paths) != seen {
-                    return interrupt::set_cancelled(true);
-                }
-            }
-        });
-        work().unwrap_or_else(Failure::report);
-    });
-    interrupt::set_cancelled(false);
+/// For as long as it lives, any change to one of the files cancels the work in hand.
+fn cancel_on_change(paths: &[&Path]) -> notify::Result<PollWatcher> {
+    let on_event = |event: notify::Result<Event>| _ = event.map(|_| interrupt::cancel());
+    let mut watcher = PollWatcher::new(on_event, Config::default().with_poll_interval(INTERVAL))?;
+    paths.iter().try_for_each(|path| watcher.watch(path, RecursiveMode::NonRecursive))?;
+    Ok(watcher)
 }
 
 /// A save may take several steps, so it is over once the files are all there and at rest.
-fn wait_for_save(paths: &[&Path], seen: &[Stamp]) {
-    let mut before = stamps(paths);
-    while !interrupt::by_user() {
+fn wait_for_save(paths: &[&Path]) {
+    while !interrupt::requested() {
         thread::sleep(INTERVAL);
-        let now = stamps(paths);
-        if now != seen && now == before && now.iter().all(Option::is_some) {
-            return;
-        }
-        before = now;
     }
-}
-
-fn stamps(paths: &[&Path]) -> Vec<Stamp> {
-    let stamp = |file: std::fs::Metadata| (file.modified().ok(), file.created().ok(), file.len());
-    paths.iter().map(|path| path.metadata().ok().map(stamp)).collect()
+    while !interrupt::by_user() && (interrupt::resume() || !paths.iter().all(|it| it.exists())) {
+        thread::sleep(2 * INTERVAL);
+    }
 }

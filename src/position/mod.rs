@@ -203,6 +203,18 @@ impl Position {
         offered.map(|_| moves).map_err(|abort| Error::in_play(self, abort, None))
     }
 
+    /// One of the [`moves`](Self::moves), without labelling the others.
+    pub(crate) fn nth_move(&self, place: usize) -> Result<Option<Move>, Error> {
+        let (watch, mut places) = (self.watch()?, 0..);
+        let found = self.machine(watch.as_ref()).each_choice(&mut |machine, choice| {
+            Ok(match places.next() == Some(place) {
+                true => ControlFlow::Break(self.offer(machine, choice)?),
+                false => ControlFlow::Continue(()),
+            })
+        });
+        found.map_err(|abort| Error::in_play(self, abort, None))
+    }
+
     /// Plays one of this position's [`moves`](Self::moves). Any other move is refused.
     pub fn play(&self, offer: &Move) -> Result<Played, Error> {
         if !Arc::ptr_eq(&offer.offered_in, &self.world) {

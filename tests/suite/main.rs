@@ -1,21 +1,32 @@
 //! The integration tests. They are one binary, with a module for each topic, so they link once.
 
+#[cfg(feature = "cli")]
 mod bounds;
 mod docs;
+#[cfg(feature = "cli")]
 mod editing;
 mod engine;
+#[cfg(feature = "cli")]
 mod errors;
+#[cfg(feature = "cli")]
 mod gallery;
 mod level_files;
+#[cfg(feature = "cli")]
 mod level_formats;
 mod level_fuzz;
+#[cfg(feature = "cli")]
 mod level_messages;
 mod mutate;
 mod random;
 mod small_specs;
+#[cfg(feature = "cli")]
 mod solving;
 mod spec_fuzz;
+#[cfg(feature = "cli")]
 mod spec_limits;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod support;
+#[cfg(feature = "cli")]
 mod workbench;
+#[cfg(feature = "cli")]
 mod writing;

@@ -1,21 +1,20 @@
 //! `puzzle-run generate`: prints new levels that pass the filters.
 
-mod climb;
-mod filter;
 mod output;
 
 use std::time::Duration;
 
 use clap::Args;
-use puzzle_run::Solver;
+use puzzle_run::workbench::StatusLine;
+use puzzle_run::workbench::generate::{self, Filter};
+use puzzle_run::workbench::render::words::count;
+use puzzle_run::workbench::sample::Hunt;
 
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs, whole_number};
 use super::exit::{Exit, Failure};
 use super::progress::Meter;
-use super::render::words::{count, grouped};
-use super::sample::{Hunt, SampleArgs};
-use super::{interrupt, load};
-use filter::Filter;
+use super::sample::{SampleArgs, check_soundness};
+use super::{interrupt, load, reporting_bugs};
 use output::Output;
 
 const USUAL_TRIES: u64 = 200_000;
@@ -47,15 +46,34 @@ pub struct GenerateArgs {
     #[command(flatten)]
     shape: SampleArgs,
     #[command(flatten)]
-    filter: Filter,
+    filter: FilterArgs,
     #[command(flatten)]
     limits: LimitArgs,
     #[command(flatten)]
     engine: EngineArgs,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "Filters")]
+struct FilterArgs {
+    /// Only levels that cost at least this [default: any that takes a move]
+    #[arg(long, value_name = "N", value_parser = whole_number)]
+    min_cost: Option<u64>,
+    /// Only levels that cost at most this
+    #[arg(long, value_name = "N", value_parser = whole_number)]
+    max_cost: Option<u64>,
+    /// Only levels with just one shortest solution
+    #[arg(long)]
+    unique: bool,
+    /// Only levels that are proved to have no solution
+    #[arg(long, conflicts_with_all = ["min_cost", "max_cost", "unique"])]
+    unsolvable: bool,
+}
+
 pub fn run(args: &GenerateArgs) -> Result<Exit, Failure> {
-    args.filter.check()?;
+    let FilterArgs { min_cost, max_cost, unique, unsolvable } = args.filter;
+    let filter = Filter { min_cost, max_cost, unique, unsolvable };
+    filter.check()?;
     let puzzle = load::puzzle(&args.spec)?;
     let models = args.shape.models(&puzzle, &args.levels)?;
     let sampler = args.shape.sampler(&puzzle, &models, &args.spec.params)?;
@@ -65,23 +83,29 @@ pub fn run(args: &GenerateArgs) -> Result<Exit, Failure> {
     }
     // A climb is ended by the clock, or by `--tries`.
     let tries = args.tries.or(args.hardest.then_some(u64::MAX));
-    let mut hunt = Hunt::new(&puzzle, args.judge, sampler, tries, USUAL_TRIES);
+    let flow = interrupt::flow_for(options.limits.time);
+    let mut hunt = Hunt::new(&puzzle, args.judge, sampler, tries, USUAL_TRIES, flow);
     models.iter().for_each(|level| hunt.exclude(level));
-    let mut solver = hunt.solver(&puzzle, options);
+    let mut solver = reporting_bugs(hunt.solver(&puzzle, options));
 
     let mut output = Output::new(&puzzle, args);
+    let meter = Meter::start();
+    let status: StatusLine = &|text| meter.show(text);
+    let mut add = |sketch, answer| output.add(sketch, answer);
     if args.hardest {
-        for (sketch, answer) in climb::hardest(&mut hunt, &mut solver, &args.filter, args.count) {
-            output.add(sketch, answer)?;
+        for (sketch, answer) in
+            generate::hardest(&mut hunt, &mut solver, &filter, args.count, status)
+        {
+            add(sketch, answer)?;
         }
     } else {
-        collect(&mut hunt, &mut solver, args, &mut output)?;
+        generate::random(&mut hunt, &mut solver, &filter, args.count, status, add)?;
     }
     let found = output.finish()?;
     if found == args.count || interrupt::requested() {
         return Ok(Exit::Success);
     }
-    hunt.check_soundness()?;
+    check_soundness(&hunt)?;
     let advice = if hunt.is_cut_short() { "--max-time" } else { "--tries" };
     Failure::with_help(
         format!("found {found} of {}: {}", count(args.count, "level"), hunt.summary()),
@@ -89,31 +113,4 @@ pub fn run(args: &GenerateArgs) -> Result<Exit, Failure> {
     )
     .report();
     Ok(Exit::Undecided)
-}
-
-/// Prints random levels as they pass the filter.
-fn collect(
-    hunt: &mut Hunt,
-    solver: &mut Solver,
-    args: &GenerateArgs,
-    output: &mut Output,
-) -> Result<(), Failure> {
-    let meter = Meter::start();
-    while output.count() < args.count && hunt.goes_on() {
-        meter.show(|| {
-            format!("{} of {} found · {} tried", output.count(), args.count, grouped(hunt.tries()))
-        });
-        let batch = hunt.batch();
-        let answers = hunt.solve(solver, batch.iter().map(|it| it.level.clone()).collect());
-        for (candidate, answer) in batch.into_iter().zip(answers) {
-            let Some(answer) = answer.filter(|_| output.count() < args.count) else { continue };
-            match args.filter.accepts(&candidate.level, answer, solver) {
-                Some(true) => output.add(candidate.draft.sketch, answer)?,
-                Some(false) => continue,
-                None => return Ok(()),
-            }
-            hunt.note_find();
-        }
-    }
-    Ok(())
 }

@@ -1,12 +1,11 @@
 //! Prints generated levels.
 
+use puzzle_run::workbench::sample::Answer;
 use puzzle_run::{Puzzle, Sketch};
 
 use super::GenerateArgs;
-use crate::cli::console;
 use crate::cli::exit::Failure;
-use crate::cli::render::json::Object;
-use crate::cli::sample::Answer;
+use crate::cli::{console, json};
 
 pub struct Output<'a> {
     puzzle: &'a Puzzle,
@@ -22,10 +21,6 @@ impl<'a> Output<'a> {
         Self { puzzle, args, count: 0, cases: Vec::new(), has_declarations: false }
     }
 
-    pub fn count(&self) -> u64 {
-        self.count
-    }
-
     pub fn add(&mut self, sketch: Sketch, answer: Answer) -> Result<(), Failure> {
         self.count += 1;
         let name = format!("Seed {} no. {}, {answer}", self.args.shape.seed, self.count);
@@ -34,8 +29,7 @@ impl<'a> Output<'a> {
                 true => self.puzzle.write_cases(&[sketch])?,
                 false => self.puzzle.write_level(&sketch, &name),
             };
-            let object = Object::new().with("level", name).with("status", answer.status());
-            console::print(&object.with("cost", answer.cost()).with("text", text).line());
+            console::print(&json::generated(&name, answer, &text));
         } else if self.args.judge {
             self.cases.push(sketch);
         } else {

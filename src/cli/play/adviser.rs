@@ -10,7 +10,7 @@ use puzzle_run::{Error, Options, Position, Puzzle, Report};
 
 /// The most states for one position, unless `--max-states` is given. The player has not asked for
 /// these searches, so they must not fill the machine.
-const MOST_STATES: u64 = 20_000_000;
+const MAX_STATES: u64 = 20_000_000;
 const STACK_BYTES: usize = 64 << 20;
 
 pub type Advice = Result<Report, Error>;
@@ -24,7 +24,8 @@ pub struct Adviser {
 
 impl Adviser {
     pub fn start(puzzle: &Puzzle, mut options: Options) -> io::Result<Self> {
-        options.limits.states.get_or_insert(MOST_STATES);
+        options.limits.states.get_or_insert(MAX_STATES);
+        options.choices = true;
         let (questions, inbox) = mpsc::channel();
         let (outbox, answers) = mpsc::channel();
         let latest = Arc::new(AtomicU64::new(0));
@@ -45,10 +46,10 @@ impl Adviser {
     }
 
     /// Asks about a position, in place of any earlier one.
-    pub fn ask(&self, position: &Position) {
+    pub fn ask(&self, position: Position) {
         let number = self.latest.fetch_add(1, Relaxed) + 1;
         // If the thread is gone, the game can still be played without hints.
-        let _ = self.questions.send((number, position.clone()));
+        let _ = self.questions.send((number, position));
     }
 
     /// The answer to the latest question, once.

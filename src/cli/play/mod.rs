@@ -1,10 +1,7 @@
 //! `puzzle-run play`: plays the levels in the terminal.
 
 mod adviser;
-mod game;
 mod keyboard;
-mod offer;
-mod pick;
 mod screen;
 mod terminal;
 
@@ -13,18 +10,18 @@ use std::time::Duration;
 
 use clap::Args;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use puzzle_run::workbench::grid::{DOWN, LEFT, RIGHT, UP};
+use puzzle_run::workbench::play::{Game, Key};
+use puzzle_run::workbench::render::board::{Painter, afford_drawing};
+use puzzle_run::workbench::render::words::level_name;
 use puzzle_run::{Level, Limits, Position, Puzzle, join_path, printable};
 
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs};
 use super::console;
 use super::exit::{Exit, Failure};
 use super::load::{self, Format};
-use super::render::board::{Painter, afford_drawing};
-use super::render::words::level_name;
 use adviser::Adviser;
-use game::Game;
 use keyboard::{Keyboard, is_ctrl_c};
-use pick::Key;
 use screen::Screen;
 use terminal::Terminal;
 
@@ -125,11 +122,15 @@ impl Table<'_> {
         let start =
             Position::start_within(self.puzzle, level, self.limits, self.keyboard.observer())
                 .map_err(fault)?;
-        afford_drawing(level, &start, self.limits)?;
-        let mut game = Game::new(start, self.adviser).map_err(fault)?;
+        afford_drawing(&start, self.limits).map_err(fault)?;
+        let mut game = Game::new(start).map_err(fault)?;
         let mut is_stale = true;
         loop {
-            if game.hear_advice().map_err(fault)? | std::mem::take(&mut is_stale) {
+            if let Some(position) = game.take_question() {
+                self.adviser.ask(position);
+            }
+            is_stale |= self.adviser.answer().map(|advice| game.hear(advice)).is_some();
+            if std::mem::take(&mut is_stale) {
                 self.terminal
                     .show(&self.screen.lines(heading, &game, self.terminal.size()))
                     .map_err(cannot_play)?;
@@ -141,7 +142,10 @@ impl Table<'_> {
             let done = match action(key) {
                 Some(Action::Pick(Key::Enter)) if was_won => return Ok(Leave::Onwards),
                 Some(Action::Pick(key)) => game.press(key),
-                Some(Action::Hint) => game.hint(),
+                Some(Action::Hint) => {
+                    game.hint();
+                    Ok(())
+                }
                 Some(Action::Undo) => game.rewind(game.moves().saturating_sub(1)),
                 Some(Action::Restart) => game.rewind(0),
                 Some(Action::Leave(leave)) => return Ok(leave),
@@ -170,10 +174,10 @@ fn action(key: KeyEvent) -> Option<Action> {
         // A line feed arrives as Ctrl-J.
         KeyCode::Char('j') if with_control => Action::Pick(Key::Enter),
         _ if with_control => return None,
-        KeyCode::Up => Action::Pick(Key::Arrow((-1, 0))),
-        KeyCode::Down => Action::Pick(Key::Arrow((1, 0))),
-        KeyCode::Left => Action::Pick(Key::Arrow((0, -1))),
-        KeyCode::Right => Action::Pick(Key::Arrow((0, 1))),
+        KeyCode::Up => Action::Pick(Key::Arrow(UP)),
+        KeyCode::Down => Action::Pick(Key::Arrow(DOWN)),
+        KeyCode::Left => Action::Pick(Key::Arrow(LEFT)),
+        KeyCode::Right => Action::Pick(Key::Arrow(RIGHT)),
         KeyCode::Enter | KeyCode::Char(' ') => Action::Pick(Key::Enter),
         KeyCode::Tab => Action::Pick(Key::Cycle(true)),
         KeyCode::BackTab => Action::Pick(Key::Cycle(false)),

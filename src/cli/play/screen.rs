@@ -1,17 +1,15 @@
 //! Lays a game out as the lines of a screen.
 
-use clap::builder::styling::Style;
+use anstyle::Style;
+use puzzle_run::workbench::grid::{Cell, Grid};
+use puzzle_run::workbench::play::{Game, Picker, Tone};
+use puzzle_run::workbench::render::board::Painter;
+use puzzle_run::workbench::render::ink::{BAD, CAUTION, FAINT, GOOD, Ink, NOTE, STRONG};
 use puzzle_run::{Played, Position, printable};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::game::{Game, Tone};
-use super::offer::Cell;
-use super::pick::Picker;
-use crate::cli::render::board::Painter;
-use crate::cli::render::ink::{BAD, CAUTION, FAINT, GOOD, Ink, NOTE, STRONG};
-
 /// The most lines that vars and fields take beside a board.
-const MOST_VALUE_LINES: usize = 3;
+const MAX_VALUE_LINES: usize = 3;
 /// The columns to the left of the board.
 const MARGIN: usize = 2;
 
@@ -43,7 +41,7 @@ impl Screen {
             .take(width * height)
             .map(|(name, value)| (format!("{name} = {value}"), Style::new()));
         let mut below = self.wrap(values, width);
-        below.truncate(if shown.rows() > 0 { MOST_VALUE_LINES } else { height / 2 });
+        below.truncate(if shown.rows() > 0 { MAX_VALUE_LINES } else { height / 2 });
         below.push(String::new());
         below.push(game.notice().map_or(String::new(), |(tone, text)| {
             let style = match tone {
@@ -71,8 +69,8 @@ impl Screen {
         (width, height): (usize, usize),
     ) -> Vec<String> {
         let mut cells = self.painter.cells(position);
-        for (row, col) in marked {
-            let cell = &mut cells[row * position.cols() + col];
+        for &cell in marked {
+            let cell = &mut cells[Grid::from(position).index(cell)];
             cell.style = cell.style.invert();
         }
         let drawing = self.painter.arrange(position, &cells);

@@ -2,17 +2,17 @@
 
 use std::ops::ControlFlow;
 
+use puzzle_run::workbench::render::answer;
+use puzzle_run::workbench::render::ink::{FAINT, Ink, STRONG};
+use puzzle_run::workbench::render::words::{count, level_name};
 use puzzle_run::{Error, Level, Limits, Puzzle, Reason, Report, Verdict, printable};
 
+use super::SolveArgs;
 use super::stats::Totals;
 use super::tally::Tally;
-use super::{SolveArgs, trace};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::progress::Meter;
-use crate::cli::render::ink::{FAINT, Ink, STRONG};
-use crate::cli::render::words::{count, level_name};
-use crate::cli::render::{answer, board, json, storyboard};
-use crate::cli::{console, interrupt};
+use crate::cli::{console, interrupt, json, show};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -58,12 +58,12 @@ impl<'a> Answers<'a> {
     /// Prints one answer, and says whether more are wanted.
     pub fn print(&mut self, level: &Level, report: &Report) -> Result<ControlFlow<()>, Failure> {
         let printed = match self.style {
-            Style::Text | Style::Boards => self.print_text(level, &report.verdict),
+            Style::Text | Style::Boards => self.print_text(level, report),
             Style::Judge => self
                 .print_judge(level, &report.verdict)
                 .map_err(|error| Failure::fault(self.puzzle, level, &error)),
             Style::Json => {
-                console::print(&json::report(level, report).line());
+                console::print(&json::report(level, report));
                 Ok(())
             }
         };
@@ -126,10 +126,10 @@ impl<'a> Answers<'a> {
         Ok(())
     }
 
-    fn print_text(&self, level: &Level, verdict: &Verdict<Vec<String>>) -> Result<(), Failure> {
+    fn print_text(&self, level: &Level, report: &Report) -> Result<(), Failure> {
         let fault = |error| Failure::fault(self.puzzle, level, &error);
         let shows_boards = self.style == Style::Boards;
-        let answer = answer::text(self.puzzle, level, verdict, self.ink).map_err(fault)?;
+        let answer = show::answer(self.puzzle, level, &report.verdict, self.ink).map_err(fault)?;
         match self.puzzle.title() {
             Some(title) if self.tally.total() == 0 => {
                 console::print(&format!("{}\n\n", self.ink.paint(STRONG, printable(title))));
@@ -140,19 +140,7 @@ impl<'a> Answers<'a> {
         console::print(&answer);
         if shows_boards && !interrupt::requested() {
             let start = interrupt::start(self.puzzle, level, self.limits).map_err(fault)?;
-            board::afford_drawing(level, &start, self.limits)?;
-            let (positions, labels) = match verdict {
-                Verdict::Solved(solution) => {
-                    (trace::positions(start, solution).map_err(fault)?, &solution.path[..])
-                }
-                _ => (vec![start], &[][..]),
-            };
-            for band in
-                storyboard::draw(self.puzzle, &positions, labels, self.ink, console::width())
-            {
-                positions[0].check_limits().map_err(fault)?;
-                console::print(&band);
-            }
+            show::boards(self.puzzle, &start, &report.choices, self.limits).map_err(fault)?;
         }
         Ok(())
     }

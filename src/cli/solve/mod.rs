@@ -3,19 +3,18 @@
 mod answers;
 mod stats;
 mod tally;
-mod trace;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use puzzle_run::workbench::render::ink::CAUTION;
 use puzzle_run::{Algorithm, Options, Puzzle, printable};
 
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs};
 use super::exit::{Exit, Failure};
 use super::load::{self, Format};
 use super::progress::Meter;
-use super::render::ink::CAUTION;
 use super::{console, files, interrupt, watch};
 use answers::{Answers, Style};
 
@@ -130,6 +129,7 @@ impl SolveArgs {
     fn options(&self, puzzle: &Puzzle) -> Options {
         let mut options = self.engine.options(&self.limits);
         options.paths = self.style() != Style::Judge || puzzle.judge_needs_path();
+        options.choices = self.style() == Style::Boards;
         options.exact_counts = self.stats;
         options.algorithm = match self.search {
             Search::Bfs => Algorithm::Bfs,

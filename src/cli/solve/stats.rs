@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use puzzle_run::workbench::render::ink::FAINT;
+use puzzle_run::workbench::render::words::{bytes, count, rate, time};
 use puzzle_run::{Backend, Stats};
 
 use crate::cli::console;
-use crate::cli::render::ink::FAINT;
-use crate::cli::render::words::{bytes, count, rate, time};
 
 /// The work on one level, or on all the cases of a judge's input.
 #[derive(Default)]

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
+use puzzle_run::workbench::render::answer::expect_held;
+use puzzle_run::workbench::render::words::count;
 use puzzle_run::{Level, Verdict};
 
 use crate::cli::exit::Exit;
-use crate::cli::render::answer::expect_held;
-use crate::cli::render::words::count;
 
 #[derive(Default)]
 pub struct Tally {

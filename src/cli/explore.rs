@@ -1,0 +1,97 @@
+//! `puzzle-run explore`: describes the whole state space of each level.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+use puzzle_run::Explored;
+use puzzle_run::workbench::render::answer::why_stopped;
+use puzzle_run::workbench::render::words::{count, level_name};
+use puzzle_run::workbench::render::{dot, exploration};
+
+use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs, whole_number};
+use super::exit::{Exit, Failure};
+use super::files::Kind;
+use super::load::{self, Format};
+use super::progress::Meter;
+use super::{console, files, interrupt, json};
+
+#[derive(Args)]
+pub struct ExploreArgs {
+    #[command(flatten)]
+    spec: SpecArgs,
+    #[command(flatten)]
+    levels: LevelArgs,
+    /// Let play go on past a win
+    #[arg(long)]
+    ignore_win: bool,
+    /// Write each level's state graph to this file, for Graphviz
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    dot: Option<PathBuf>,
+    /// The most positions in a graph; those nearest to the start are kept
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = whole_number, requires = "dot")]
+    dot_limit: u64,
+    /// Print one JSON object for each level
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+pub fn run(args: &ExploreArgs) -> Result<Exit, Failure> {
+    if let Some(path) = &args.dot {
+        files::check_replaceable(path, Kind::Dot)?;
+    }
+    let puzzle = load::puzzle(&args.spec)?;
+    let options = args.engine.options(&args.limits);
+    let mut solver = crate::cli::solver(&puzzle, options);
+    Meter::start().follow(&mut solver);
+    let (mut exit, mut graphs) = (Exit::Success, String::new());
+    for (index, level) in load::levels(&puzzle, &args.levels, Format::LevelFile)?.enumerate() {
+        let level = level?;
+        let fault = |error| Failure::fault(&puzzle, &level, &error);
+        let explored = solver.explore(&level, args.ignore_win).map_err(fault)?;
+        if args.json {
+            console::print(&json::exploration(&level, &explored));
+        } else {
+            console::print(if index > 0 { "\n" } else { "" });
+            console::print(&exploration::text(&level, &explored, console::result_ink()));
+        }
+        if matches!(explored, Explored::Undecided { .. }) {
+            exit = Exit::Undecided;
+        }
+        if args.dot.is_some() && !interrupt::requested() {
+            let start = |limits| interrupt::start(&puzzle, &level, limits);
+            let graph = dot::Graph::of(
+                &puzzle,
+                &level,
+                args.ignore_win,
+                args.dot_limit,
+                options.limits,
+                start,
+            )
+            .map_err(fault)?;
+            let (name, drawn) = (level_name(&level), count(graph.positions() as u64, "position"));
+            if let Some(reason) = graph.stopped {
+                console::message(&format!(
+                    "The graph of {name} stops at {drawn} ({}).\n",
+                    why_stopped(reason)
+                ));
+                exit = Exit::Undecided;
+            } else if !graph.is_whole() {
+                console::message(&format!(
+                    "The graph of {name} stops at {drawn}; --dot-limit allows more.\n"
+                ));
+            }
+            graphs += &graph.to_string();
+        }
+        if interrupt::requested() {
+            return Ok(Exit::Interrupted);
+        }
+    }
+    if let Some(path) = &args.dot {
+        files::write_whole(path, Kind::Dot, graphs.as_bytes())?;
+    }
+    Ok(exit)
+}

@@ -1,0 +1,109 @@
+//! Makes a level as small and as bare as it can be while something stays true of it.
+
+use crate::Sketch;
+use crate::workbench::grid::{Cell, Grid};
+use crate::workbench::sample::Legend;
+
+/// Past this side, there are too many pairs of a row and a column to try.
+const LARGEST_SQUARE: usize = 32;
+
+/// Applies simplifications that `holds` accepts until none is left, or it gives no answer.
+pub fn shrink(
+    mut sketch: Sketch,
+    legend: &Legend,
+    mut holds: impl FnMut(&Sketch) -> Option<bool>,
+) -> Sketch {
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        let mut edits = edits(&sketch, legend);
+        // Going on from the same place, rather than from the top, keeps large boards quick.
+        let mut next = 0;
+        while let Some(edit) = edits.get(next) {
+            let simpler = edit.apply(&sketch, legend);
+            let accepted = if simpler == sketch { Some(false) } else { holds(&simpler) };
+            let Some(accepted) = accepted else { return sketch };
+            if accepted {
+                (sketch, changed) = (simpler, true);
+                edits = self::edits(&sketch, legend);
+            } else {
+                next += 1;
+            }
+        }
+    }
+    sketch
+}
+
+enum Edit {
+    DropRow(usize),
+    DropColumn(usize),
+    /// Both at once, for a puzzle whose boards must stay square.
+    DropBoth(Cell),
+    /// Turns cells into bare ground.
+    Clear(Vec<usize>),
+    DropWall([Cell; 2]),
+    SetParam(String, i64),
+}
+
+fn edits(sketch: &Sketch, legend: &Legend) -> Vec<Edit> {
+    let rows = (0..sketch.rows).filter(|_| sketch.rows > 1).map(Edit::DropRow);
+    let cols = (0..sketch.cols).filter(|_| sketch.cols > 1).map(Edit::DropColumn);
+    let is_square = sketch.rows == sketch.cols && (2..=LARGEST_SQUARE).contains(&sketch.rows);
+    let both = Grid::from(sketch).cells().filter(|_| is_square).map(Edit::DropBoth);
+    let pieces = legend.shaped_pieces(sketch).into_iter().map(Edit::Clear);
+    let cells = (0..sketch.cells.len())
+        .filter(|&at| {
+            Some(sketch.cells[at]) != legend.ground() && !legend.is_shaped(sketch.cells[at])
+        })
+        .map(|at| Edit::Clear(vec![at]));
+    let walls = sketch.walls.iter().copied().map(Edit::DropWall);
+    let params = sketch.params.iter().flat_map(|(name, &value)| {
+        // Each value is nearer to 0 than the one before it was, by a half, a quarter and so on.
+        let cuts =
+            std::iter::successors(Some(value), |cut| Some(cut / 2)).take_while(|&cut| cut != 0);
+        cuts.map(move |cut| Edit::SetParam(name.clone(), value - cut))
+    });
+    rows.chain(cols).chain(both).chain(pieces).chain(cells).chain(walls).chain(params).collect()
+}
+
+impl Edit {
+    fn apply(&self, sketch: &Sketch, legend: &Legend) -> Sketch {
+        let mut edited = sketch.clone();
+        let without = |line: usize, dropped: usize| {
+            (line != dropped).then(|| line - usize::from(line > dropped))
+        };
+        match self {
+            Self::DropRow(dropped) => {
+                edited.rows -= 1;
+                relocate(&mut edited, sketch.into(), |(row, col)| {
+                    Some((without(row, *dropped)?, col))
+                });
+            }
+            Self::DropColumn(dropped) => {
+                edited.cols -= 1;
+                relocate(&mut edited, sketch.into(), |(row, col)| {
+                    Some((row, without(col, *dropped)?))
+                });
+            }
+            Self::DropBoth((row, col)) => {
+                edited = Self::DropColumn(*col)
+                    .apply(&Self::DropRow(*row).apply(sketch, legend), legend);
+            }
+            Self::Clear(cells) => {
+                for &at in cells {
+                    edited.cells[at] = legend.ground().unwrap_or(sketch.cells[at]);
+                }
+            }
+            Self::DropWall(wall) => edited.walls.retain(|other| other != wall),
+            Self::SetParam(name, value) => edited.params.extend([(name.clone(), *value)]),
+        }
+        edited
+    }
+}
+
+/// Moves the cells and walls of a board that was `old`, and drops those with no new place.
+fn relocate(sketch: &mut Sketch, old: Grid, place: impl Fn(Cell) -> Option<Cell>) {
+    let cells = old.cells().zip(&sketch.cells).filter(|&(cell, _)| place(cell).is_some());
+    sketch.cells = cells.map(|(_, &symbol)| symbol).collect();
+    let walls = sketch.walls.iter().filter_map(|&[from, to]| Some([place(from)?, place(to)?]));
+    sketch.walls = walls.collect();
+}

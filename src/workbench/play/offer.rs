@@ -1,0 +1,82 @@
+//! A move on offer, and the parts of it that a player can point at.
+
+use std::cell::OnceCell;
+
+use foldhash::HashMap;
+
+use crate::workbench::grid::{Cell, Direction, direction_of};
+use crate::{Argument, Error, Move, Played, Position, Status};
+
+/// A piece or a cell that a move takes. Subjects are ordered as the board is read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Subject {
+    pub cells: Vec<Cell>,
+    /// Its id, if it is a piece.
+    pub piece: Option<usize>,
+}
+
+pub struct Offer {
+    /// Its first argument that lies on the board.
+    pub subject: Option<Subject>,
+    /// Where its second such argument lies.
+    pub target: Option<Cell>,
+    /// Its first argument that points straight up, down, left or right.
+    pub direction: Option<Direction>,
+    offered: Move,
+    position: Position,
+    /// A move is played only when that matters, since a large board may offer millions.
+    outcome: OnceCell<Result<Played, Error>>,
+}
+
+impl Offer {
+    /// In the order of [`Position::moves`]. There are none once the game is over.
+    pub fn all(position: &Position) -> Result<Vec<Self>, Error> {
+        if position.status() != Status::Playing {
+            return Ok(Vec::new());
+        }
+        let pieces: HashMap<_, _> =
+            position.pieces().into_iter().map(|piece| (piece.id, piece.cells)).collect();
+        let within = |at: i64, side: usize| usize::try_from(at).ok().filter(|&at| at < side);
+        let place = |argument: &Argument| match *argument {
+            Argument::Piece(id) => {
+                Some(Subject { cells: pieces.get(&id)?.clone(), piece: Some(id) })
+            }
+            Argument::Cell(row, col) => {
+                let cell = (within(row, position.rows())?, within(col, position.cols())?);
+                Some(Subject { cells: vec![cell], piece: None })
+            }
+            _ => None,
+        };
+        let direction = |argument: &Argument| match *argument {
+            Argument::Vector(rows, cols) => direction_of(rows, cols),
+            _ => None,
+        };
+        let offers = position.moves()?.into_iter().map(|offered| Self {
+            subject: offered.arguments().iter().find_map(place),
+            target: offered
+                .arguments()
+                .iter()
+                .filter_map(place)
+                .nth(1)
+                .map(|target| target.cells[0]),
+            direction: offered.arguments().iter().find_map(direction),
+            offered,
+            position: position.clone(),
+            outcome: OnceCell::new(),
+        });
+        Ok(offers.collect())
+    }
+
+    pub fn label(&self) -> &str {
+        self.offered.label()
+    }
+
+    pub fn outcome(&self) -> &Result<Played, Error> {
+        self.outcome.get_or_init(|| self.position.play(&self.offered))
+    }
+
+    /// A move that faults counts, so that the player can meet the fault.
+    pub fn is_legal(&self) -> bool {
+        !matches!(self.outcome(), Ok(Played::Refused(_)))
+    }
+}

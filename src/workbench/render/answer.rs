@@ -1,0 +1,73 @@
+//! One level's answer, for people.
+
+use super::ink::{BAD, CAUTION, FAINT, GOOD, Ink, NOTE, STRONG};
+use super::words::{cost_and_moves, level_name};
+use crate::{Error, Expect, Level, Position, Reason, Verdict, join_path, printable};
+
+/// A line with the verdict, and one with the path. `start` is called if the `limit` is needed.
+pub fn text(
+    level: &Level,
+    verdict: &Verdict<Vec<String>>,
+    ink: Ink,
+    start: impl FnOnce() -> Result<Position, Error>,
+) -> Result<String, Error> {
+    let limit = match verdict {
+        Verdict::Unsolvable => start()?.limit(),
+        _ => None,
+    };
+    let (mark, remark) = match (expect_held(level, verdict), level.expect()) {
+        (Some(true), _) => (ink.paint(GOOD, "✓"), ink.paint(FAINT, ", as expected")),
+        (Some(false), Some(expect)) => {
+            let expected = match expect {
+                Expect::Cost(cost) => cost.to_string(),
+                Expect::Unsolvable => "no solution".to_owned(),
+            };
+            (ink.paint(BAD, "✗"), ink.paint(BAD, format!(", but expected {expected}")))
+        }
+        _ if matches!(verdict, Verdict::Undecided { .. }) => {
+            (ink.paint(CAUTION, "?"), String::new())
+        }
+        _ => (ink.paint(FAINT, "•"), String::new()),
+    };
+    let finding = match (verdict, limit) {
+        (Verdict::Solved(solution), _) => cost_and_moves(solution.cost, solution.moves),
+        (Verdict::Unsolvable, None) => "no solution".to_owned(),
+        (Verdict::Unsolvable, Some(limit)) => format!("no solution within the limit of {limit}"),
+        (&Verdict::Undecided { reason, at_least, .. }, _) => undecided(reason, at_least),
+    };
+    let mut text = format!("{mark} {}: {finding}{remark}\n", ink.paint(STRONG, level_name(level)));
+    if let Verdict::Solved(solution) = verdict
+        && !solution.path.is_empty()
+    {
+        text += &format!("  {}\n", ink.paint(NOTE, printable(&join_path(&solution.path))));
+    }
+    Ok(text)
+}
+
+/// What is known of a level that was given up.
+pub fn undecided(reason: Reason, at_least: u64) -> String {
+    format!("undecided ({}); no solution costs less than {at_least}", why_stopped(reason))
+}
+
+pub fn why_stopped(reason: Reason) -> &'static str {
+    match reason {
+        Reason::States => "reached --max-states",
+        Reason::Moves => "reached --max-moves",
+        Reason::Time => "reached --max-time",
+        Reason::Memory => "reached the memory limit, --max-memory",
+        Reason::Cost => "reached a cost that overflows",
+        _ => "interrupted",
+    }
+}
+
+/// Whether the level's `expect` held, if it has one and the verdict settles that.
+pub fn expect_held<P>(level: &Level, verdict: &Verdict<P>) -> Option<bool> {
+    match (verdict, level.expect()?) {
+        (Verdict::Solved(solution), expect) => Some(expect == Expect::Cost(solution.cost)),
+        (Verdict::Unsolvable, expect) => Some(expect == Expect::Unsolvable),
+        (Verdict::Undecided { at_least, .. }, Expect::Cost(cost)) if cost < *at_least => {
+            Some(false)
+        }
+        (Verdict::Undecided { .. }, _) => None,
+    }
+}

@@ -1,0 +1,66 @@
+//! What an exploration found, for people.
+
+use std::collections::BTreeMap;
+
+use super::answer::why_stopped;
+use super::ink::{FAINT, Ink, NOTE, STRONG};
+use super::words::{count, grouped, level_name};
+use crate::{Count, Exploration, Explored, Level, printable};
+
+/// The most bars in a histogram. With more costs than this, a bar stands for several.
+const MAX_BARS: u64 = 40;
+const BAR_WIDTH: u64 = 40;
+
+pub fn text(level: &Level, explored: &Explored<Exploration>, ink: Ink) -> String {
+    let name = ink.paint(STRONG, level_name(level));
+    let found = match explored {
+        Explored::Done(found) => found,
+        Explored::Undecided { reason, states, .. } => {
+            return format!(
+                "{name}: undecided ({}) after {}\n",
+                why_stopped(*reason),
+                count(*states, "position")
+            );
+        }
+    };
+    let share = 100.0 * found.dead_ends as f64 / found.states.max(1) as f64;
+    let mut facts = vec![
+        ("positions", grouped(found.states)),
+        ("dead ends", format!("{} ({share:.1}%)", grouped(found.dead_ends))),
+        ("least cost", found.cost.map_or("no solution".into(), grouped)),
+    ];
+    if found.cost.is_some() {
+        let solutions = match &found.shortest_solutions {
+            Count::Exactly(digits) => digits.parse().map_or(digits.clone(), grouped),
+            Count::Endless => "endless: moves that cost nothing go round in a circle".into(),
+        };
+        let needed = match &found.needed_moves[..] {
+            [] => "no one kind of move".into(),
+            names => printable(&names.join(", ")).into_owned(),
+        };
+        facts.extend([("shortest solutions", solutions), ("every solution needs", needed)]);
+    }
+    let facts: String =
+        facts.iter().map(|(fact, value)| format!("  {fact:<22}{value}\n")).collect();
+    format!("{name}\n{facts}{}", histogram(&found.by_cost, ink))
+}
+
+fn histogram(by_cost: &BTreeMap<u64, u64>, ink: Ink) -> String {
+    let Some((&last, _)) = by_cost.last_key_value() else { return String::new() };
+    let step = last / MAX_BARS + 1;
+    let bars: Vec<_> = (0..=last / step)
+        .map(|bar| {
+            let (from, to) = (bar * step, last.min(bar * step + step - 1));
+            let costs = if from == to { from.to_string() } else { format!("{from}..{to}") };
+            (costs, by_cost.range(from..=to).map(|(_, states)| states).sum::<u64>())
+        })
+        .collect();
+    let tallest = bars.iter().map(|(_, states)| *states).max().unwrap_or(1);
+    let width = bars.iter().map(|(costs, _)| costs.len()).fold("cost".len(), usize::max);
+    let mut text = format!("\n  {}\n", ink.paint(FAINT, format!("{:>width$}   positions", "cost")));
+    for (costs, states) in bars {
+        let bar = ink.paint(NOTE, "█".repeat((states * BAR_WIDTH).div_ceil(tallest) as usize));
+        text.extend([format!("  {costs:>width$} {:>11}  {bar}", grouped(states)).trim_end(), "\n"]);
+    }
+    text
+}

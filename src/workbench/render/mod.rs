@@ -1,0 +1,11 @@
+//! Turns results and positions into text. Nothing here prints.
+
+pub mod answer;
+pub mod board;
+pub mod dot;
+pub mod exploration;
+pub mod fault;
+pub mod ink;
+pub mod palette;
+pub mod storyboard;
+pub mod words;

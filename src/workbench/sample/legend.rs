@@ -1,0 +1,68 @@
+//! What a puzzle's glyphs mean for laying out a board.
+
+use foldhash::HashMap;
+
+use crate::workbench::grid::Grid;
+use crate::{Glyph, Puzzle, Role, Sketch, Symbol};
+
+pub struct Legend {
+    /// In the order of the spec.
+    pub glyphs: Vec<Glyph>,
+    places: HashMap<Symbol, usize>,
+}
+
+impl Legend {
+    pub fn of(puzzle: &Puzzle) -> Self {
+        let glyphs = puzzle.glyphs();
+        let places = glyphs.iter().enumerate().map(|(at, glyph)| (glyph.symbol, at)).collect();
+        Self { glyphs, places }
+    }
+
+    pub fn glyph(&self, symbol: Symbol) -> &Glyph {
+        &self.glyphs[self.places[&symbol]]
+    }
+
+    /// The glyph of an empty cell. It is a space only if it must be, since a row of spaces would
+    /// end a picture.
+    pub fn ground(&self) -> Option<Symbol> {
+        let ground = self.glyphs.iter().filter(|glyph| glyph.role == Role::Ground);
+        ground.map(|glyph| glyph.symbol).min_by_key(|&symbol| symbol == Symbol::Char(' '))
+    }
+
+    pub fn is_shaped(&self, symbol: Symbol) -> bool {
+        matches!(self.glyph(symbol).role, Role::Piece { shaped: true, .. })
+    }
+
+    /// The cells of each shaped piece, in reading order of their first cells.
+    pub fn shaped_pieces(&self, sketch: &Sketch) -> Vec<Vec<usize>> {
+        let cells = &sketch.cells;
+        regions(sketch, |at| self.is_shaped(cells[at]), |from, to| cells[from] == cells[to])
+    }
+}
+
+/// The connected groups of the cells that are `inside`, where neighbours count only if `joined`.
+pub fn regions(
+    sketch: &Sketch,
+    inside: impl Fn(usize) -> bool,
+    joined: impl Fn(usize, usize) -> bool,
+) -> Vec<Vec<usize>> {
+    let mut open: Vec<_> = (0..sketch.cells.len()).map(inside).collect();
+    let mut regions = Vec::new();
+    for first in 0..open.len() {
+        if !std::mem::take(&mut open[first]) {
+            continue;
+        }
+        let mut region = vec![first];
+        let mut next = 0;
+        while let Some(&from) = region.get(next) {
+            next += 1;
+            for to in Grid::from(sketch).neighbors(from) {
+                if joined(from, to) && std::mem::take(&mut open[to]) {
+                    region.push(to);
+                }
+            }
+        }
+        regions.push(region);
+    }
+    regions
+}

@@ -1,0 +1,95 @@
+//! Random levels for any puzzle, which `generate` and `diff` try one after another.
+//!
+//! The levels and their order depend on nothing but the spec, the recipe and the seed.
+
+mod amount;
+mod answer;
+mod canvas;
+mod dice;
+mod draft;
+mod hunt;
+mod legend;
+mod plan;
+mod recipe;
+
+use super::grid::Grid;
+use crate::{Level, Puzzle, Sketch};
+pub use amount::{Amount, Named, Span};
+pub use answer::Answer;
+use dice::Dice;
+pub use draft::Draft;
+pub use hunt::{Hunt, level_of};
+pub use legend::Legend;
+use plan::Plan;
+pub use recipe::Recipe;
+
+/// Where boards come from.
+enum Source {
+    Like(Draft),
+    Plan(Plan),
+    /// Small boards with anything on them.
+    Any,
+    /// A blank board of this size, or none.
+    Blank(Option<Grid>),
+}
+
+pub struct Sampler {
+    legend: Legend,
+    thin_walls: bool,
+    /// At least one. Each level comes from one of them, picked at random.
+    sources: Vec<Source>,
+    varied: Vec<(String, Span)>,
+    dice: Dice,
+}
+
+impl Sampler {
+    /// Makes small boards with anything on them as often as all its other boards together.
+    pub fn add_small_boards(&mut self) {
+        if !self.legend.glyphs.is_empty() {
+            let others = self.sources.len();
+            self.sources.resize_with(2 * others, || Source::Any);
+        }
+    }
+
+    /// The next level, unless what was rolled does not fit on its board.
+    fn sample(&mut self) -> Option<Draft> {
+        let Self { legend, dice, .. } = self;
+        let mut draft = match dice.pick(&self.sources)? {
+            Source::Like(model) => model.shuffled(legend, dice),
+            Source::Plan(plan) => plan.sample(legend, dice)?,
+            Source::Any => Plan::any(legend, self.thin_walls, dice).sample(legend, dice)?,
+            Source::Blank(size) => {
+                let mut sketch = Sketch::default();
+                (sketch.rows, sketch.cols) = size.map_or((0, 0), |size| (size.rows, size.cols));
+                Draft { sketch, fixed: Vec::new() }
+            }
+        };
+        draft
+            .sketch
+            .params
+            .extend(self.varied.iter().map(|(name, span)| (name.clone(), span.roll(dice))));
+        Some(draft)
+    }
+
+    /// A level that differs from this one in a few places.
+    fn nudge(&mut self, draft: &Draft) -> Draft {
+        let Self { legend, dice, varied, .. } = self;
+        (0..=dice.below(3)).fold(draft.clone(), |mut draft, _| {
+            let boards = usize::from(!draft.sketch.cells.is_empty());
+            match varied.get(dice.below((varied.len() + 3 * boards).max(1))) {
+                Some((name, span)) => draft.sketch.params.extend([(name.clone(), span.roll(dice))]),
+                None => draft = draft.nudged(legend, dice),
+            }
+            draft
+        })
+    }
+}
+
+impl Source {
+    fn like(puzzle: &Puzzle, level: &Level, legend: &Legend) -> Self {
+        let mut sketch = puzzle.sketch(level);
+        // A level file has no place for params, so a level is judged as it will be read: without.
+        sketch.params.clear();
+        Self::Like(Draft::like(sketch, legend))
+    }
+}

@@ -1,0 +1,86 @@
+//! Boards that are built from nothing: a size, a border, and how much of each glyph.
+
+use super::amount::{Amount, Span};
+use super::canvas::{Canvas, Shape, add_walls};
+use super::dice::Dice;
+use super::draft::Draft;
+use super::legend::Legend;
+use crate::workbench::grid::Grid;
+use crate::{Role, Sketch, Symbol};
+
+pub struct Plan {
+    pub size: Grid,
+    pub border: Option<Symbol>,
+    /// The cells of a shaped glyph form one piece: a block, or else a bar that lies either way.
+    pub places: Vec<(Symbol, Amount)>,
+    pub walls: Option<Amount>,
+}
+
+impl Plan {
+    /// A small board with the single pieces, and a few of anything else that the puzzle has.
+    pub fn any(legend: &Legend, thin_walls: bool, dice: &mut Dice) -> Self {
+        let size = Grid { rows: 1 + dice.below(5), cols: 2 + dice.below(5) };
+        let between = |least, most| Amount::Count(Span { least, most });
+        let mut kinds: Vec<_> = legend.glyphs.iter().map(|glyph| &glyph.kind).collect();
+        kinds.sort();
+        kinds.dedup();
+        let mut places = Vec::new();
+        for kind in kinds {
+            let glyphs: Vec<_> = legend.glyphs.iter().filter(|glyph| glyph.kind == *kind).collect();
+            let count = match glyphs[0].role {
+                Role::Piece { single: true, .. } => 1,
+                _ => dice.below(2 + size.area() / 6),
+            };
+            for _ in 0..count {
+                let symbol = glyphs[dice.below(glyphs.len())].symbol;
+                places.push((symbol, between(1, if legend.is_shaped(symbol) { 3 } else { 1 })));
+            }
+        }
+        let walls = thin_walls.then(|| between(0, (size.area() / 2) as i64));
+        Self { size, border: None, places, walls }
+    }
+
+    /// The number of cells inside the border.
+    pub fn room(&self) -> usize {
+        if self.border.is_some() { self.size.inner_area() } else { self.size.area() }
+    }
+
+    /// The fewest and the most cells that the placed glyphs take.
+    pub fn demand(&self) -> Span {
+        let spans = self.places.iter().map(|(_, amount)| amount.span(self.room()));
+        spans.fold(Span { least: 0, most: 0 }, |sum, span| Span {
+            least: sum.least.saturating_add(span.least),
+            most: sum.most.saturating_add(span.most),
+        })
+    }
+
+    /// One board, unless what was rolled does not fit.
+    pub fn sample(&self, legend: &Legend, dice: &mut Dice) -> Option<Draft> {
+        let grid = self.size;
+        let border = (0..grid.area()).map(|at| self.border.filter(|_| grid.is_on_edge(at)));
+        let mut canvas = Canvas { grid, cells: border.collect() };
+        let fixed = canvas.cells.iter().map(Option::is_some).collect();
+        let (mut shapes, mut symbols) = (Vec::new(), Vec::new());
+        let mut vacant = self.room();
+        for &(symbol, amount) in &self.places {
+            let count = amount.roll(self.room(), vacant, dice);
+            vacant = vacant.checked_sub(count)?;
+            match amount {
+                _ if !legend.is_shaped(symbol) => symbols.resize(symbols.len() + count, symbol),
+                Amount::Block(size) => shapes.push(Shape::block(symbol, size.rows, size.cols)),
+                _ if dice.below(2) == 0 => shapes.push(Shape::block(symbol, 1, count)),
+                _ => shapes.push(Shape::block(symbol, count, 1)),
+            }
+        }
+        canvas.drop_shapes(shapes, dice)?;
+        if let Some(ground) = legend.ground() {
+            symbols.resize(canvas.vacancies(), ground);
+        }
+        let mut sketch = Sketch::default();
+        (sketch.rows, sketch.cols, sketch.cells) =
+            (grid.rows, grid.cols, canvas.finish(symbols, dice)?);
+        let walls = self.walls.map_or(0, |walls| walls.roll(grid.gaps(), grid.gaps(), dice));
+        add_walls(&mut sketch, walls, legend, dice);
+        Some(Draft { sketch, fixed })
+    }
+}
