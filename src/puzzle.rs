@@ -70,7 +70,7 @@ impl Puzzle {
         let text = level::decode(name, text.as_ref())
             .map_err(|problem| SpecError { diagnostics: vec![problem] })?;
         let source = Arc::new(Source { name: name.to_owned(), text, first_line: 1 });
-        let check::Checked { rules, mut problems, pictures_readable } = check::load(&source);
+        let check::Loaded { rules, mut problems, pictures_readable } = check::load(&source);
         let mut levels = Vec::new();
         if pictures_readable {
             levels = level::read_declared(&Legend::new(&rules, &source), &mut problems);

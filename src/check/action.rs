@@ -5,7 +5,7 @@ use super::declare::Meaning;
 use super::inline::Lets;
 use super::problem::{ProblemKind, Role};
 use super::value::Operand;
-use super::{Outcome, Reported};
+use super::{Checked, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{Expr, ExprKind, Push, StmtKind, Type};
 use crate::syntax::ast::{self, Name, Operator};
@@ -16,7 +16,7 @@ impl<'a> Checker<'a> {
         piece: Name<'a>,
         by: &'a ast::Expr<'a>,
         push: Option<&'a ast::Push<'a>>,
-    ) -> Outcome<StmtKind> {
+    ) -> Checked<StmtKind> {
         let piece = self.mover(piece, by, Self::as_piece);
         let push = self.maybe(push, |checker, push| {
             Ok(Push { kinds: checker.piece_kinds(push.kind)?, chain: push.chain })
@@ -25,7 +25,7 @@ impl<'a> Checker<'a> {
         Ok(StmtKind::Step { piece, by, push: push? })
     }
 
-    pub fn slide(&mut self, pieces: Name<'a>, by: &'a ast::Expr<'a>) -> Outcome<StmtKind> {
+    pub fn slide(&mut self, pieces: Name<'a>, by: &'a ast::Expr<'a>) -> Checked<StmtKind> {
         let (pieces, by) = self.mover(pieces, by, Self::as_pieces)?;
         Ok(StmtKind::Slide { pieces, by })
     }
@@ -35,8 +35,8 @@ impl<'a> Checker<'a> {
         &mut self,
         name: Name<'a>,
         by: &'a ast::Expr<'a>,
-        coerce: impl FnOnce(&mut Self, Operand) -> Outcome<Expr>,
-    ) -> Outcome<(Expr, Expr)> {
+        coerce: impl FnOnce(&mut Self, Operand) -> Checked<Expr>,
+    ) -> Checked<(Expr, Expr)> {
         let mover = self.named(name).and_then(|value| self.as_operand(value.written_at(name.span)));
         let mover = mover.and_then(|mover| {
             self.grow_by_copy(mover.ty().kinds().len(), name.span)?;
@@ -46,13 +46,13 @@ impl<'a> Checker<'a> {
         Ok((mover?, by?))
     }
 
-    pub fn put(&mut self, piece: &'a ast::Expr<'a>, at: &'a ast::Expr<'a>) -> Outcome<StmtKind> {
+    pub fn put(&mut self, piece: &'a ast::Expr<'a>, at: &'a ast::Expr<'a>) -> Checked<StmtKind> {
         let piece = self.operand(piece).and_then(|piece| self.as_piece(piece));
         let at = self.typed(at, &Type::Cell);
         Ok(StmtKind::Put { piece: piece?, at: at? })
     }
 
-    pub fn add(&mut self, made: &'a ast::Made<'a>, at: &'a ast::Expr<'a>) -> Outcome<StmtKind> {
+    pub fn add(&mut self, made: &'a ast::Made<'a>, at: &'a ast::Expr<'a>) -> Checked<StmtKind> {
         let at = self.typed(at, &Type::Cell);
         let kind = match self.declared(made.kind, Role::Addable)? {
             Meaning::Piece(kind) if !self.rules.kinds[kind.0].single => kind,
@@ -62,7 +62,7 @@ impl<'a> Checker<'a> {
         Ok(StmtKind::Add { kind, fields, at: at? })
     }
 
-    pub fn remove(&mut self, pieces: &'a ast::Expr<'a>) -> Outcome<StmtKind> {
+    pub fn remove(&mut self, pieces: &'a ast::Expr<'a>) -> Checked<StmtKind> {
         let pieces = self.operand(pieces)?;
         self.as_pieces(pieces).map(StmtKind::Remove)
     }
@@ -72,7 +72,7 @@ impl<'a> Checker<'a> {
         cell: &'a ast::Expr<'a>,
         tile: Name<'a>,
         value: Option<&'a ast::Expr<'a>>,
-    ) -> Outcome<StmtKind> {
+    ) -> Checked<StmtKind> {
         let (cell, value) = (self.typed(cell, &Type::Cell), self.maybe(value, Self::number));
         let Meaning::Tile(id) = self.declared(tile, Role::Tile)? else {
             return self.wrong_role(tile, Role::Tile);
@@ -88,7 +88,7 @@ impl<'a> Checker<'a> {
         value: &'a ast::Expr<'a>,
         span: Span,
         lets: &mut Lets,
-    ) -> Outcome<StmtKind> {
+    ) -> Checked<StmtKind> {
         let mut place = self.target(target);
         if operator.is_some() {
             place = place.map(|place| self.pinned(place, lets));
@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
     }
 
     /// A var, a table entry or a field, as an expression that reads it.
-    fn target(&mut self, target: &'a ast::Expr<'a>) -> Outcome<Expr> {
+    fn target(&mut self, target: &'a ast::Expr<'a>) -> Checked<Expr> {
         if let Some(entry) = self.var_entry(target) {
             return entry;
         }

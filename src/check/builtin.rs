@@ -2,9 +2,9 @@
 
 use super::checker::Checker;
 use super::problem::{Forbidden, ProblemKind};
-use super::scope::{Place, Time};
+use super::scope::{Context, Time};
 use super::value::{Value, binary, constant, constants, list_of, node, unary};
-use super::{Outcome, Reported};
+use super::{Checked, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{Binary, Expr, ExprKind, Field, Fold, Output, Reaction, Scalar, Text, Type, Unary};
 use crate::syntax::ast::{self, Argument, Name, Operator};
@@ -47,13 +47,13 @@ const DIAGONAL: [Scalar; 4] = [Scalar(-1, -1), Scalar(-1, 1), Scalar(1, -1), Sca
 
 impl<'a> Checker<'a> {
     /// The value of a built-in name, if this is one.
-    pub fn built_in(&mut self, name: Name<'a>) -> Option<Outcome<Value>> {
+    pub fn built_in(&mut self, name: Name<'a>) -> Option<Checked<Value>> {
         let span = name.span;
         let [up, down, left, right] = Scalar::ORTHOGONAL;
         let vector = |value| constant(value, Type::Vector, span);
         let vectors = |values: &[Scalar]| constants(values.iter().copied(), Type::Vector, span);
         let local = |local, ty| node(ExprKind::Local(local), ty, span);
-        let expr = match (name.text, self.frame.scope.place) {
+        let expr = match (name.text, self.frame.scope.context) {
             ("up", _) => vector(up),
             ("down", _) => vector(down),
             ("left", _) => vector(left),
@@ -69,14 +69,16 @@ impl<'a> Checker<'a> {
                 return Some(self.allow(Forbidden::Board, span).map(|()| cells.into()));
             }
             ("outside", _) => return Some(self.fail(span, ProblemKind::BareOutside)),
-            ("here", Place::Reaction) => local(Reaction::HERE, Type::Cell),
-            ("heading", Place::Reaction) => local(Reaction::HEADING, Type::Vector),
-            ("here" | "heading", Place::Unknown) => return Some(Err(Reported)),
-            ("value", Place::FieldStart) => local(Field::VALUE, Type::Number),
-            ("case", Place::SolvedLine | Place::UnsolvedLine) => local(Output::CASE, Type::Number),
-            ("moves", Place::SolvedLine) => local(Output::MOVES, Type::Number),
-            ("cost", Place::SolvedLine) => local(Output::COST, Type::Number),
-            ("path", Place::SolvedLine) => return Some(Ok(Value::Text(Text::Path, span))),
+            ("here", Context::Reaction) => local(Reaction::HERE, Type::Cell),
+            ("heading", Context::Reaction) => local(Reaction::HEADING, Type::Vector),
+            ("here" | "heading", Context::Unknown) => return Some(Err(Reported)),
+            ("value", Context::FieldStart) => local(Field::VALUE, Type::Number),
+            ("case", Context::SolvedLine | Context::UnsolvedLine) => {
+                local(Output::CASE, Type::Number)
+            }
+            ("moves", Context::SolvedLine) => local(Output::MOVES, Type::Number),
+            ("cost", Context::SolvedLine) => local(Output::COST, Type::Number),
+            ("path", Context::SolvedLine) => return Some(Ok(Value::Text(Text::Path, span))),
             _ => return None,
         };
         Some(Ok(expr.into()))
@@ -88,7 +90,7 @@ impl<'a> Checker<'a> {
         name: Name<'a>,
         arguments: &'a [Argument<'a>],
         span: Span,
-    ) -> Option<Outcome<Expr>> {
+    ) -> Option<Checked<Expr>> {
         use Type::{Bool, Cell, Number, Vector};
         let call = Call { name, arguments, span };
         let piece = Type::Piece(Vec::new());
@@ -120,7 +122,7 @@ impl<'a> Checker<'a> {
     }
 
     /// An argument that is a plain expression.
-    pub fn plain(&mut self, argument: &'a Argument<'a>) -> Outcome<&'a ast::Expr<'a>> {
+    pub fn plain(&mut self, argument: &'a Argument<'a>) -> Checked<&'a ast::Expr<'a>> {
         match (&argument.over, &argument.filter) {
             (Some(over), _) => self.fail(over.name.span.to(over.list.span), ProblemKind::StrayFor),
             (_, Some(filter)) => self.fail(filter.span, ProblemKind::StrayWhere),
@@ -128,12 +130,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn argument(&mut self, argument: &'a Argument<'a>, ty: &Type) -> Outcome<Expr> {
+    fn argument(&mut self, argument: &'a Argument<'a>, ty: &Type) -> Checked<Expr> {
         let argument = self.plain(argument)?;
         self.typed(argument, ty)
     }
 
-    fn misused(&mut self, call: Call<'a>) -> Outcome<Expr> {
+    fn misused(&mut self, call: Call<'a>) -> Checked<Expr> {
         self.fail(call.span, ProblemKind::Misused(call.name.text))
     }
 
@@ -143,7 +145,7 @@ impl<'a> Checker<'a> {
         operator: Unary,
         takes: Type,
         gives: Type,
-    ) -> Outcome<Expr> {
+    ) -> Checked<Expr> {
         let [argument] = call.arguments else { return self.misused(call) };
         Ok(unary(operator, self.argument(argument, &takes)?, gives, call.span))
     }
@@ -154,14 +156,14 @@ impl<'a> Checker<'a> {
         operator: Binary,
         takes: [Type; 2],
         gives: Type,
-    ) -> Outcome<Expr> {
+    ) -> Checked<Expr> {
         let [left, right] = call.arguments else { return self.misused(call) };
         let (left, right) = (self.argument(left, &takes[0]), self.argument(right, &takes[1]));
         Ok(binary(operator, left?, right?, gives, call.span))
     }
 
     /// `min` or `max` of two or more numbers.
-    fn extreme(&mut self, call: Call<'a>, operator: Binary) -> Outcome<Expr> {
+    fn extreme(&mut self, call: Call<'a>, operator: Binary) -> Checked<Expr> {
         let numbers = self.deeper(call.arguments.len() - 2, call.span, |checker| {
             checker.each(call.arguments, |checker, number| checker.argument(number, &Type::Number))
         })?;
@@ -170,7 +172,7 @@ impl<'a> Checker<'a> {
     }
 
     /// `sum(TERM for SELECTION)` and the like.
-    fn of_terms(&mut self, call: Call<'a>, fold: Fold) -> Outcome<Expr> {
+    fn of_terms(&mut self, call: Call<'a>, fold: Fold) -> Checked<Expr> {
         match call.arguments {
             [Argument { value, over: Some(over), .. }] => self.fold(fold, over, value, call.span),
             _ => self.misused(call),
@@ -178,7 +180,7 @@ impl<'a> Checker<'a> {
     }
 
     /// `count(LIST)` or `count(SELECTION)`, and the like.
-    fn of_members(&mut self, call: Call<'a>, fold: Fold) -> Outcome<Expr> {
+    fn of_members(&mut self, call: Call<'a>, fold: Fold) -> Checked<Expr> {
         let [Argument { value, over: None, filter }] = call.arguments else {
             return self.misused(call);
         };

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::declare::{Global, Kinded};
 use super::problem::{Limit, Problem, ProblemKind, Role, Warning};
 use super::scope::{Frame, Time};
-use super::{MAX_DEPTH, MAX_PROBLEMS, MAX_SIZE, Outcome, Reported};
+use super::{Checked, MAX_DEPTH, MAX_PROBLEMS, MAX_SIZE, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{FieldId, KindId, ParamId, Rules, Type};
 use crate::syntax::ast::{self, Decl, Name};
@@ -28,12 +28,12 @@ pub struct Checker<'a> {
     /// For each name that is not known in some role, which problem says so.
     pub unknown_names: HashMap<(&'a str, Role), usize>,
     pub enum_names: Vec<&'a str>,
-    pub pieces: Vec<&'a ast::Piece<'a>>,
+    pub pieces: Vec<&'a ast::PieceDecl<'a>>,
     pub groups: Vec<(Name<'a>, &'a [Name<'a>], Progress<Kinded>)>,
     pub params: Vec<(Name<'a>, &'a ast::Expr<'a>, Progress<ParamId>)>,
     pub vars: Vec<&'a ast::Var<'a>>,
     /// For each var, the types of its indexes and of its value.
-    pub var_types: Vec<Outcome<(Vec<Type>, Type)>>,
+    pub var_types: Vec<Checked<(Vec<Type>, Type)>>,
     pub fields: HashMap<(KindId, &'a str), FieldInfo>,
     pub defs: Vec<(&'a ast::Routine<'a, ast::Expr<'a>>, Progress<()>)>,
     pub routines: Vec<(&'a ast::Routine<'a, ast::Block<'a>>, Progress<()>)>,
@@ -56,14 +56,14 @@ pub enum Progress<T> {
     Waiting,
     /// To need it now is to need it within itself.
     Busy,
-    Done(Outcome<T>),
+    Done(Checked<T>),
 }
 
 pub struct FieldInfo {
     pub id: FieldId,
     /// Its place among its kind's fields.
     pub index: usize,
-    pub ty: Outcome<Type>,
+    pub ty: Checked<Type>,
     pub used: bool,
 }
 
@@ -80,7 +80,7 @@ impl<'a> Checker<'a> {
         Reported
     }
 
-    pub fn fail<T>(&mut self, span: Span, kind: ProblemKind<'a>) -> Outcome<T> {
+    pub fn fail<T>(&mut self, span: Span, kind: ProblemKind<'a>) -> Checked<T> {
         Err(self.report(span, kind))
     }
 
@@ -94,8 +94,8 @@ impl<'a> Checker<'a> {
         &mut self,
         levels: usize,
         span: Span,
-        check: impl FnOnce(&mut Self) -> Outcome<T>,
-    ) -> Outcome<T> {
+        check: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<T> {
         self.grow(1, span)?;
         if self.depth + levels > MAX_DEPTH {
             return self.give_up(span, Limit::Depth);
@@ -110,17 +110,17 @@ impl<'a> Checker<'a> {
     }
 
     /// Counts more nodes towards the size of the IR.
-    pub fn grow(&mut self, nodes: usize, span: Span) -> Outcome<()> {
+    pub fn grow(&mut self, nodes: usize, span: Span) -> Checked<()> {
         self.size += nodes;
         if self.gave_up || self.size > MAX_SIZE { self.give_up(span, Limit::Size) } else { Ok(()) }
     }
 
     /// Counts a copied list of kinds, or a copied text, which is far smaller than a node a member.
-    pub fn grow_by_copy(&mut self, length: usize, span: Span) -> Outcome<()> {
+    pub fn grow_by_copy(&mut self, length: usize, span: Span) -> Checked<()> {
         self.grow(length / 16, span)
     }
 
-    pub fn give_up<T>(&mut self, span: Span, limit: Limit) -> Outcome<T> {
+    pub fn give_up<T>(&mut self, span: Span, limit: Limit) -> Checked<T> {
         let span = self.frame.call.take().map_or(span, |call| call.span);
         self.reported.remove(&span);
         self.report(span, ProblemKind::TooMuch(limit));
@@ -132,8 +132,8 @@ impl<'a> Checker<'a> {
     pub fn each<I, T>(
         &mut self,
         items: impl IntoIterator<Item = I>,
-        mut check: impl FnMut(&mut Self, I) -> Outcome<T>,
-    ) -> Outcome<Vec<T>> {
+        mut check: impl FnMut(&mut Self, I) -> Checked<T>,
+    ) -> Checked<Vec<T>> {
         let checked: Vec<_> = items.into_iter().map(|item| check(self, item)).collect();
         checked.into_iter().collect()
     }
@@ -142,8 +142,8 @@ impl<'a> Checker<'a> {
     pub fn maybe<I, T>(
         &mut self,
         item: Option<I>,
-        check: impl FnOnce(&mut Self, I) -> Outcome<T>,
-    ) -> Outcome<Option<T>> {
+        check: impl FnOnce(&mut Self, I) -> Checked<T>,
+    ) -> Checked<Option<T>> {
         item.map(|item| check(self, item)).transpose()
     }
 

@@ -1,6 +1,6 @@
 //! Makes an operand fit the type that its place needs.
 
-use super::Outcome;
+use super::Checked;
 use super::checker::Checker;
 use super::declare::sorted;
 use super::problem::{ProblemKind, Sort};
@@ -9,25 +9,25 @@ use crate::ir::{Expr, ExprKind, Fold, Local, Selection, Text, Type, Unary};
 use crate::syntax::ast;
 
 impl<'a> Checker<'a> {
-    pub fn typed(&mut self, expr: &'a ast::Expr<'a>, ty: &Type) -> Outcome<Expr> {
+    pub fn typed(&mut self, expr: &'a ast::Expr<'a>, ty: &Type) -> Checked<Expr> {
         let operand = self.operand(expr)?;
         self.coerce(operand, ty)
     }
 
-    pub fn number(&mut self, expr: &'a ast::Expr<'a>) -> Outcome<Expr> {
+    pub fn number(&mut self, expr: &'a ast::Expr<'a>) -> Checked<Expr> {
         self.typed(expr, &Type::Number)
     }
 
-    pub fn condition(&mut self, expr: &'a ast::Expr<'a>) -> Outcome<Expr> {
+    pub fn condition(&mut self, expr: &'a ast::Expr<'a>) -> Checked<Expr> {
         self.typed(expr, &Type::Bool)
     }
 
-    pub fn list(&mut self, expr: &'a ast::Expr<'a>) -> Outcome<Expr> {
+    pub fn list(&mut self, expr: &'a ast::Expr<'a>) -> Checked<Expr> {
         let operand = self.operand(expr)?;
         self.as_list(operand)
     }
 
-    pub fn coerce(&mut self, operand: Operand, wanted: &Type) -> Outcome<Expr> {
+    pub fn coerce(&mut self, operand: Operand, wanted: &Type) -> Checked<Expr> {
         let fits =
             |found: &Type| found == wanted.member() || is_piece(found) && is_piece(wanted.member());
         match wanted {
@@ -68,7 +68,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The cell of each piece, for a list whose members are written out.
-    fn cells_of_pieces(&mut self, operand: Operand) -> Outcome<Expr> {
+    fn cells_of_pieces(&mut self, operand: Operand) -> Checked<Expr> {
         let pieces = match operand.expr.kind {
             ExprKind::List(pieces) => pieces,
             _ if operand.is_piece() => vec![operand.expr],
@@ -78,18 +78,18 @@ impl<'a> Checker<'a> {
         Ok(node(ExprKind::List(cells), list_of(Type::Cell), operand.span))
     }
 
-    pub fn as_list(&mut self, operand: Operand) -> Outcome<Expr> {
+    pub fn as_list(&mut self, operand: Operand) -> Checked<Expr> {
         match operand.ty() {
             Type::List(_) | Type::Piece(_) => Ok(listed(operand.expr)),
             _ => self.mismatch(&operand, Sort::AnyList),
         }
     }
 
-    pub fn as_piece(&mut self, operand: Operand) -> Outcome<Expr> {
+    pub fn as_piece(&mut self, operand: Operand) -> Checked<Expr> {
         if operand.is_piece() { Ok(operand.expr) } else { self.mismatch(&operand, Sort::Piece) }
     }
 
-    pub fn as_pieces(&mut self, operand: Operand) -> Outcome<Expr> {
+    pub fn as_pieces(&mut self, operand: Operand) -> Checked<Expr> {
         if operand.has_pieces() {
             Ok(listed(operand.expr))
         } else {
@@ -98,7 +98,7 @@ impl<'a> Checker<'a> {
     }
 
     /// A side of `on`.
-    pub fn as_place(&mut self, operand: Operand) -> Outcome<Expr> {
+    pub fn as_place(&mut self, operand: Operand) -> Checked<Expr> {
         match operand.ty().member() {
             Type::Cell | Type::Piece(_) => Ok(operand.expr),
             _ if operand.is_empty_list() => self.coerce(operand, &list_of(Type::Cell)),
@@ -106,7 +106,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn as_text(&mut self, value: Value) -> Outcome<Text> {
+    pub fn as_text(&mut self, value: Value) -> Checked<Text> {
         match value {
             Value::Text(text, _) => Ok(text),
             Value::Operand(operand) if operand.is_list() => {
@@ -119,7 +119,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn as_operand(&mut self, value: Value) -> Outcome<Operand> {
+    pub fn as_operand(&mut self, value: Value) -> Checked<Operand> {
         match value {
             Value::Operand(operand) => Ok(operand),
             Value::Text(_, span) => self.fail(span, ProblemKind::TextAsValue),
@@ -128,7 +128,7 @@ impl<'a> Checker<'a> {
 
     /// The one type that fits the operands or, where they are lists, their members. Pieces give
     /// way to cells.
-    pub fn common_member(&mut self, operands: &[Operand]) -> Outcome<Type> {
+    pub fn common_member(&mut self, operands: &[Operand]) -> Checked<Type> {
         let mut typed = operands.iter().filter(|operand| !operand.is_empty_list());
         let Some(first) = typed.next() else { return Ok(Type::Number) };
         let mut common = first.ty().member().clone();
@@ -153,7 +153,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    pub fn mismatch<T>(&mut self, operand: &Operand, wanted: Sort<'a>) -> Outcome<T> {
+    pub fn mismatch<T>(&mut self, operand: &Operand, wanted: Sort<'a>) -> Checked<T> {
         self.fail(operand.span, ProblemKind::Mismatch { wanted, found: self.sort_of(operand) })
     }
 

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use super::checker::{Checker, Progress};
 use super::problem::{Limit, ProblemKind, Role};
-use super::{MAX_KINDS, Outcome, Reported};
+use super::{Checked, MAX_KINDS, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{Enum, EnumId, KindId, Kinds, PieceKind, TileId, TileKind, Tiles, VarId};
 use crate::syntax::ast::{self, DeclKind, Name};
@@ -148,7 +148,7 @@ impl<'a> Checker<'a> {
     }
 
     /// What a name that must be a kind or a group stands for.
-    pub fn kinded(&mut self, name: Name<'a>, role: Role) -> Outcome<Kinded> {
+    pub fn kinded(&mut self, name: Name<'a>, role: Role) -> Checked<Kinded> {
         match self.declared(name, role)? {
             Meaning::Tile(tile) => Ok(Kinded::Tiles(vec![tile])),
             Meaning::Piece(kind) => Ok(Kinded::Pieces(vec![kind])),
@@ -157,14 +157,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn piece_kinds(&mut self, name: Name<'a>) -> Outcome<Kinds> {
+    pub fn piece_kinds(&mut self, name: Name<'a>) -> Checked<Kinds> {
         match self.kinded(name, Role::PieceKinds)? {
             Kinded::Pieces(kinds) => Ok(kinds),
             Kinded::Tiles(_) => self.wrong_role(name, Role::PieceKinds),
         }
     }
 
-    pub fn group(&mut self, group: usize, used_as: Name<'a>) -> Outcome<Kinded> {
+    pub fn group(&mut self, group: usize, used_as: Name<'a>) -> Checked<Kinded> {
         let kinded = match self.groups[group].clone() {
             (_, _, Progress::Done(kinded)) => kinded?,
             (_, _, Progress::Busy) => {
@@ -187,7 +187,7 @@ impl<'a> Checker<'a> {
         Ok(kinded)
     }
 
-    fn members(&mut self, members: &'a [Name<'a>]) -> Outcome<Kinded> {
+    fn members(&mut self, members: &'a [Name<'a>]) -> Checked<Kinded> {
         let (mut tiles, mut kinds) = (Vec::new(), Vec::new());
         let each = self.each(members, |checker, member| checker.kinded(*member, Role::Kinds))?;
         for (member, kinded) in members.iter().zip(each) {
@@ -216,7 +216,7 @@ pub fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
 }
 
 /// A piece kind before its glyphs and expressions are checked.
-fn bare_kind(piece: &ast::Piece) -> PieceKind {
+fn bare_kind(piece: &ast::PieceDecl) -> PieceKind {
     PieceKind {
         name: piece.name.text.to_owned(),
         span: piece.name.span,

@@ -3,23 +3,23 @@
 use super::checker::Checker;
 use super::problem::{Forbidden, ProblemKind, Sort, Warning};
 use super::value::{Operand, Value, binary, constant, covered, list_of, node, unary};
-use super::{Outcome, Reported};
+use super::{Checked, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{Binary, Expr, ExprKind, Fold, Scalar, Selection, Text, Type, Unary};
 use crate::syntax::ast::{self, ExprKind as Written, Name, TextPart};
 
 impl<'a> Checker<'a> {
-    pub fn operand(&mut self, expr: &'a ast::Expr<'a>) -> Outcome<Operand> {
+    pub fn operand(&mut self, expr: &'a ast::Expr<'a>) -> Checked<Operand> {
         let value = self.value(expr)?;
         self.as_operand(value)
     }
 
-    pub fn text(&mut self, expr: &'a ast::Expr<'a>) -> Outcome<Text> {
+    pub fn text(&mut self, expr: &'a ast::Expr<'a>) -> Checked<Text> {
         let value = self.value(expr)?;
         self.as_text(value)
     }
 
-    pub fn value(&mut self, expr: &'a ast::Expr<'a>) -> Outcome<Value> {
+    pub fn value(&mut self, expr: &'a ast::Expr<'a>) -> Checked<Value> {
         let value = self.deeper(1, expr.span, |checker| checker.value_here(expr))?;
         let copied = match &value {
             Value::Operand(operand) => operand.ty().kinds().len(),
@@ -30,7 +30,7 @@ impl<'a> Checker<'a> {
         Ok(value.written_at(expr.span))
     }
 
-    fn value_here(&mut self, expr: &'a ast::Expr<'a>) -> Outcome<Value> {
+    fn value_here(&mut self, expr: &'a ast::Expr<'a>) -> Checked<Value> {
         let span = expr.span;
         let checked = match &expr.kind {
             Written::Number(number) => constant(Scalar(*number, 0), Type::Number, span),
@@ -61,7 +61,7 @@ impl<'a> Checker<'a> {
         Ok(checked.into())
     }
 
-    fn string(&mut self, parts: &'a [TextPart<'a>], span: Span) -> Outcome<Text> {
+    fn string(&mut self, parts: &'a [TextPart<'a>], span: Span) -> Checked<Text> {
         let parts = self.each(parts, |checker, part| match part {
             TextPart::Literal(text) => {
                 checker.grow_by_copy(text.len() + 16, span).map(|()| Text::Literal(text.clone()))
@@ -75,7 +75,7 @@ impl<'a> Checker<'a> {
         Ok(literals.collect::<Option<String>>().map_or(Text::Join(parts), Text::Literal))
     }
 
-    fn written_list(&mut self, members: &'a [ast::Expr<'a>], span: Span) -> Outcome<Expr> {
+    fn written_list(&mut self, members: &'a [ast::Expr<'a>], span: Span) -> Checked<Expr> {
         let members = self.each(members, |checker, member| match checker.operand(member)? {
             list if list.is_list() => checker.fail(list.span, ProblemKind::ListOfLists),
             member => Ok(member),
@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
         whole: &'a ast::Expr<'a>,
         base: &'a ast::Expr<'a>,
         index: &'a ast::Expr<'a>,
-    ) -> Outcome<Expr> {
+    ) -> Checked<Expr> {
         if let Some(entry) = self.var_entry(whole) {
             return entry;
         }
@@ -100,7 +100,7 @@ impl<'a> Checker<'a> {
         Ok(binary(Binary::Index, list, index?, ty, whole.span))
     }
 
-    fn negative(&mut self, operand: &'a ast::Expr<'a>, span: Span) -> Outcome<Expr> {
+    fn negative(&mut self, operand: &'a ast::Expr<'a>, span: Span) -> Checked<Expr> {
         let operand = self.operand(operand)?;
         match operand.ty().clone() {
             ty @ (Type::Number | Type::Vector) => Ok(unary(Unary::Neg, operand.expr, ty, span)),
@@ -108,7 +108,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn is_gone(&mut self, operand: &'a ast::Expr<'a>, span: Span) -> Outcome<Expr> {
+    fn is_gone(&mut self, operand: &'a ast::Expr<'a>, span: Span) -> Checked<Expr> {
         let operand = self.operand(operand)?;
         let test = match operand.ty() {
             Type::Piece(_) => Unary::IsGone,
@@ -123,7 +123,7 @@ impl<'a> Checker<'a> {
         arms: &'a [(ast::Expr<'a>, ast::Expr<'a>)],
         otherwise: &'a ast::Expr<'a>,
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Checked<Value> {
         let tests = self.each(arms, |checker, (test, _)| checker.condition(test));
         let values =
             self.each(arms.iter().map(|(_, value)| value).chain([otherwise]), Self::value)?;
@@ -152,7 +152,7 @@ impl<'a> Checker<'a> {
         name: Name<'a>,
         list: &'a ast::Expr<'a>,
         filter: Option<&'a ast::Expr<'a>>,
-    ) -> Outcome<Selection> {
+    ) -> Checked<Selection> {
         let list = self.list(list);
         let slot = list.map(|list| (self.slot(list.ty.member().clone(), name.span), list));
         let member = slot.as_ref().map(|((_, member), _)| member.clone().into());
@@ -162,7 +162,7 @@ impl<'a> Checker<'a> {
         Ok(Selection { local, list, filter: filter? })
     }
 
-    pub fn select(&mut self, over: &'a ast::Selection<'a>) -> Outcome<Selection> {
+    pub fn select(&mut self, over: &'a ast::Selection<'a>) -> Checked<Selection> {
         self.selection(over.name, &over.list, over.filter.as_ref())
     }
 
@@ -173,13 +173,13 @@ impl<'a> Checker<'a> {
         over: &'a ast::Selection<'a>,
         term: &'a ast::Expr<'a>,
         span: Span,
-    ) -> Outcome<Expr> {
+    ) -> Checked<Expr> {
         let ty = if matches!(fold, Fold::All | Fold::Any) { Type::Bool } else { Type::Number };
         let (over, term) = self.scoped(|checker| (checker.select(over), checker.typed(term, &ty)));
         Ok(node(ExprKind::Fold(fold, Box::new(over?), Some(Box::new(term?))), ty, span))
     }
 
-    fn all_on(&mut self, [kind, place]: &'a [ast::Expr<'a>; 2], span: Span) -> Outcome<Expr> {
+    fn all_on(&mut self, [kind, place]: &'a [ast::Expr<'a>; 2], span: Span) -> Checked<Expr> {
         let list = self.operand(kind).and_then(|operand| self.as_place(operand));
         let list = list.and_then(|list| self.as_list(Operand { span: kind.span, ..list.into() }));
         let slot = list.map(|list| (self.slot(list.ty.member().clone(), kind.span), list));
@@ -190,7 +190,7 @@ impl<'a> Checker<'a> {
         Ok(node(ExprKind::Fold(Fold::All, over, Some(Box::new(term?))), Type::Bool, span))
     }
 
-    fn was(&mut self, operand: &'a ast::Expr<'a>, span: Span) -> Outcome<Operand> {
+    fn was(&mut self, operand: &'a ast::Expr<'a>, span: Span) -> Checked<Operand> {
         self.allow(Forbidden::Was, span)?;
         if let Some(outer) = self.frame.was {
             return self.fail(span, ProblemKind::NestedWas { outer });

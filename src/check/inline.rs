@@ -3,9 +3,9 @@
 
 use super::checker::{Checker, Progress};
 use super::problem::{ProblemKind, Role};
-use super::scope::{Frame, Place, Scope, Time};
+use super::scope::{Context, Frame, Scope, Time};
 use super::value::{Operand, Value, node};
-use super::{Outcome, Reported};
+use super::{Checked, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{Block, Expr, ExprKind, Local, Text};
 use crate::syntax::ast::{Argument, DeclKind, Name, Routine};
@@ -20,7 +20,7 @@ impl<'a> Checker<'a> {
         name: Name<'a>,
         arguments: &'a [Argument<'a>],
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Checked<Value> {
         let def = self.defs[index].0;
         let (lets, body) = self.deeper(arguments.len(), span, |checker| {
             checker.inline(
@@ -46,7 +46,7 @@ impl<'a> Checker<'a> {
         name: Name<'a>,
         arguments: &'a [Argument<'a>],
         span: Span,
-    ) -> Outcome<(Lets, Block)> {
+    ) -> Checked<(Lets, Block)> {
         let Some(&index) = self.routine_names.get(name.text) else {
             return self.unknown(name, Role::Rule);
         };
@@ -64,8 +64,8 @@ impl<'a> Checker<'a> {
         routine: &'a Routine<'a, Body>,
         (name, arguments, span): (Name<'a>, &'a [Argument<'a>], Span),
         progress: impl Fn(&mut Self) -> &mut Progress<()>,
-        check_body: impl FnOnce(&mut Self) -> Outcome<T>,
-    ) -> Outcome<(Lets, T)> {
+        check_body: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<(Lets, T)> {
         if arguments.len() != routine.parameters.len() {
             let (declared, parameters) = (routine.name, routine.parameters.as_slice());
             let found = arguments.len();
@@ -96,7 +96,7 @@ impl<'a> Checker<'a> {
     }
 
     /// What a parameter stands for.
-    fn passed(&mut self, argument: &'a Argument<'a>, lets: &mut Lets) -> Outcome<Value> {
+    fn passed(&mut self, argument: &'a Argument<'a>, lets: &mut Lets) -> Checked<Value> {
         let argument = self.plain(argument)?;
         match self.value(argument)? {
             Value::Operand(operand) => Ok(Value::Operand(self.keep(operand, lets))),
@@ -110,7 +110,7 @@ impl<'a> Checker<'a> {
     pub fn leftovers(&mut self) {
         for decl in self.decls {
             let DeclKind::Broken(broken) = &decl.kind else { continue };
-            self.apart(Frame::new(Time::Never, Place::Unknown), |checker| checker.broken(broken));
+            self.apart(Frame::new(Time::Never, Context::Unknown), |checker| checker.broken(broken));
         }
         for index in 0..self.routines.len() {
             let rule = self.routines[index].0;
@@ -143,7 +143,7 @@ impl<'a> Checker<'a> {
         if !matches!(progress(self), Progress::Waiting) {
             return;
         }
-        let mut frame = Frame::new(Time::Never, Place::Elsewhere);
+        let mut frame = Frame::new(Time::Never, Context::Elsewhere);
         for parameter in &routine.parameters {
             frame.scope.bind(*parameter, Err(Reported));
         }

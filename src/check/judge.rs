@@ -1,10 +1,10 @@
 //! Checks the declarations that say where levels come from and how answers are printed.
 
-use super::Outcome;
+use super::Checked;
 use super::checker::Checker;
 use super::declare::Meaning;
 use super::problem::{InputProblem, ProblemKind, Role};
-use super::scope::{Frame, Place, Time};
+use super::scope::{Context, Frame, Time};
 use crate::diagnostic::Span;
 use crate::ir::{Expect, ExprKind, Input, InputItem, LevelDecl, Node, Output, ParamId};
 use crate::syntax::ast::{self, DeclKind, Name};
@@ -29,7 +29,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The param with this name, if there is one. It hides a built-in word.
-    fn as_param(&mut self, name: Name<'a>) -> Outcome<Option<ParamId>> {
+    fn as_param(&mut self, name: Name<'a>) -> Checked<Option<ParamId>> {
         match self.globals.get(name.text).map(|global| global.meaning) {
             Some(Meaning::Param(param)) => self.param(param, name).map(Some),
             _ => Ok(None),
@@ -41,7 +41,7 @@ impl<'a> Checker<'a> {
         written: &'a [ast::InputItem<'a>],
         until_zeros: Option<Span>,
         span: Span,
-    ) -> Outcome<Input> {
+    ) -> Checked<Input> {
         let counted = match written[0] {
             ast::InputItem::Word(name) => name.text == "cases" && self.as_param(name)?.is_none(),
             ast::InputItem::SizedGrid(..) => false,
@@ -61,11 +61,11 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn input_item(&mut self, item: &'a ast::InputItem<'a>) -> Outcome<(InputItem, Span)> {
+    fn input_item(&mut self, item: &'a ast::InputItem<'a>) -> Checked<(InputItem, Span)> {
         let (item, span) = match item {
             ast::InputItem::Word(name) => (self.input_word(*name)?, name.span),
             ast::InputItem::SizedGrid(span, sizes) => {
-                let frame = Frame::new(Time::Judge("a grid's size"), Place::Elsewhere);
+                let frame = Frame::new(Time::Judge("a grid's size"), Context::Elsewhere);
                 let [rows, cols] =
                     self.apart(frame, |checker| sizes.each_ref().map(|size| checker.number(size)));
                 (InputItem::Grid(Some(Box::new((rows?, cols?)))), *span)
@@ -77,7 +77,7 @@ impl<'a> Checker<'a> {
         Ok((item, span))
     }
 
-    fn input_word(&mut self, name: Name<'a>) -> Outcome<InputItem> {
+    fn input_word(&mut self, name: Name<'a>) -> Checked<InputItem> {
         if let Some(param) = self.as_param(name)? {
             self.global(name.text);
             return Ok(InputItem::Param(param));
@@ -94,7 +94,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Refuses an item that is read twice, and a grid whose size needs what is not read before it.
-    fn check_order(&mut self, items: &[(InputItem, Span)]) -> Outcome<()> {
+    fn check_order(&mut self, items: &[(InputItem, Span)]) -> Checked<()> {
         let mut read = foldhash::HashMap::default();
         for (item, span) in items {
             for part in Part::read_by(item) {
@@ -129,18 +129,18 @@ impl<'a> Checker<'a> {
         solved: &'a ast::Expr<'a>,
         unsolved: &'a ast::Expr<'a>,
         between: &str,
-    ) -> Outcome<Output> {
-        let mut line = |text, place| {
-            self.apart(Frame::new(Time::Judge("an output line"), place), |checker| {
+    ) -> Checked<Output> {
+        let mut line = |text, context| {
+            self.apart(Frame::new(Time::Judge("an output line"), context), |checker| {
                 checker.text(text)
             })
         };
         let (solved, unsolved) =
-            (line(solved, Place::SolvedLine), line(unsolved, Place::UnsolvedLine));
+            (line(solved, Context::SolvedLine), line(unsolved, Context::UnsolvedLine));
         Ok(Output { solved: solved?, unsolved: unsolved?, between: between.to_owned() })
     }
 
-    fn level(&mut self, level: &'a ast::Level<'a>, span: Span) -> Outcome<LevelDecl> {
+    fn level(&mut self, level: &'a ast::Level<'a>, span: Span) -> Checked<LevelDecl> {
         let mut checked = LevelDecl {
             span,
             name: level.name.clone(),

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::checker::Checker;
 use super::declare::Meaning;
 use super::problem::{Limit, ProblemKind, Role};
-use super::{MAX_GLYPHS, Outcome};
+use super::{Checked, MAX_GLYPHS};
 use crate::diagnostic::Span;
 use crate::ir::{DrawnPiece, ExprKind, Glyph, KindId, Scalar, Symbol, TileId};
 use crate::syntax::ast::{self, DeclKind, Made, SymbolKind, SymbolRange};
@@ -107,7 +107,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The first symbols of a range, at most `room` of them.
-    fn spelt_out(&mut self, range: SymbolRange, span: Span, room: usize) -> Outcome<Vec<Symbol>> {
+    fn spelt_out(&mut self, range: SymbolRange, span: Span, room: usize) -> Checked<Vec<Symbol>> {
         use SymbolKind::{Char, Number};
         match (range.0.kind, range.1.kind) {
             (Char(a), Char(z)) if a <= z => Ok((a..=z).take(room).map(Symbol::Char).collect()),
@@ -126,7 +126,7 @@ impl<'a> Checker<'a> {
         made: &'a Made<'a>,
         draft: &mut Draft,
         named: &mut Named,
-    ) -> Outcome<()> {
+    ) -> Checked<()> {
         let span = made.kind.span;
         let kind = match self.declared(made.kind, Role::Kind)? {
             Meaning::Piece(kind) => kind,
@@ -157,7 +157,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn given_value(&mut self, made: &'a Made<'a>) -> Outcome<i64> {
+    fn given_value(&mut self, made: &'a Made<'a>) -> Checked<i64> {
         let Some((_, value)) = made.givens.iter().find(|(name, _)| name.text == "value") else {
             return Ok(0);
         };
@@ -262,7 +262,7 @@ struct Named {
 }
 
 /// Whether a kind has a field called `value`, which hides its built-in value.
-pub fn hides_value(piece: &ast::Piece) -> bool {
+pub fn hides_value(piece: &ast::PieceDecl) -> bool {
     piece.fields.iter().any(|field| field.name.text == "value")
 }
 

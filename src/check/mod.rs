@@ -48,7 +48,7 @@ const MAX_PROBLEMS: usize = 25;
 /// Parsing and checking recurse. The limits keep them within this much stack, even unoptimised.
 const STACK_BYTES: usize = 64 << 20;
 
-pub struct Checked {
+pub struct Loaded {
     /// Fit to run only if no problem is an error.
     pub rules: Rules,
     /// Errors and warnings, in file order.
@@ -61,10 +61,10 @@ pub struct Checked {
 #[derive(Clone, Copy, Debug)]
 struct Reported;
 
-type Outcome<T> = Result<T, Reported>;
+type Checked<T> = Result<T, Reported>;
 
 /// Parses and checks a spec, on a stack of its own.
-pub fn load(source: &Arc<Source>) -> Checked {
+pub fn load(source: &Arc<Source>) -> Loaded {
     thread::scope(|scope| {
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
         match builder.spawn_scoped(scope, || check(source)) {
@@ -75,7 +75,7 @@ pub fn load(source: &Arc<Source>) -> Checked {
     })
 }
 
-fn check(source: &Arc<Source>) -> Checked {
+fn check(source: &Arc<Source>) -> Loaded {
     let text = syntax::fold_blank_lines(&source.text);
     let syntax::Parsed { decls, mistakes, doubtful } = syntax::parse(&text);
     let mut checker = Checker::new(&decls, mistakes.is_empty(), doubtful);
@@ -94,7 +94,7 @@ fn check(source: &Arc<Source>) -> Checked {
     let mistakes = mistakes.iter().map(|mistake| (mistake.span, mistake.diagnostic(source)));
     let problems = problems.iter().map(|problem| (problem.span, problem.diagnostic(source)));
     let first_few = mistakes.take(MAX_PROBLEMS).chain(problems.take(MAX_PROBLEMS)).collect();
-    Checked { rules, problems: listed(first_few, count), pictures_readable }
+    Loaded { rules, problems: listed(first_few, count), pictures_readable }
 }
 
 /// The first problems in file order, and a last word on those that are left out of `count`.

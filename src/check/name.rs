@@ -4,9 +4,9 @@ use super::builtin::{FUNCTIONS, NAMES};
 use super::checker::{Checker, Progress};
 use super::declare::{Kinded, Meaning, sorted};
 use super::problem::{Forbidden, Lead, Problem, ProblemKind, Role, Thing};
-use super::scope::Place;
+use super::scope::Context;
 use super::value::{Operand, Value, constant, constants, list_of, node};
-use super::{Outcome, Reported};
+use super::{Checked, Reported};
 use crate::diagnostic::{Span, nearest};
 use crate::ir::{Expr, ExprKind, Scalar, Type, VarId};
 use crate::syntax::ast::{self, Argument, Name};
@@ -16,7 +16,7 @@ const OTHER_USES: usize = 3;
 
 impl<'a> Checker<'a> {
     /// The value of a bare name.
-    pub fn named(&mut self, name: Name<'a>) -> Outcome<Value> {
+    pub fn named(&mut self, name: Name<'a>) -> Checked<Value> {
         let span = name.span;
         if let Some(value) = self.frame.scope.get(name.text) {
             return Ok(match value.clone()? {
@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
         name: Name<'a>,
         arguments: &'a [Argument<'a>],
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Checked<Value> {
         if !self.is_declared(name.text) {
             if let Some(result) = self.function(name, arguments, span) {
                 return result.map(Value::from);
@@ -67,7 +67,7 @@ impl<'a> Checker<'a> {
     }
 
     /// What a kind or group gives as a value.
-    fn members_now(&mut self, name: Name<'a>) -> Outcome<Expr> {
+    fn members_now(&mut self, name: Name<'a>) -> Checked<Expr> {
         self.allow(Forbidden::Board, name.span)?;
         let single = match self.global(name.text) {
             Some(Meaning::Piece(kind)) if self.rules.kinds[kind.0].single => Some(kind),
@@ -84,7 +84,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks an expression as a var with its indexes, if that is what it is.
-    pub fn var_entry(&mut self, expr: &'a ast::Expr<'a>) -> Option<Outcome<Expr>> {
+    pub fn var_entry(&mut self, expr: &'a ast::Expr<'a>) -> Option<Checked<Expr>> {
         let (mut base, mut indexes) = (expr, Vec::new());
         while let ast::ExprKind::Index(inner, index) = &base.kind {
             indexes.push(&**index);
@@ -105,7 +105,7 @@ impl<'a> Checker<'a> {
         name: Name<'a>,
         indexes: &[&'a ast::Expr<'a>],
         span: Span,
-    ) -> Outcome<Expr> {
+    ) -> Checked<Expr> {
         self.allow(Forbidden::Var, name.span)?;
         let declared = self.vars[var.0];
         if indexes.len() != declared.indexes.len() {
@@ -124,7 +124,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The meaning of a name that must be declared at the top of the spec.
-    pub fn declared(&mut self, name: Name<'a>, role: Role) -> Outcome<Meaning> {
+    pub fn declared(&mut self, name: Name<'a>, role: Role) -> Checked<Meaning> {
         if let Some(value) = self.frame.scope.get(name.text) {
             if value.is_err() && self.doubtful.contains(name.text) {
                 return Err(Reported);
@@ -139,14 +139,14 @@ impl<'a> Checker<'a> {
     }
 
     /// Reports a name that stands for the wrong sort of thing.
-    pub fn wrong_role<T>(&mut self, name: Name<'a>, role: Role) -> Outcome<T> {
+    pub fn wrong_role<T>(&mut self, name: Name<'a>, role: Role) -> Checked<T> {
         let Some((found, declared)) = self.thing(name.text) else { return Err(Reported) };
         let hides = declared.is_some() && role == Role::Function && FUNCTIONS.contains(&name.text);
         self.fail(name.span, ProblemKind::WrongRole { role, found, declared, hides })
     }
 
     /// Reports a name that has no meaning in its place.
-    pub fn unknown<T>(&mut self, name: Name<'a>, role: Role) -> Outcome<T> {
+    pub fn unknown<T>(&mut self, name: Name<'a>, role: Role) -> Checked<T> {
         if self.doubtful.contains(name.text) {
             return Err(Reported);
         }
@@ -170,7 +170,7 @@ impl<'a> Checker<'a> {
     /// What an unknown name may have been meant for.
     fn lead(&self, name: &str, role: Role) -> Lead<'a> {
         let has_field =
-            |piece: &&&ast::Piece| piece.fields.iter().any(|field| field.name.text == name);
+            |piece: &&&ast::PieceDecl| piece.fields.iter().any(|field| field.name.text == name);
         if let (Role::Value | Role::Target, Some(owner)) =
             (role, self.pieces.iter().find(has_field))
         {
@@ -247,12 +247,12 @@ impl<'a> Checker<'a> {
             Role::Value => {
                 names.extend(self.frame.scope.names().chain(NAMES.iter().copied()));
                 names.extend(["true", "false"]);
-                names.extend(match self.frame.scope.place {
-                    Place::Reaction => &["here", "heading"][..],
-                    Place::SolvedLine => &["case", "moves", "cost", "path"],
-                    Place::UnsolvedLine => &["case"],
-                    Place::FieldStart => &["value"],
-                    Place::Elsewhere | Place::Unknown => &[],
+                names.extend(match self.frame.scope.context {
+                    Context::Reaction => &["here", "heading"][..],
+                    Context::SolvedLine => &["case", "moves", "cost", "path"],
+                    Context::UnsolvedLine => &["case"],
+                    Context::FieldStart => &["value"],
+                    Context::Elsewhere | Context::Unknown => &[],
                 });
             }
             Role::Function => names.extend(FUNCTIONS),

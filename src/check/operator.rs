@@ -3,7 +3,7 @@
 use super::checker::Checker;
 use super::problem::{Forbidden, ProblemKind, Sort};
 use super::value::{Operand, binary, covered, list_of, node, unary};
-use super::{Outcome, Reported};
+use super::{Checked, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{Binary, Expr, ExprKind, Type, Unary};
 use crate::syntax::ast::{self, Operator};
@@ -11,7 +11,7 @@ use crate::syntax::ast::{self, Operator};
 type Rest<'a> = &'a [(Operator, ast::Expr<'a>)];
 
 impl<'a> Checker<'a> {
-    pub fn chain(&mut self, first: &'a ast::Expr<'a>, rest: Rest<'a>, span: Span) -> Outcome<Expr> {
+    pub fn chain(&mut self, first: &'a ast::Expr<'a>, rest: Rest<'a>, span: Span) -> Checked<Expr> {
         match rest[0].0 {
             Operator::And => self.logic(Binary::And, first, rest, span),
             Operator::Or => self.logic(Binary::Or, first, rest, span),
@@ -25,7 +25,7 @@ impl<'a> Checker<'a> {
         first: &'a ast::Expr<'a>,
         rest: Rest<'a>,
         span: Span,
-    ) -> Outcome<Expr> {
+    ) -> Checked<Expr> {
         let operands = std::iter::once(first).chain(rest.iter().map(|(_, operand)| operand));
         let levels = rest.len().ilog2() as usize;
         let operands =
@@ -36,7 +36,7 @@ impl<'a> Checker<'a> {
     }
 
     /// A chain that is joined from the left.
-    fn leftwards(&mut self, first: &'a ast::Expr<'a>, rest: Rest<'a>) -> Outcome<Expr> {
+    fn leftwards(&mut self, first: &'a ast::Expr<'a>, rest: Rest<'a>) -> Checked<Expr> {
         let (mut left, rest) = match rest {
             [(Operator::At, cell), rest @ ..] => {
                 (self.pieces_at(first, cell).map(Operand::from), rest)
@@ -58,7 +58,7 @@ impl<'a> Checker<'a> {
         Ok(left?.expr)
     }
 
-    fn pieces_at(&mut self, kind: &'a ast::Expr<'a>, cell: &'a ast::Expr<'a>) -> Outcome<Expr> {
+    fn pieces_at(&mut self, kind: &'a ast::Expr<'a>, cell: &'a ast::Expr<'a>) -> Checked<Expr> {
         let span = kind.span.to(cell.span);
         let kinds = match kind.kind {
             ast::ExprKind::Name(name) => self.piece_kinds(name),
@@ -76,10 +76,10 @@ impl<'a> Checker<'a> {
 
     pub fn on(
         &mut self,
-        left: Outcome<Operand>,
+        left: Checked<Operand>,
         right: &'a ast::Expr<'a>,
         span: Span,
-    ) -> Outcome<Expr> {
+    ) -> Checked<Expr> {
         let left = left.and_then(|left| self.as_place(left));
         let is_outside = matches!(right.kind, ast::ExprKind::Name(name) if name.text == "outside");
         if is_outside && !self.is_declared("outside") {
@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
         Ok(binary(Binary::On, left?, right?, Type::Bool, span))
     }
 
-    pub fn place(&mut self, expr: &'a ast::Expr<'a>) -> Outcome<Expr> {
+    pub fn place(&mut self, expr: &'a ast::Expr<'a>) -> Checked<Expr> {
         let operand = self.operand(expr)?;
         self.as_place(operand)
     }
@@ -101,7 +101,7 @@ impl<'a> Checker<'a> {
         operator: Operator,
         sides: [Operand; 2],
         span: Span,
-    ) -> Outcome<Expr> {
+    ) -> Checked<Expr> {
         let (operator, ty) = match operator {
             Operator::Eq => return self.equality(Binary::Eq, sides, span),
             Operator::Ne => return self.equality(Binary::Ne, sides, span),
@@ -133,13 +133,13 @@ impl<'a> Checker<'a> {
         side_type: &Type,
         ty: Type,
         span: Span,
-    ) -> Outcome<Expr> {
+    ) -> Checked<Expr> {
         let [left, right] = sides;
         let left = self.coerce(left, side_type)?;
         Ok(binary(operator, left, self.coerce(right, side_type)?, ty, span))
     }
 
-    fn equality(&mut self, operator: Binary, sides: [Operand; 2], span: Span) -> Outcome<Expr> {
+    fn equality(&mut self, operator: Binary, sides: [Operand; 2], span: Span) -> Checked<Expr> {
         if let Some(list) = sides.iter().find(|side| side.is_list()) {
             return self.fail(list.span, ProblemKind::ListCompared(self.sort_of(list)));
         }
@@ -147,13 +147,13 @@ impl<'a> Checker<'a> {
         self.alike(operator, sides, &ty, Type::Bool, span)
     }
 
-    fn join(&mut self, sides: [Operand; 2], span: Span) -> Outcome<Expr> {
+    fn join(&mut self, sides: [Operand; 2], span: Span) -> Checked<Expr> {
         let ty = list_of(self.common_member(&sides)?);
         self.grow_by_copy(ty.kinds().len(), span)?;
         self.alike(Binary::Join, sides, &ty, ty.clone(), span)
     }
 
-    fn membership(&mut self, [member, list]: [Operand; 2], span: Span) -> Outcome<Expr> {
+    fn membership(&mut self, [member, list]: [Operand; 2], span: Span) -> Checked<Expr> {
         if member.is_list() || (list.has_pieces() && member.ty().member() == &Type::Cell) {
             return self.wrong_sides(Operator::In, &[member, list], span);
         }
@@ -167,7 +167,7 @@ impl<'a> Checker<'a> {
         Ok(binary(Binary::In, member, self.coerce(list, &list_of(ty))?, Type::Bool, span))
     }
 
-    fn arithmetic(&mut self, operator: Operator, sides: [Operand; 2], span: Span) -> Outcome<Expr> {
+    fn arithmetic(&mut self, operator: Operator, sides: [Operand; 2], span: Span) -> Checked<Expr> {
         use Operator::{Add, Mul, Sub};
         use Type::{Cell, Number, Vector};
         let [left, right] = sides
@@ -194,7 +194,7 @@ impl<'a> Checker<'a> {
         operator: Operator,
         sides: &[Operand; 2],
         span: Span,
-    ) -> Outcome<Expr> {
+    ) -> Checked<Expr> {
         let sides = sides.each_ref().map(|side| (side.span, self.sort_of(side)));
         self.fail(span, ProblemKind::WrongSides { operator, sides })
     }

@@ -2,9 +2,9 @@
 
 use super::checker::Checker;
 use super::problem::ProblemKind;
-use super::scope::{Frame, Place, Time};
+use super::scope::{Context, Frame, Time};
 use super::value::node;
-use super::{Outcome, Reported};
+use super::{Checked, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{ExprKind, Move, Reaction, Trigger, Type};
 use crate::syntax::ast::{self, DeclKind};
@@ -16,14 +16,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn play_decl(&mut self, decl: &'a ast::Decl<'a>) -> Outcome<()> {
+    fn play_decl(&mut self, decl: &'a ast::Decl<'a>) -> Checked<()> {
         match &decl.kind {
             DeclKind::Move(play) => {
                 let play = self.one_move(play)?;
                 self.rules.moves.push(play);
             }
             DeclKind::Reaction(reaction) => {
-                let frame = Frame::new(Time::Turn, Place::Reaction);
+                let frame = Frame::new(Time::Turn, Context::Reaction);
                 let reaction =
                     self.apart(frame, |checker| checker.reaction(reaction, decl.span))?;
                 self.rules.reactions.push(reaction);
@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn one_move(&mut self, play: &'a ast::Move<'a>) -> Outcome<Move> {
+    fn one_move(&mut self, play: &'a ast::Move<'a>) -> Checked<Move> {
         self.distinct(play.selections.iter().map(|selection| selection.name));
         // Each selection is a loop around the rest.
         self.deeper(play.selections.len(), play.name.span, |checker| {
@@ -68,7 +68,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn reaction(&mut self, reaction: &'a ast::Reaction<'a>, span: Span) -> Outcome<Reaction> {
+    fn reaction(&mut self, reaction: &'a ast::Reaction<'a>, span: Span) -> Checked<Reaction> {
         let kinds = self.piece_kinds(reaction.kind);
         if let Some(name) = reaction.piece {
             let local = ExprKind::Local(Reaction::PIECE);
@@ -76,9 +76,9 @@ impl<'a> Checker<'a> {
                 kinds.clone().map(|kinds| node(local, Type::Piece(kinds), name.span).into());
             self.frame.scope.bind(name, piece.or(Err(Reported)));
         }
-        self.frame.scope.place = Place::Elsewhere;
+        self.frame.scope.context = Context::Elsewhere;
         let place = self.place(&reaction.place);
-        self.frame.scope.place = Place::Reaction;
+        self.frame.scope.context = Context::Reaction;
         let body = self.block(&reaction.body);
         let trigger = if reaction.enters { Trigger::Enters } else { Trigger::Leaves };
         Ok(Reaction { span, kinds: kinds?, trigger, place: place?, body })

@@ -3,7 +3,7 @@
 use super::checker::Checker;
 use super::problem::{Forbidden, ProblemKind, Sort};
 use super::value::{Operand, Value, list_of, node, unary};
-use super::{Outcome, Reported};
+use super::{Checked, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{Expr, ExprKind, KindId, Text, Type, Unary};
 use crate::syntax::ast::{self, Name};
@@ -14,7 +14,7 @@ impl<'a> Checker<'a> {
         base: &'a ast::Expr<'a>,
         name: Name<'a>,
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Checked<Value> {
         let base = self.operand(base)?;
         if let Type::Piece(kinds) = base.ty()
             && kinds.iter().any(|&kind| self.fields.contains_key(&(kind, name.text)))
@@ -56,7 +56,7 @@ impl<'a> Checker<'a> {
         values.all(|value| Some(value) == first) && !self.doubtful.contains("value")
     }
 
-    fn field(&mut self, piece: Operand, name: Name<'a>, span: Span) -> Outcome<Expr> {
+    fn field(&mut self, piece: Operand, name: Name<'a>, span: Span) -> Checked<Expr> {
         self.allow(Forbidden::Field, span)?;
         let mut shared = None;
         for &kind in piece.ty().kinds() {
@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
         Ok(node(ExprKind::Field(Box::new(piece.expr), id), ty, span))
     }
 
-    fn no_property<T>(&mut self, base: &Operand, name: Name<'a>) -> Outcome<T> {
+    fn no_property<T>(&mut self, base: &Operand, name: Name<'a>) -> Checked<T> {
         let sort = self.sort_of(base);
         let mut known = match sort {
             Sort::Vector => vec!["row", "col", "cw", "ccw", "letter", "capital"],

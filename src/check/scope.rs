@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Outcome;
+use super::Checked;
 use super::checker::Checker;
 use super::problem::{Forbidden, ProblemKind};
 use super::value::{Operand, Value, node};
@@ -39,15 +39,15 @@ pub enum Time {
 /// The names that the text at hand can see. A def or rule does not see its caller's.
 #[derive(Default)]
 pub struct Scope<'a> {
-    pub place: Place,
-    names: HashMap<&'a str, Outcome<Value>>,
+    pub context: Context,
+    names: HashMap<&'a str, Checked<Value>>,
     /// Each name in the order of binding, with what it hid.
-    hidden: Vec<(&'a str, Option<Outcome<Value>>)>,
+    hidden: Vec<(&'a str, Option<Checked<Value>>)>,
 }
 
 /// What the text at hand is part of, where that brings built-in names with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Place {
+pub enum Context {
     #[default]
     Elsewhere,
     Reaction,
@@ -59,22 +59,22 @@ pub enum Place {
 }
 
 impl Frame<'_> {
-    pub fn new(time: Time, place: Place) -> Self {
-        let next_slot = match place {
-            Place::Elsewhere => 0,
-            Place::FieldStart => 1,
-            Place::Reaction | Place::SolvedLine | Place::UnsolvedLine | Place::Unknown => 3,
+    pub fn new(time: Time, context: Context) -> Self {
+        let next_slot = match context {
+            Context::Elsewhere => 0,
+            Context::FieldStart => 1,
+            Context::Reaction | Context::SolvedLine | Context::UnsolvedLine | Context::Unknown => 3,
         };
-        Self { time, scope: Scope { place, ..Scope::default() }, next_slot, ..Self::default() }
+        Self { time, scope: Scope { context, ..Scope::default() }, next_slot, ..Self::default() }
     }
 }
 
 impl<'a> Scope<'a> {
-    pub fn bind(&mut self, name: Name<'a>, value: Outcome<Value>) {
+    pub fn bind(&mut self, name: Name<'a>, value: Checked<Value>) {
         self.hidden.push((name.text, self.names.insert(name.text, value)));
     }
 
-    pub fn get(&self, name: &str) -> Option<&Outcome<Value>> {
+    pub fn get(&self, name: &str) -> Option<&Checked<Value>> {
         self.names.get(name)
     }
 
@@ -94,7 +94,7 @@ impl<'a> Checker<'a> {
 
     /// Checks a set-up expression.
     pub fn set_up<T>(&mut self, what: &'static str, check: impl FnOnce(&mut Self) -> T) -> T {
-        self.apart(Frame::new(Time::SetUp(what), Place::Elsewhere), check)
+        self.apart(Frame::new(Time::SetUp(what), Context::Elsewhere), check)
     }
 
     /// Checks something, and then forgets the names and slots that it took.
@@ -133,7 +133,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Refuses something that does not exist at the time when this expression is worked out.
-    pub fn allow(&mut self, thing: Forbidden, span: Span) -> Outcome<()> {
+    pub fn allow(&mut self, thing: Forbidden, span: Span) -> Checked<()> {
         match (self.frame.time, thing) {
             (Time::Turn | Time::Never, _) | (Time::SetUp(_), Forbidden::Board) => Ok(()),
             (time, _) => self.fail(span, ProblemKind::NotNow { thing, time }),

@@ -3,9 +3,9 @@
 use super::checker::Checker;
 use super::inline::Lets;
 use super::problem::{ProblemKind, Sort};
-use super::scope::Place;
+use super::scope::Context;
 use super::value::Value;
-use super::{Outcome, Reported};
+use super::{Checked, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{Block, Order, Stmt, StmtKind, Type};
 use crate::syntax::ast::{self, StmtKind as Written};
@@ -22,7 +22,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn stmt(&mut self, stmt: &'a ast::Stmt<'a>, block: &mut Block) -> Outcome<()> {
+    fn stmt(&mut self, stmt: &'a ast::Stmt<'a>, block: &mut Block) -> Checked<()> {
         let span = stmt.span;
         let kind = match &stmt.kind {
             Written::Assign(target, operator, value) => {
@@ -34,8 +34,8 @@ impl<'a> Checker<'a> {
             }
             Written::Step { piece, by, push } => self.step(*piece, by, push.as_ref())?,
             Written::Slide { pieces, by } => self.slide(*pieces, by)?,
-            Written::Stop => match self.frame.scope.place {
-                Place::Reaction | Place::Unknown => StmtKind::Stop,
+            Written::Stop => match self.frame.scope.context {
+                Context::Reaction | Context::Unknown => StmtKind::Stop,
                 _ => return self.fail(span, ProblemKind::StrayStop),
             },
             Written::Put { piece, at } => self.put(piece, at)?,
@@ -102,7 +102,7 @@ impl<'a> Checker<'a> {
         arms: &'a [(ast::Expr<'a>, ast::Block<'a>)],
         otherwise: &'a [ast::Stmt<'a>],
         span: Span,
-    ) -> Outcome<Block> {
+    ) -> Checked<Block> {
         let arms = self.each(arms, |checker, (written, body)| {
             let (test, body) = (checker.condition(written), checker.block(body));
             Ok((test?, body, written.span))
@@ -120,7 +120,7 @@ impl<'a> Checker<'a> {
         over: &'a ast::Selection<'a>,
         order: Option<&'a ast::Order<'a>>,
         body: &'a [ast::Stmt<'a>],
-    ) -> Outcome<StmtKind> {
+    ) -> Checked<StmtKind> {
         let toward = match order {
             Some(ast::Order::Toward(vector)) => Some(self.typed(vector, &Type::Vector)),
             _ => None,

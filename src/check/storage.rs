@@ -5,9 +5,9 @@ use foldhash::HashMap;
 use super::checker::{Checker, FieldInfo, Progress};
 use super::legend::{Composite, hides_value};
 use super::problem::ProblemKind;
-use super::scope::{Frame, Place, Time};
+use super::scope::{Context, Frame, Time};
 use super::value::{constant, constants};
-use super::{Outcome, Reported};
+use super::{Checked, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{Expr, Field, FieldId, KindId, Param, ParamId, Scalar, Type, Var};
 use crate::syntax::ast::{self, Name};
@@ -38,7 +38,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks a param's default when it is first needed, so that ids come in order of dependence.
-    pub fn param(&mut self, index: usize, used_as: Name<'a>) -> Outcome<ParamId> {
+    pub fn param(&mut self, index: usize, used_as: Name<'a>) -> Checked<ParamId> {
         let (name, default, progress) = self.params[index].clone();
         match progress {
             Progress::Done(id) => return id,
@@ -53,7 +53,7 @@ impl<'a> Checker<'a> {
         Ok(id)
     }
 
-    fn var(&mut self, var: &'a ast::Var<'a>) -> Outcome<Var> {
+    fn var(&mut self, var: &'a ast::Var<'a>) -> Checked<Var> {
         let indexes = self.each(&var.indexes, Self::storable_list);
         let list = self.domain(var.name, var.list.as_ref());
         let ty = list.as_ref().map(|list| list.ty.member().clone()).or(Err(Reported));
@@ -62,7 +62,7 @@ impl<'a> Checker<'a> {
         Ok(Var { name, span, indexes: indexes?, list: list?, first: first? })
     }
 
-    fn storable_list(&mut self, list: &'a ast::Expr<'a>) -> Outcome<Expr> {
+    fn storable_list(&mut self, list: &'a ast::Expr<'a>) -> Checked<Expr> {
         match self.operand(list)? {
             pieces if pieces.has_pieces() => self.fail(list.span, ProblemKind::StoredPieces),
             number if *number.ty() == Type::Number => {
@@ -73,7 +73,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The values that a var or field may hold.
-    fn domain(&mut self, name: Name<'a>, list: Option<&'a ast::Expr<'a>>) -> Outcome<Expr> {
+    fn domain(&mut self, name: Name<'a>, list: Option<&'a ast::Expr<'a>>) -> Checked<Expr> {
         match list {
             Some(list) => self.storable_list(list),
             None => Ok(constants([Scalar(0, 0), Scalar(1, 0)], Type::Bool, name.span)),
@@ -85,8 +85,8 @@ impl<'a> Checker<'a> {
         name: Name<'a>,
         has_list: bool,
         first: &'a ast::Expr<'a>,
-        ty: Outcome<Type>,
-    ) -> Outcome<Expr> {
+        ty: Checked<Type>,
+    ) -> Checked<Expr> {
         let first = self.operand(first)?;
         if !has_list && *first.ty() != Type::Bool {
             let first = (first.span, self.sort_of(&first));
@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
             let has_list = list.is_some();
             let list = self.set_up(WHAT, |checker| checker.domain(*name, list.as_ref()));
             let ty = list.as_ref().map(|list| list.ty.member().clone()).or(Err(Reported));
-            let first = self.apart(Frame::new(Time::SetUp(WHAT), Place::FieldStart), |checker| {
+            let first = self.apart(Frame::new(Time::SetUp(WHAT), Context::FieldStart), |checker| {
                 checker.maybe(first.as_ref(), |checker, first| {
                     checker.first_value(*name, has_list, first, ty.clone())
                 })
@@ -181,7 +181,7 @@ impl<'a> Checker<'a> {
         kind: KindId,
         givens: impl Iterator<Item = &'a (Name<'a>, ast::Expr<'a>)> + Clone,
         span: Span,
-    ) -> Outcome<Vec<Option<Expr>>> {
+    ) -> Checked<Vec<Option<Expr>>> {
         let piece = self.pieces[kind.0];
         self.grow(piece.fields.len(), span)?;
         self.distinct(givens.clone().map(|(name, _)| *name));

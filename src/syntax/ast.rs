@@ -24,7 +24,7 @@ pub enum DeclKind<'s> {
     /// The rows and columns of each size.
     OneLine(Vec<(Span, [i64; 2])>),
     Tile(Tile<'s>),
-    Piece(Piece<'s>),
+    Piece(PieceDecl<'s>),
     Group(Name<'s>, Vec<Name<'s>>),
     Glyph(Symbol, Vec<Made<'s>>),
     /// A symbol, and the glyph that it is another spelling of.
@@ -88,7 +88,7 @@ pub struct Tile<'s> {
 }
 
 #[derive(Debug)]
-pub struct Piece<'s> {
+pub struct PieceDecl<'s> {
     pub name: Name<'s>,
     pub single: bool,
     pub symbols: Vec<SymbolRange>,

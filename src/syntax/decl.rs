@@ -1,8 +1,8 @@
 //! Builds declarations.
 
 use super::ast::{
-    Decl, DeclKind, Expect, Field, InputItem, Level, Move, Name, Piece, Reaction, Routine, Symbol,
-    SymbolKind, SymbolRange, Tile, Var,
+    Decl, DeclKind, Expect, Field, InputItem, Level, Move, Name, PieceDecl, Reaction, Routine,
+    Symbol, SymbolKind, SymbolRange, Tile, Var,
 };
 use super::expr::{expr, number, selection, string};
 use super::parts::{Pair, Parts, Rule, header_of, name_of, span_of};
@@ -97,10 +97,10 @@ fn routine<'s, Body>(
     }
 }
 
-fn piece(mut parts: Parts<'_>, single: bool) -> Piece<'_> {
+fn piece(mut parts: Parts<'_>, single: bool) -> PieceDecl<'_> {
     let (name, symbols) = (parts.name(), symbols(&mut parts));
     let shaped_first = parts.has(Rule::kw_shaped);
-    Piece {
+    PieceDecl {
         name,
         single,
         symbols,
