@@ -7,7 +7,7 @@ use super::problem::{Limit, Problem, ProblemKind, Role, Warning};
 use super::scope::{Frame, Time};
 use super::{Checked, MAX_DEPTH, MAX_PROBLEMS, MAX_SIZE, Reported};
 use crate::diagnostic::Span;
-use crate::ir::{FieldId, KindId, ParamId, Rules, Type};
+use crate::ir::{FieldId, KindId, ParamId, Rules, SelectionId, Type};
 use crate::syntax::ast::{self, Decl, Name};
 
 #[derive(Default)]
@@ -44,6 +44,7 @@ pub struct Checker<'a> {
     pub reads_tile_values: bool,
 
     pub frame: Frame<'a>,
+    selections: usize,
     depth: usize,
     size: usize,
     /// Set once a limit is passed. From then on every check fails at once, in silence.
@@ -126,6 +127,11 @@ impl<'a> Checker<'a> {
         self.report(span, ProblemKind::TooMuch(limit));
         self.gave_up = true;
         Err(Reported)
+    }
+
+    pub fn next_selection(&mut self) -> SelectionId {
+        self.selections += 1;
+        SelectionId(self.selections - 1)
     }
 
     /// Checks every item, also those after one that fails.

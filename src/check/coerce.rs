@@ -50,7 +50,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The cell that a piece or a footprint stands for; anything else as it is.
-    pub fn one(&self, operand: Operand) -> Operand {
+    pub fn one(&mut self, operand: Operand) -> Operand {
         let span = operand.span;
         if operand.is_piece() {
             unary(Unary::Cell, operand.expr, Type::Cell, span).into()
@@ -62,8 +62,13 @@ impl<'a> Checker<'a> {
     }
 
     /// A fold with no term over all of a list.
-    pub fn fold_whole(&self, fold: Fold, list: Expr) -> ExprKind {
-        let selection = Selection { local: Local(self.frame.next_slot), list, filter: None };
+    pub fn fold_whole(&mut self, fold: Fold, list: Expr) -> ExprKind {
+        let selection = Selection {
+            id: self.next_selection(),
+            local: Local(self.frame.next_slot),
+            list,
+            filter: None,
+        };
         ExprKind::Fold(fold, Box::new(selection), None)
     }
 

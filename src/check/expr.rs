@@ -159,7 +159,7 @@ impl<'a> Checker<'a> {
         self.frame.scope.bind(name, member.or(Err(Reported)));
         let filter = self.maybe(filter, Self::condition);
         let ((local, _), list) = slot?;
-        Ok(Selection { local, list, filter: filter? })
+        Ok(Selection { id: self.next_selection(), local, list, filter: filter? })
     }
 
     pub fn select(&mut self, over: &'a ast::Selection<'a>) -> Checked<Selection> {
@@ -186,7 +186,7 @@ impl<'a> Checker<'a> {
         let member = slot.as_ref().map(|((_, member), _)| member.clone().into());
         let term = self.on(member.or(Err(Reported)), place, span);
         let ((local, _), list) = slot?;
-        let over = Box::new(Selection { local, list, filter: None });
+        let over = Box::new(Selection { id: self.next_selection(), local, list, filter: None });
         Ok(node(ExprKind::Fold(Fold::All, over, Some(Box::new(term?))), Type::Bool, span))
     }
 

@@ -1,6 +1,6 @@
 //! Expressions. Every coercion is spelt out, and operands are worked out from left to right.
 
-use super::{EnumId, FieldId, KindId, Kinds, Local, ParamId, Tiles, VarId};
+use super::{EnumId, FieldId, KindId, Kinds, Local, ParamId, SelectionId, Tiles, VarId};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -196,6 +196,7 @@ pub enum Fold {
 /// `X in LIST where FILTER`. The list has a list type, never that of a bare piece.
 #[derive(Clone, Debug)]
 pub struct Selection {
+    pub id: SelectionId,
     pub local: Local,
     pub list: Expr,
     pub filter: Option<Expr>,

@@ -41,6 +41,8 @@ ids! {
     /// A slot in the frame of one move, reaction, block or free-standing expression. A binder
     /// never takes the slot of a name that is still in scope; otherwise slots are reused.
     Local,
+    /// Tells a [`Selection`] from every other in the same rules. Each inlined copy has its own.
+    SelectionId,
 }
 
 /// Tile kinds, sorted and without repeats.
