@@ -9,6 +9,7 @@ use super::{Checked, MAX_GLYPHS};
 use crate::diagnostic::Span;
 use crate::ir::{DrawnPiece, ExprKind, Glyph, KindId, Scalar, Symbol, TileId};
 use crate::syntax::ast::{self, DeclKind, Made, SymbolKind, SymbolRange};
+use crate::syntax::declaration;
 
 /// A piece in a `glyph`, whose fields can be checked only once their types are known.
 pub struct Composite<'a> {
@@ -67,16 +68,13 @@ impl<'a> Checker<'a> {
 
     /// Whether no broken declaration could have been meant to say how pictures are drawn.
     pub fn legend_is_whole(&self) -> bool {
-        const APART: &[&str] = &[
-            "puzzle", "group", "enum", "param", "var", "def", "rule", "move", "when", "start",
-            "each", "win", "lose", "limit", "input", "output", "level",
-        ];
+        let is_legend = |word: &str| declaration(word).map(|form| form.is_legend);
         let is_apart = |decl: &ast::Decl| match &decl.kind {
-            DeclKind::Broken(broken) => APART.contains(&broken.keyword),
+            DeclKind::Broken(broken) => is_legend(broken.keyword) == Some(false),
             _ => true,
         };
-        let drawing = ["tile", "piece", "pieces", "glyph", "board"];
-        self.decls.iter().all(is_apart) && !drawing.iter().any(|word| self.doubtful.contains(word))
+        self.decls.iter().all(is_apart)
+            && !self.doubtful.iter().any(|word| is_legend(word) == Some(true))
     }
 
     /// The glyphs that are listed with their kinds.

@@ -1,4 +1,4 @@
-//! What messages know about each declaration and statement: its keywords, and an example.
+//! The one table of declarations and statements, apart from the grammar: keywords and examples.
 
 pub struct Form {
     /// The word that opens it.
@@ -9,6 +9,10 @@ pub struct Form {
     pub words: &'static [&'static str],
     /// What other languages, and guesses, call it.
     pub aliases: &'static [&'static str],
+    /// Whether it is a declaration that says how pictures are drawn.
+    pub is_legend: bool,
+    /// Whether it is a declaration whose braces hold statements.
+    pub has_statements: bool,
 }
 
 const fn form(
@@ -17,27 +21,37 @@ const fn form(
     words: &'static [&'static str],
     aliases: &'static [&'static str],
 ) -> Form {
-    Form { keyword, example, words, aliases }
+    Form { keyword, example, words, aliases, is_legend: false, has_statements: false }
+}
+
+impl Form {
+    const fn of_legend(self) -> Self {
+        Self { is_legend: true, ..self }
+    }
+
+    const fn with_statements(self) -> Self {
+        Self { has_statements: true, ..self }
+    }
 }
 
 #[rustfmt::skip]
 pub const DECLARATIONS: &[Form] = &[
     form("puzzle", r#"puzzle "Title""#, &[], &["title", "name", "game"]),
-    form("board", "board thin walls\nboard thin walls | board on one line as ROWS by COLS, …", &["thin", "walls"], &[]),
-    form("tile", "tile wall '#' solid\ntile NAME GLYPHS [solid]", &["solid"], &["terrain", "ground"]),
-    form("piece", "piece hero 'S'\npiece NAME GLYPHS [ghost] [shaped] [at CELL] [{ FIELDS }]", &["ghost", "shaped"], &["player", "object", "entity"]),
-    form("pieces", "pieces box 'b'\npieces NAME GLYPHS [ghost] [shaped] [up to N] [{ FIELDS }]", &["ghost", "shaped"], &["objects"]),
+    form("board", "board thin walls\nboard thin walls | board on one line as ROWS by COLS, …", &["thin", "walls"], &[]).of_legend(),
+    form("tile", "tile wall '#' solid\ntile NAME GLYPHS [solid]", &["solid"], &["terrain", "ground"]).of_legend(),
+    form("piece", "piece hero 'S'\npiece NAME GLYPHS [ghost] [shaped] [at CELL] [{ FIELDS }]", &["ghost", "shaped"], &["player", "object", "entity"]).of_legend(),
+    form("pieces", "pieces box 'b'\npieces NAME GLYPHS [ghost] [shaped] [up to N] [{ FIELDS }]", &["ghost", "shaped"], &["objects"]).of_legend(),
     form("group", "group marble = red, blue", &[], &[]),
-    form("glyph", "glyph '*' = goal + box", &[], &["legend", "symbol"]),
+    form("glyph", "glyph '*' = goal + box", &[], &["legend", "symbol"]).of_legend(),
     form("enum", "enum side { west, east }", &[], &[]),
     form("param", "param lives = 3", &[], &["const", "parameter"]),
     form("var", "var fuel in 0..9 = 9\nvar NAME[INDEXES]… [in LIST] = FIRST", &[], &["int", "bool", "variable", "state"]),
     form("def", "def near(a, b) = distance(a, b) < 2", &[], &["fn", "func", "function", "define"]),
-    form("rule", "rule advance(p) { step p right }", &[], &["proc", "procedure", "void"]),
-    form("move", "move walk(d in orthogonal) { step hero d }\nmove NAME[(X in LIST, …)] [as \"LABEL\"] [cost N] { … }", &["cost"], &["action"]),
-    form("when", "when hero enters mud { charge 2 }", &["enters", "leaves"], &["on"]),
-    form("start", "start { slide hero down }", &[], &["init", "setup", "begin"]),
-    form("each", "each turn { try step guard right }", &["turn"], &["every", "after"]),
+    form("rule", "rule advance(p) { step p right }", &[], &["proc", "procedure", "void"]).with_statements(),
+    form("move", "move walk(d in orthogonal) { step hero d }\nmove NAME[(X in LIST, …)] [as \"LABEL\"] [cost N] { … }", &["cost"], &["action"]).with_statements(),
+    form("when", "when hero enters mud { charge 2 }", &["enters", "leaves"], &["on"]).with_statements(),
+    form("start", "start { slide hero down }", &[], &["init", "setup", "begin"]).with_statements(),
+    form("each", "each turn { try step guard right }", &["turn"], &["every", "after"]).with_statements(),
     form("win", "win when hero on goal", &["when"], &["goal", "solved"]),
     form("lose", "lose when hero on guard", &["when"], &["fail", "die"]),
     form("limit", "limit 10 moves", &["moves"], &["max"]),
@@ -82,9 +96,9 @@ pub fn is_statement_word(word: &str) -> bool {
     find(STATEMENTS, word).is_some()
 }
 
-/// Whether the braces of the declaration that opens with this word hold statements.
-pub fn has_statements(word: &str) -> bool {
-    matches!(word, "move" | "rule" | "when" | "start" | "each")
+/// The declaration that opens with this word.
+pub fn declaration(word: &str) -> Option<&'static Form> {
+    find(DECLARATIONS, word)
 }
 
 pub fn continues_a_line(word: &str) -> bool {
@@ -102,4 +116,22 @@ pub fn word_at(text: &str) -> &str {
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character| !is_in_word(character)).filter(|word| !word.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The keywords that a rule of the grammar lists.
+    fn listed_in(rule: &str) -> Vec<&'static str> {
+        let grammar = include_str!("../../grammar/puzzle.pest");
+        let (_, rest) = grammar.split_once(&format!("\n{rule} = ")).unwrap();
+        words(&rest[..rest.find('}').unwrap()]).flat_map(|word| word.strip_prefix("kw_")).collect()
+    }
+
+    #[test]
+    fn the_tables_agree_with_the_grammar() {
+        assert_eq!(listed_in("reserved"), RESERVED);
+        assert!(listed_in("declaring").iter().all(|word| declaration(word).is_some()));
+    }
 }

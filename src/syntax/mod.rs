@@ -20,7 +20,7 @@ use pest::Parser as _;
 use pest::error::InputLocation;
 
 pub use blanks::fold_blank_lines;
-pub use forms::is_statement_word;
+pub use forms::{declaration, is_statement_word};
 pub use mistake::Mistake;
 use mistake::MistakeKind;
 use parts::Rule;

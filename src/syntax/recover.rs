@@ -2,7 +2,7 @@
 //! reports one mistake for each broken one.
 
 use super::ast::{Block, Broken, Decl, DeclKind, Stmt, StmtKind};
-use super::forms::{self, DECLARATIONS};
+use super::forms;
 use super::mistake::{Mistake, MistakeKind, indent_at};
 use super::parts::{Pair, Parts, Rule, span_of};
 use super::{MAX_NESTING, Parsed};
@@ -77,7 +77,8 @@ impl<'s> Builder<'s> {
         let is_new = !damage.explains(item.as_str(), indent, mistake.kind);
         let has_statements = is_new
             && mistake.kind != MistakeKind::TooDeep
-            && (self.depth > 0 || forms::has_statements(keyword));
+            && (self.depth > 0
+                || forms::declaration(keyword).is_some_and(|form| form.has_statements));
         if is_new {
             damage.indent = Some(indent.unwrap_or(usize::MAX));
             self.ended_early |= matches!(mistake.kind, MistakeKind::Missing(Rule::no_block, _));
@@ -109,7 +110,7 @@ impl Damage {
     /// Whether a broken item looks like no more than the effect of an earlier mistake.
     fn explains(&self, item: &str, indent: Option<usize>, kind: MistakeKind) -> bool {
         let word = forms::word_at(item);
-        if self.is_unclosed && forms::find(DECLARATIONS, word).is_some() {
+        if self.is_unclosed && forms::declaration(word).is_some() {
             return true;
         }
         let Some(broken_indent) = self.indent else { return false };

@@ -188,7 +188,7 @@ impl Scene<'_> {
     }
 
     fn form(&self) -> Option<&'static Form> {
-        forms::find(DECLARATIONS, self.keyword).or_else(|| forms::find(STATEMENTS, self.keyword))
+        forms::declaration(self.keyword).or_else(|| forms::find(STATEMENTS, self.keyword))
     }
 
     fn example(&self) -> Option<String> {
@@ -208,7 +208,7 @@ impl Scene<'_> {
 
     fn left_over(&self) -> Diagnostic {
         let starts_another =
-            forms::find(DECLARATIONS, self.found).is_some() || forms::is_statement_word(self.found);
+            forms::declaration(self.found).is_some() || forms::is_statement_word(self.found);
         let help = if starts_another {
             Some("start a new line here, or put `;` between the two".to_owned())
         } else {
@@ -236,7 +236,7 @@ impl Scene<'_> {
         let is_alias = STATEMENTS.iter().any(|form| form.aliases.contains(&self.found));
         let help = if self.found == "win" {
             "say what wins outside any braces, with `win when CONDITION`".to_owned()
-        } else if !is_alias && forms::find(DECLARATIONS, self.found).is_some() {
+        } else if !is_alias && forms::declaration(self.found).is_some() {
             "a declaration belongs outside all braces; is a `}` missing above?".to_owned()
         } else {
             self.other_keyword(STATEMENTS, "statement")
