@@ -1,223 +1,289 @@
-//! The built-in names and functions.
+//! The one table of built-in values, functions and properties. The checker, its hints and the
+//! editor all read it.
 
 use super::checker::Checker;
-use super::problem::{Forbidden, ProblemKind};
-use super::scope::{Context, Time};
-use super::value::{Value, binary, constant, constants, list_of, node, unary};
+use super::function::Call;
+use super::problem::{Forbidden, ProblemKind, Sort};
+use super::scope::Context;
+use super::value::{Operand, Value, constant, constants, list_of, node, unary};
 use super::{Checked, Reported};
 use crate::diagnostic::Span;
-use crate::ir::{Binary, Expr, ExprKind, Field, Fold, Output, Reaction, Scalar, Text, Type, Unary};
-use crate::syntax::ast::{self, Argument, Name, Operator};
+use crate::ir::Type::{Bool, Cell, Number, Vector};
+use crate::ir::{
+    Binary, Expr, ExprKind, Field, Fold, Local, Output, Reaction, Scalar, Text, Type, Unary,
+};
+use crate::syntax::ast::{Argument, Name};
 
-/// The built-in names that may stand anywhere.
-pub const NAMES: &[&str] = &[
-    "up",
-    "down",
-    "left",
-    "right",
-    "orthogonal",
-    "horizontal",
-    "vertical",
-    "diagonal",
-    "rows",
-    "cols",
-    "cells",
-    "outside",
-];
+pub struct BuiltIn {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub help: &'static str,
+    /// Where the name exists, if not everywhere.
+    pub only: Option<Only>,
+    reads_board: bool,
+}
 
-pub const FUNCTIONS: &[&str] = &[
-    "abs",
-    "sign",
-    "min",
-    "max",
-    "sum",
-    "count",
-    "first",
-    "last",
-    "cell",
-    "leaps",
-    "neighbors",
-    "free",
-    "blocked",
-    "room",
-    "distance",
-];
+/// How a built-in is written, and how it is checked.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Value(CheckValue),
+    /// With each form that its arguments may take.
+    Function(&'static [&'static str], CheckCall),
+    /// With what it may follow.
+    Property(&'static [Sort<'static>], CheckProperty),
+}
 
+type CheckValue = fn(&mut Checker, Span) -> Checked<Value>;
+type CheckCall = for<'a> fn(&mut Checker<'a>, Call<'a>) -> Checked<Expr>;
+type CheckProperty = fn(&mut Checker, Operand, Span) -> Checked<Value>;
+
+/// The contexts that have a name, and the help for a use outside them.
+#[derive(Clone, Copy)]
+pub struct Only(pub &'static [Context], pub &'static str);
+
+const IN_REACTION: Only = Only(
+    &[Context::Reaction],
+    "`here` and `heading` exist only in the braces of a `when`; pass them to a def or rule as arguments",
+);
+const IN_FIELD: Only = Only(
+    &[Context::FieldStart],
+    "write `c.value` for the value of a cell's tile, or `p.value` for a piece's",
+);
+const IN_OUTPUT: Only = Only(
+    &[Context::SolvedLine, Context::UnsolvedLine],
+    "`case` exists only in an `output` line; pass it to a def as an argument",
+);
+const IF_SOLVED: Only = Only(
+    &[Context::SolvedLine],
+    "this exists only in the first `output` line; bound a solution with `limit`, or count moves in a var",
+);
+
+pub const TERMS: &str = "VALUE for X in LIST";
+pub const SELECTION: &str = "X in LIST where CONDITION";
+
+const UP: Scalar = Scalar::ORTHOGONAL[0];
+const DOWN: Scalar = Scalar::ORTHOGONAL[1];
+const LEFT: Scalar = Scalar::ORTHOGONAL[2];
+const RIGHT: Scalar = Scalar::ORTHOGONAL[3];
 const DIAGONAL: [Scalar; 4] = [Scalar(-1, -1), Scalar(-1, 1), Scalar(1, -1), Scalar(1, 1)];
+const PIECE: Type = Type::Piece(Vec::new());
 
-impl<'a> Checker<'a> {
-    /// The value of a built-in name, if this is one.
-    pub fn built_in(&mut self, name: Name<'a>) -> Option<Checked<Value>> {
-        let span = name.span;
-        let [up, down, left, right] = Scalar::ORTHOGONAL;
-        let vector = |value| constant(value, Type::Vector, span);
-        let vectors = |values: &[Scalar]| constants(values.iter().copied(), Type::Vector, span);
-        let local = |local, ty| node(ExprKind::Local(local), ty, span);
-        let expr = match (name.text, self.frame.scope.context) {
-            ("up", _) => vector(up),
-            ("down", _) => vector(down),
-            ("left", _) => vector(left),
-            ("right", _) => vector(right),
-            ("orthogonal", _) => vectors(&Scalar::ORTHOGONAL),
-            ("horizontal", _) => vectors(&[left, right]),
-            ("vertical", _) => vectors(&[up, down]),
-            ("diagonal", _) => vectors(&DIAGONAL),
-            ("rows", _) => node(ExprKind::Rows, Type::Number, span),
-            ("cols", _) => node(ExprKind::Cols, Type::Number, span),
-            ("cells", _) => {
-                let cells = node(ExprKind::Cells, list_of(Type::Cell), span);
-                return Some(self.allow(Forbidden::Board, span).map(|()| cells.into()));
-            }
-            ("outside", _) => return Some(self.fail(span, ProblemKind::BareOutside)),
-            ("here", Context::Reaction) => local(Reaction::HERE, Type::Cell),
-            ("heading", Context::Reaction) => local(Reaction::HEADING, Type::Vector),
-            ("here" | "heading", Context::Unknown) => return Some(Err(Reported)),
-            ("value", Context::FieldStart) => local(Field::VALUE, Type::Number),
-            ("case", Context::SolvedLine | Context::UnsolvedLine) => {
-                local(Output::CASE, Type::Number)
-            }
-            ("moves", Context::SolvedLine) => local(Output::MOVES, Type::Number),
-            ("cost", Context::SolvedLine) => local(Output::COST, Type::Number),
-            ("path", Context::SolvedLine) => return Some(Ok(Value::Text(Text::Path, span))),
-            _ => return None,
-        };
-        Some(Ok(expr.into()))
+/// Messages that list several of these keep this order.
+#[rustfmt::skip]
+pub static BUILT_INS: &[BuiltIn] = &[
+    value("up", "The vector (-1, 0).", |_, span| vector(UP, span)),
+    value("down", "The vector (1, 0).", |_, span| vector(DOWN, span)),
+    value("left", "The vector (0, -1).", |_, span| vector(LEFT, span)),
+    value("right", "The vector (0, 1).", |_, span| vector(RIGHT, span)),
+    value("orthogonal", "The list of up, down, left and right.", |_, span| vectors(&Scalar::ORTHOGONAL, span)),
+    value("horizontal", "The list of left and right.", |_, span| vectors(&[LEFT, RIGHT], span)),
+    value("vertical", "The list of up and down.", |_, span| vectors(&[UP, DOWN], span)),
+    value("diagonal", "The four diagonal steps, in reading order.", |_, span| vectors(&DIAGONAL, span)),
+    value("rows", "The height of the board.", |_, span| leaf(ExprKind::Rows, Number, span)),
+    value("cols", "The width of the board.", |_, span| leaf(ExprKind::Cols, Number, span)),
+    value("cells", "The whole board, in reading order.", |_, span| leaf(ExprKind::Cells, list_of(Cell), span)).on_board(),
+    value("outside", "After `on`: whatever is off the board.", |checker, span| checker.fail(span, ProblemKind::BareOutside)),
+    value("here", "The cell that was entered or left.", |_, span| local(Reaction::HERE, Cell, span)).only(IN_REACTION),
+    value("heading", "The vector of the step that set off the reaction.", |_, span| local(Reaction::HEADING, Vector, span)).only(IN_REACTION),
+    value("value", "The value of the piece whose field this is.", |_, span| local(Field::VALUE, Number, span)).only(IN_FIELD),
+    value("case", "The number of the case, from 1.", |_, span| local(Output::CASE, Number, span)).only(IN_OUTPUT),
+    value("moves", "How many moves the solution has.", |_, span| local(Output::MOVES, Number, span)).only(IF_SOLVED),
+    value("cost", "The cost of the solution.", |_, span| local(Output::COST, Number, span)).only(IF_SOLVED),
+    value("path", "The labels of the solution's moves.", |_, span| Ok(Value::Text(Text::Path, span))).only(IF_SOLVED),
+
+    function("abs", &["NUMBER"], "The number without its sign.",
+        |checker, call| checker.of_one(call, Unary::Abs, Number, Number)),
+    function("sign", &["NUMBER"], "-1, 0 or 1, as the number is negative, zero or positive.",
+        |checker, call| checker.of_one(call, Unary::Sign, Number, Number)),
+    function("sum", &[TERMS], "The total of the values.",
+        |checker, call| checker.of_terms(call, Fold::Sum)),
+    function("min", &["A, B", TERMS], "The least of the numbers.",
+        |checker, call| checker.extreme(call, Binary::Min, Fold::Min)),
+    function("max", &["A, B", TERMS], "The greatest of the numbers.",
+        |checker, call| checker.extreme(call, Binary::Max, Fold::Max)),
+    function("count", &["LIST", SELECTION], "How many members there are.",
+        |checker, call| checker.of_members(call, Fold::Count)),
+    function("first", &["LIST", SELECTION], "The first member. It is a fault if there is none.",
+        |checker, call| checker.of_members(call, Fold::First)),
+    function("last", &["LIST", SELECTION], "The last member. It is a fault if there is none.",
+        |checker, call| checker.of_members(call, Fold::Last)),
+    function("cell", &["ROW, COL"], "The cell in that row and column, both counted from 0.",
+        |checker, call| checker.of_two(call, Binary::Pair, [Number, Number], Cell)),
+    function("leaps", &["ROWS, COLS"], "Every turn and mirror image of that vector, once.",
+        |checker, call| checker.of_two(call, Binary::Leaps, [Number, Number], list_of(Vector))),
+    function("neighbors", &["CELL"], "The orthogonal neighbours on the board, with no thin wall between.",
+        |checker, call| checker.of_one(call, Unary::Neighbors, Cell, list_of(Cell))).on_board(),
+    function("free", &["CELL"], "Whether the cell is on the board, not solid, and has no piece but ghosts.",
+        |checker, call| checker.of_one(call, Unary::Free, Cell, Bool)).on_board(),
+    function("blocked", &["PIECE, VECTOR"], "Whether that step would fail, reactions aside.",
+        |checker, call| checker.of_two(call, Binary::Blocked, [PIECE, Vector], Bool)),
+    function("room", &["PIECE, VECTOR"], "How many such steps fit in a row.",
+        |checker, call| checker.of_two(call, Binary::Room, [PIECE, Vector], Number)),
+    function("distance", &["CELL, CELL"], "Rows apart plus columns apart.",
+        |checker, call| checker.of_two(call, Binary::Distance, [Cell, Cell], Number)),
+
+    property("cell", &[Sort::Piece], "Its first cell, in reading order.",
+        |_, piece, span| part(Unary::Cell, piece, Cell, span)),
+    property("cells", &[Sort::Piece], "The cells that it covers.",
+        |_, piece, span| part(Unary::Cells, piece, list_of(Cell), span)),
+    property("row", &[Sort::Vector, Sort::Cell, Sort::Piece], "Its row, or the rows that a vector goes down.",
+        |checker, base, span| part(Unary::Row, checker.one(base), Number, span)),
+    property("col", &[Sort::Vector, Sort::Cell, Sort::Piece], "Its column, or the columns that a vector goes right.",
+        |checker, base, span| part(Unary::Col, checker.one(base), Number, span)),
+    property("cw", &[Sort::Vector], "The vector, a quarter turn clockwise.",
+        |_, vector, span| part(Unary::Cw, vector, Vector, span)),
+    property("ccw", &[Sort::Vector], "The vector, a quarter turn anticlockwise.",
+        |_, vector, span| part(Unary::Ccw, vector, Vector, span)),
+    property("letter", &[Sort::Vector], "In text: u, d, l or r.",
+        |_, vector, span| Ok(Value::Text(Text::Letter(vector.expr), span))),
+    property("capital", &[Sort::Vector], "In text: U, D, L or R.",
+        |_, vector, span| Ok(Value::Text(Text::Capital(vector.expr), span))),
+    property("width", &[Sort::Piece], "How many columns it spans.",
+        |_, piece, span| part(Unary::Width, piece, Number, span)),
+    property("height", &[Sort::Piece], "How many rows it spans.",
+        |_, piece, span| part(Unary::Height, piece, Number, span)),
+    property("value", &[Sort::Cell], "The value of the cell's tile.",
+        |checker, cell, span| checker.tile_value(cell, span)).on_board(),
+    property("value", &[Sort::Piece], "The value of the glyph that drew it.",
+        |checker, piece, span| checker.piece_value(piece, span)),
+];
+
+const fn entry(name: &'static str, help: &'static str, kind: Kind) -> BuiltIn {
+    BuiltIn { name, kind, help, only: None, reads_board: false }
+}
+
+const fn value(name: &'static str, help: &'static str, check: CheckValue) -> BuiltIn {
+    entry(name, help, Kind::Value(check))
+}
+
+const fn function(
+    name: &'static str,
+    forms: &'static [&str],
+    help: &'static str,
+    check: CheckCall,
+) -> BuiltIn {
+    entry(name, help, Kind::Function(forms, check))
+}
+
+const fn property(
+    name: &'static str,
+    of: &'static [Sort],
+    help: &'static str,
+    check: CheckProperty,
+) -> BuiltIn {
+    entry(name, help, Kind::Property(of, check))
+}
+
+impl BuiltIn {
+    const fn only(self, only: Only) -> Self {
+        Self { only: Some(only), ..self }
     }
 
-    /// The result of a built-in function, if this is one.
-    pub fn function(
+    const fn on_board(self) -> Self {
+        Self { reads_board: true, ..self }
+    }
+
+    pub fn is_value(&self) -> bool {
+        matches!(self.kind, Kind::Value(_))
+    }
+
+    pub fn is_function(&self) -> bool {
+        matches!(self.kind, Kind::Function(..))
+    }
+
+    pub fn is_property_of(&self, sort: &Sort) -> bool {
+        let sort = if *sort == Sort::Footprint { &Sort::Cell } else { sort };
+        matches!(self.kind, Kind::Property(sorts, _) if sorts.contains(sort))
+    }
+
+    pub fn exists_in(&self, context: Context) -> bool {
+        self.only.is_none_or(|Only(contexts, _)| contexts.contains(&context))
+    }
+
+    /// Each way in which it is written.
+    pub fn signatures(&self) -> Vec<String> {
+        let name = self.name;
+        match self.kind {
+            Kind::Value(_) => vec![name.to_owned()],
+            Kind::Function(forms, _) => {
+                forms.iter().map(|form| format!("{name}({form})")).collect()
+            }
+            Kind::Property(..) => vec![format!(".{name}")],
+        }
+    }
+}
+
+/// The built-in that has this name and passes the test.
+pub fn find(name: &str, test: impl Fn(&BuiltIn) -> bool) -> Option<&'static BuiltIn> {
+    BUILT_INS.iter().find(|built_in| built_in.name == name && test(built_in))
+}
+
+pub fn names<'a>(test: impl Fn(&BuiltIn) -> bool) -> impl Iterator<Item = &'a str> {
+    BUILT_INS.iter().filter(move |built_in| test(built_in)).map(|built_in| built_in.name)
+}
+
+impl<'a> Checker<'a> {
+    /// The built-in value with this name, if there is one here.
+    pub fn built_in_value(&mut self, name: Name<'a>) -> Option<Checked<Value>> {
+        let built_in = find(name.text, BuiltIn::is_value)?;
+        let Kind::Value(check) = built_in.kind else { return None };
+        match self.frame.scope.context {
+            context if built_in.exists_in(context) => Some(self.use_built_in(
+                built_in,
+                name,
+                name.span,
+                |checker| check(checker, name.span),
+            )),
+            Context::Unknown if built_in.exists_in(Context::Reaction) => Some(Err(Reported)),
+            _ => None,
+        }
+    }
+
+    /// The result of the built-in function with this name, if there is one.
+    pub fn built_in_call(
         &mut self,
         name: Name<'a>,
         arguments: &'a [Argument<'a>],
         span: Span,
     ) -> Option<Checked<Expr>> {
-        use Type::{Bool, Cell, Number, Vector};
-        let call = Call { name, arguments, span };
-        let piece = Type::Piece(Vec::new());
-        let result = match name.text {
-            "abs" => self.of_one(call, Unary::Abs, Number, Number),
-            "sign" => self.of_one(call, Unary::Sign, Number, Number),
-            "free" => self.of_one(call, Unary::Free, Cell, Bool),
-            "neighbors" => self.of_one(call, Unary::Neighbors, Cell, list_of(Cell)),
-            "cell" => self.of_two(call, Binary::Pair, [Number, Number], Cell),
-            "leaps" => self.of_two(call, Binary::Leaps, [Number, Number], list_of(Vector)),
-            "distance" => self.of_two(call, Binary::Distance, [Cell, Cell], Number),
-            "blocked" => self.of_two(call, Binary::Blocked, [piece, Vector], Bool),
-            "room" => self.of_two(call, Binary::Room, [piece, Vector], Number),
-            "min" if arguments.len() > 1 => self.extreme(call, Binary::Min),
-            "max" if arguments.len() > 1 => self.extreme(call, Binary::Max),
-            "min" => self.of_terms(call, Fold::Min),
-            "max" => self.of_terms(call, Fold::Max),
-            "sum" => self.of_terms(call, Fold::Sum),
-            "count" => self.of_members(call, Fold::Count),
-            "first" => self.of_members(call, Fold::First),
-            "last" => self.of_members(call, Fold::Last),
-            _ => return None,
-        };
-        let reads_board = matches!(name.text, "free" | "neighbors");
-        if reads_board && result.is_ok() && matches!(self.frame.time, Time::Judge(_)) {
-            return Some(self.allow(Forbidden::Board, span).and(result));
-        }
-        Some(result)
+        let built_in = find(name.text, BuiltIn::is_function)?;
+        let Kind::Function(_, check) = built_in.kind else { return None };
+        let call = Call { built_in, arguments, span };
+        Some(self.use_built_in(built_in, name, span, |checker| check(checker, call)))
     }
 
-    /// An argument that is a plain expression.
-    pub fn plain(&mut self, argument: &'a Argument<'a>) -> Checked<&'a ast::Expr<'a>> {
-        match (&argument.over, &argument.filter) {
-            (Some(over), _) => self.fail(over.name.span.to(over.list.span), ProblemKind::StrayFor),
-            (_, Some(filter)) => self.fail(filter.span, ProblemKind::StrayWhere),
-            (None, None) => Ok(&argument.value),
-        }
-    }
-
-    fn argument(&mut self, argument: &'a Argument<'a>, ty: &Type) -> Checked<Expr> {
-        let argument = self.plain(argument)?;
-        self.typed(argument, ty)
-    }
-
-    fn misused(&mut self, call: Call<'a>) -> Checked<Expr> {
-        self.fail(call.span, ProblemKind::Misused(call.name.text))
-    }
-
-    fn of_one(
+    /// Checks one use, which covers `span`.
+    pub fn use_built_in<T>(
         &mut self,
-        call: Call<'a>,
-        operator: Unary,
-        takes: Type,
-        gives: Type,
-    ) -> Checked<Expr> {
-        let [argument] = call.arguments else { return self.misused(call) };
-        Ok(unary(operator, self.argument(argument, &takes)?, gives, call.span))
-    }
-
-    fn of_two(
-        &mut self,
-        call: Call<'a>,
-        operator: Binary,
-        takes: [Type; 2],
-        gives: Type,
-    ) -> Checked<Expr> {
-        let [left, right] = call.arguments else { return self.misused(call) };
-        let (left, right) = (self.argument(left, &takes[0]), self.argument(right, &takes[1]));
-        Ok(binary(operator, left?, right?, gives, call.span))
-    }
-
-    /// `min` or `max` of two or more numbers.
-    fn extreme(&mut self, call: Call<'a>, operator: Binary) -> Checked<Expr> {
-        let numbers = self.deeper(call.arguments.len() - 2, call.span, |checker| {
-            checker.each(call.arguments, |checker, number| checker.argument(number, &Type::Number))
-        })?;
-        let join = |left, right| binary(operator, left, right, Type::Number, call.span);
-        numbers.into_iter().reduce(join).ok_or(Reported)
-    }
-
-    /// `sum(TERM for SELECTION)` and the like.
-    fn of_terms(&mut self, call: Call<'a>, fold: Fold) -> Checked<Expr> {
-        match call.arguments {
-            [Argument { value, over: Some(over), .. }] => self.fold(fold, over, value, call.span),
-            _ => self.misused(call),
+        built_in: &'static BuiltIn,
+        _name: Name<'a>,
+        span: Span,
+        check: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<T> {
+        let checked = check(self)?;
+        if built_in.reads_board {
+            self.allow(Forbidden::Board, span)?;
         }
-    }
-
-    /// `count(LIST)` or `count(SELECTION)`, and the like.
-    fn of_members(&mut self, call: Call<'a>, fold: Fold) -> Checked<Expr> {
-        let [Argument { value, over: None, filter }] = call.arguments else {
-            return self.misused(call);
-        };
-        let kind = match (as_selection(value), filter) {
-            (Some((name, list)), _) => {
-                let over = self.scoped(|checker| checker.selection(name, list, filter.as_ref()))?;
-                ExprKind::Fold(fold, Box::new(over), None)
-            }
-            (None, Some(_)) => return self.misused(call),
-            (None, None) => match self.operand(value)? {
-                test if *test.ty() == Type::Bool => return self.misused(call),
-                operand => {
-                    let list = self.as_list(operand)?;
-                    self.fold_whole(fold, list)
-                }
-            },
-        };
-        let ty = match &kind {
-            ExprKind::Fold(Fold::First | Fold::Last, over, _) => over.list.ty.member().clone(),
-            _ => Type::Number,
-        };
-        Ok(node(kind, ty, call.span))
+        Ok(checked)
     }
 }
 
-#[derive(Clone, Copy)]
-struct Call<'a> {
-    name: Name<'a>,
-    arguments: &'a [Argument<'a>],
-    span: Span,
+fn leaf(kind: ExprKind, ty: Type, span: Span) -> Checked<Value> {
+    Ok(node(kind, ty, span).into())
 }
 
-/// The two sides of `NAME in LIST`.
-fn as_selection<'a>(expr: &'a ast::Expr<'a>) -> Option<(Name<'a>, &'a ast::Expr<'a>)> {
-    let ast::ExprKind::Chain(first, rest) = &expr.kind else { return None };
-    match (&first.kind, rest.as_slice()) {
-        (ast::ExprKind::Name(name), [(Operator::In, list)]) => Some((*name, list)),
-        _ => None,
-    }
+fn local(local: Local, ty: Type, span: Span) -> Checked<Value> {
+    leaf(ExprKind::Local(local), ty, span)
+}
+
+fn vector(value: Scalar, span: Span) -> Checked<Value> {
+    Ok(constant(value, Vector, span).into())
+}
+
+fn vectors(values: &[Scalar], span: Span) -> Checked<Value> {
+    Ok(constants(values.iter().copied(), Vector, span).into())
+}
+
+fn part(operator: Unary, base: Operand, ty: Type, span: Span) -> Checked<Value> {
+    Ok(unary(operator, base.expr, ty, span).into())
 }

@@ -9,6 +9,7 @@ mod checker;
 mod coerce;
 mod declare;
 mod expr;
+mod function;
 mod inline;
 mod judge;
 mod legend;

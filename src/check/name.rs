@@ -1,10 +1,9 @@
 //! Resolves a name: first among the locals, then the declarations, then what is built in.
 
-use super::builtin::{FUNCTIONS, NAMES};
+use super::builtin::{self, BuiltIn};
 use super::checker::{Checker, Progress};
 use super::declare::{Kinded, Meaning, sorted};
 use super::problem::{Forbidden, Lead, Problem, ProblemKind, Role, Thing};
-use super::scope::Context;
 use super::value::{Operand, Value, constant, constants, list_of, node};
 use super::{Checked, Reported};
 use crate::diagnostic::{Span, nearest};
@@ -27,7 +26,7 @@ impl<'a> Checker<'a> {
             });
         }
         let Some(meaning) = self.global(name.text) else {
-            return self.built_in(name).unwrap_or_else(|| self.unknown(name, Role::Value));
+            return self.built_in_value(name).unwrap_or_else(|| self.unknown(name, Role::Value));
         };
         let expr = match meaning {
             Meaning::Tile(_) | Meaning::Piece(_) | Meaning::Group(_) => self.members_now(name)?,
@@ -54,7 +53,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Value> {
         if !self.is_declared(name.text) {
-            if let Some(result) = self.function(name, arguments, span) {
+            if let Some(result) = self.built_in_call(name, arguments, span) {
                 return result.map(Value::from);
             }
         } else if self.frame.scope.get(name.text).is_none()
@@ -141,7 +140,9 @@ impl<'a> Checker<'a> {
     /// Reports a name that stands for the wrong sort of thing.
     pub fn wrong_role<T>(&mut self, name: Name<'a>, role: Role) -> Checked<T> {
         let Some((found, declared)) = self.thing(name.text) else { return Err(Reported) };
-        let hides = declared.is_some() && role == Role::Function && FUNCTIONS.contains(&name.text);
+        let hides = declared.is_some()
+            && role == Role::Function
+            && builtin::find(name.text, BuiltIn::is_function).is_some();
         self.fail(name.span, ProblemKind::WrongRole { role, found, declared, hides })
     }
 
@@ -201,11 +202,9 @@ impl<'a> Checker<'a> {
         if let Some(&rule) = self.routine_names.get(name) {
             return Some((Thing::Rule, Some(self.routines[rule].0.name.span)));
         }
-        let built_in = [(FUNCTIONS, Thing::Function), (NAMES, Thing::BuiltIn)];
-        built_in
-            .into_iter()
-            .find(|(names, _)| names.contains(&name))
-            .map(|(_, thing)| (thing, None))
+        let function = builtin::find(name, BuiltIn::is_function).map(|_| Thing::Function);
+        let value = builtin::find(name, |built_in| built_in.is_value() && built_in.only.is_none());
+        Some((function.or(value.map(|_| Thing::BuiltIn))?, None))
     }
 
     pub fn declared_thing(&self, meaning: Meaning) -> Option<Thing> {
@@ -245,17 +244,12 @@ impl<'a> Checker<'a> {
         let mut names: Vec<_> = globals.map(|(name, _)| *name).collect();
         match role {
             Role::Value => {
-                names.extend(self.frame.scope.names().chain(NAMES.iter().copied()));
-                names.extend(["true", "false"]);
-                names.extend(match self.frame.scope.context {
-                    Context::Reaction => &["here", "heading"][..],
-                    Context::SolvedLine => &["case", "moves", "cost", "path"],
-                    Context::UnsolvedLine => &["case"],
-                    Context::FieldStart => &["value"],
-                    Context::Elsewhere | Context::Unknown => &[],
-                });
+                let context = self.frame.scope.context;
+                let built_in = builtin::names(|each| each.is_value() && each.exists_in(context));
+                names.extend(built_in.chain(["true", "false"]));
+                names.extend(self.frame.scope.names());
             }
-            Role::Function => names.extend(FUNCTIONS),
+            Role::Function => names.extend(builtin::names(BuiltIn::is_function)),
             Role::Rule => names.extend(self.routine_names.keys()),
             Role::Setting => names.extend(["rows", "cols"]),
             Role::InputItem => names.extend(["rows", "cols", "size", "grid", "cases"]),

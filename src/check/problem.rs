@@ -1,5 +1,6 @@
 //! The checker's problems, as data.
 
+use super::builtin::BuiltIn;
 use super::scope::Time;
 use crate::diagnostic::Span;
 use crate::ir::Symbol;
@@ -146,7 +147,7 @@ pub enum ProblemKind<'a> {
         found: usize,
     },
     /// A built-in function has the wrong number or form of arguments.
-    Misused(&'a str),
+    Misused(&'static BuiltIn),
     StrayFor,
     StrayWhere,
     NestedWas {

@@ -1,11 +1,12 @@
 //! Checks what follows a dot: a field, or a built-in property.
 
+use super::builtin::{self, BuiltIn, Kind};
 use super::checker::Checker;
-use super::problem::{Forbidden, ProblemKind, Sort};
-use super::value::{Operand, Value, list_of, node, unary};
+use super::problem::{Forbidden, ProblemKind};
+use super::value::{Operand, Value, node, unary};
 use super::{Checked, Reported};
 use crate::diagnostic::Span;
-use crate::ir::{Expr, ExprKind, KindId, Text, Type, Unary};
+use crate::ir::{Expr, ExprKind, KindId, Type, Unary};
 use crate::syntax::ast::{self, Name};
 
 impl<'a> Checker<'a> {
@@ -21,32 +22,25 @@ impl<'a> Checker<'a> {
         {
             return self.field(base, name, span).map(Value::from);
         }
-        let ty = if base.is_footprint { &Type::Cell } else { base.ty() };
-        let (operator, gives) = match (ty, name.text) {
-            (Type::Vector, "letter") => return Ok(Value::Text(Text::Letter(base.expr), span)),
-            (Type::Vector, "capital") => return Ok(Value::Text(Text::Capital(base.expr), span)),
-            (Type::Vector, "cw") => (Unary::Cw, Type::Vector),
-            (Type::Vector, "ccw") => (Unary::Ccw, Type::Vector),
-            (Type::Vector | Type::Cell | Type::Piece(_), "row") => (Unary::Row, Type::Number),
-            (Type::Vector | Type::Cell | Type::Piece(_), "col") => (Unary::Col, Type::Number),
-            (Type::Cell, "value") => {
-                self.allow(Forbidden::Board, span)?;
-                self.reads_tile_values = true;
-                (Unary::TileValue, Type::Number)
+        let sort = self.sort_of(&base);
+        match builtin::find(name.text, |built_in| built_in.is_property_of(&sort)) {
+            Some(built_in @ BuiltIn { kind: Kind::Property(_, check), .. }) => {
+                self.use_built_in(built_in, name, span, |checker| check(checker, base, span))
             }
-            (Type::Piece(kinds), "value") if self.has_one_value(kinds) => {
-                return self.fail(span, ProblemKind::OnlyOneValue { piece: base.span });
-            }
-            (Type::Piece(_), "value") => (Unary::PieceValue, Type::Number),
-            (Type::Piece(_), "cell") => (Unary::Cell, Type::Cell),
-            (Type::Piece(_), "cells") => (Unary::Cells, list_of(Type::Cell)),
-            (Type::Piece(_), "width") => (Unary::Width, Type::Number),
-            (Type::Piece(_), "height") => (Unary::Height, Type::Number),
-            _ => return self.no_property(&base, name),
-        };
-        let takes_cell = matches!(operator, Unary::Row | Unary::Col | Unary::TileValue);
-        let base = if takes_cell { self.one(base) } else { base };
-        Ok(unary(operator, base.expr, gives, span).into())
+            _ => self.no_property(&base, name),
+        }
+    }
+
+    pub fn tile_value(&mut self, cell: Operand, span: Span) -> Checked<Value> {
+        self.reads_tile_values = true;
+        Ok(unary(Unary::TileValue, self.one(cell).expr, Type::Number, span).into())
+    }
+
+    pub fn piece_value(&mut self, piece: Operand, span: Span) -> Checked<Value> {
+        if self.has_one_value(piece.ty().kinds()) {
+            return self.fail(span, ProblemKind::OnlyOneValue { piece: piece.span });
+        }
+        Ok(unary(Unary::PieceValue, piece.expr, Type::Number, span).into())
     }
 
     fn has_one_value(&self, kinds: &[KindId]) -> bool {
@@ -78,12 +72,8 @@ impl<'a> Checker<'a> {
 
     fn no_property<T>(&mut self, base: &Operand, name: Name<'a>) -> Checked<T> {
         let sort = self.sort_of(base);
-        let mut known = match sort {
-            Sort::Vector => vec!["row", "col", "cw", "ccw", "letter", "capital"],
-            Sort::Cell | Sort::Footprint => vec!["row", "col", "value"],
-            Sort::Piece => vec!["cell", "cells", "row", "col", "width", "height", "value"],
-            _ => Vec::new(),
-        };
+        let mut known: Vec<&str> =
+            builtin::names(|built_in| built_in.is_property_of(&sort)).collect();
         if let Type::Piece(kinds) = base.ty() {
             known.splice(0..0, self.field_names(kinds[0]));
         }

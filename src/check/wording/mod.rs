@@ -5,6 +5,7 @@ mod types;
 
 use std::sync::Arc;
 
+use super::builtin::{SELECTION, TERMS};
 use super::problem::{InputProblem, Limit, Problem, ProblemKind, Thing, Warning};
 use super::{MAX_DEPTH, MAX_GLYPHS, MAX_KINDS, MAX_PROBLEMS, MAX_SIZE};
 use crate::diagnostic::{Diagnostic, Source, Span, quoted};
@@ -89,9 +90,9 @@ impl Problem<'_> {
                 .help("`puzzle-run new NAME` writes a working spec to start from"),
 
             Unknown { role, lead, again } => {
- let words = names::unknown(written, *role, lead);
- again.iter().fold(words, |words, span| words.also(*span, "also used here"))
- }
+                let words = names::unknown(written, *role, lead);
+                again.iter().fold(words, |words, span| words.also(*span, "also used here"))
+            }
             WrongRole { role, found, declared, hides } => {
                 names::wrong_role(written, *role, *found, *declared, *hides)
             }
@@ -233,12 +234,12 @@ impl Problem<'_> {
                     .also(declared.span, "declared here")
                     .help(format!("write {}", quoted(&format!("{}({})", declared.text, names.join(", ")))))
             }
-            Misused(function) => say(format!("`{function}` does not take these arguments"))
-                .help(format!("write {}", names::usage(function))),
+            Misused(function) => say(format!("`{}` does not take these arguments", function.name))
+                .help(names::usage(function)),
             StrayFor => say("`for` does not belong in this call")
-                .help("only `sum`, `min` and `max` take `VALUE for X in LIST`"),
+                .help(names::only_taken_by(TERMS)),
             StrayWhere => say("`where` does not belong in this call")
-                .help("only `count`, `first` and `last` take `X in LIST where CONDITION`"),
+                .help(names::only_taken_by(SELECTION)),
             NestedWas { outer } => say("`was` does not nest")
                 .label("this lies within another")
                 .also(*outer, "the outer `was`")
@@ -265,13 +266,13 @@ impl Warning {
             Self::Unused(thing) => say(format!("{this} is never used")).label(format!("{thing}")).help(match thing {
                 Thing::Rule => "a rule runs only where a block calls it, as in `advance()`",
                 Thing::Tile => "no rule names it, so it is like any other ground; add `solid` if it should block",
- Thing::Piece | Thing::Pieces => "no rule names it, so it never moves; to push it, write `step hero d pushing KIND`",
+                Thing::Piece | Thing::Pieces => "no rule names it, so it never moves; to push it, write `step hero d pushing KIND`",
                 _ => "use it, or remove it",
             }),
             Self::WasOfName => say(format!("{this} is just the value that the name has now"))
- .label("a name keeps the value that it was given")
- .help("put `was` around the expression that reads the var, the field or the board"),
- Self::AnyOn { sides } => {
+                .label("a name keeps the value that it was given")
+                .help("put `was` around the expression that reads the var, the field or the board"),
+            Self::AnyOn { sides } => {
                 let [left, right] = sides.map(|side| side.of(text));
                 say(format!("{this} holds as soon as any one of them is there")).help(format!(
                     "for every one, write {}; if one is enough, say so with {}",

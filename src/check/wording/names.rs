@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Words, say};
+use crate::check::builtin::{self, BuiltIn, Kind, Only};
 use crate::check::problem::{Forbidden, Lead, Role, Thing};
 use crate::check::scope::Time;
 use crate::diagnostic::{Span, nearest, quoted};
@@ -39,19 +40,11 @@ pub fn unknown(name: &str, role: Role, lead: &Lead) -> Words {
 
 /// Help for a name that means something in another place, or in another language.
 fn elsewhere(name: &str, role: Role) -> Option<&'static str> {
+    let only = builtin::find(name, BuiltIn::is_value).and_then(|built_in| built_in.only);
+    if let (Role::Value, Some(Only(_, help))) = (role, only) {
+        return Some(help);
+    }
     Some(match (role, name) {
-        (Role::Value, "here" | "heading") => {
-            "`here` and `heading` exist only in the braces of a `when`; pass them to a def or rule as arguments"
-        }
-        (Role::Value, "case") => {
-            "`case` exists only in an `output` line; pass it to a def as an argument"
-        }
-        (Role::Value, "moves" | "cost" | "path") => {
-            "this exists only in the first `output` line; bound a solution with `limit`, or count moves in a var"
-        }
-        (Role::Value, "value") => {
-            "write `c.value` for the value of a cell's tile, or `p.value` for a piece's"
-        }
         (Role::Value, "north" | "south" | "east" | "west") => {
             "the directions are `up`, `down`, `left` and `right`"
         }
@@ -102,7 +95,7 @@ pub fn wrong_role(
     };
     let help = match (role, found) {
         _ if hides => Some("this name hides the built-in function; rename it".to_owned()),
-        (Role::Value, Thing::Function) => Some(format!("write {}", usage(name))),
+        (Role::Value, Thing::Function) => builtin::find(name, BuiltIn::is_function).map(usage),
         _ => role_help(role, found).map(str::to_owned),
     };
     let words = say(format!("expected {wanted}, but {} is {found}", quoted(name))).maybe_help(help);
@@ -183,19 +176,18 @@ pub fn no_field(name: &str, kind: Name, known: &[&str]) -> Words {
 }
 
 /// How a built-in function is called.
-pub fn usage(function: &str) -> String {
-    let forms: &[&str] = match function {
-        "abs" | "sign" => &["NUMBER"],
-        "min" | "max" => &["A, B", "VALUE for X in LIST"],
-        "sum" => &["VALUE for X in LIST"],
-        "count" | "first" | "last" => &["LIST", "X in LIST where CONDITION"],
-        "cell" => &["ROW, COL"],
-        "leaps" => &["ROWS, COLS"],
-        "blocked" | "room" => &["PIECE, VECTOR"],
-        "distance" => &["CELL, CELL"],
-        _ => &["CELL"],
-    };
-    forms.iter().map(|form| format!("`{function}({form})`")).collect::<Vec<_>>().join(" or ")
+pub fn usage(function: &BuiltIn) -> String {
+    let forms: Vec<_> = function.signatures().iter().map(|form| format!("`{form}`")).collect();
+    format!("write {}", forms.join(" or "))
+}
+
+/// Says which built-in functions take arguments of this form.
+pub fn only_taken_by(form: &str) -> String {
+    let takes =
+        |each: &BuiltIn| matches!(each.kind, Kind::Function(forms, _) if forms.contains(&form));
+    let mut names: Vec<_> = builtin::names(takes).map(quoted).collect();
+    let last = names.pop().unwrap_or_default();
+    format!("only {} and {last} take `{form}`", names.join(", "))
 }
 
 impl fmt::Display for Thing {
