@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::declare::{Global, Kinded};
 use super::problem::{Limit, Problem, ProblemKind, Role, Warning};
 use super::scope::{Frame, Time};
-use super::{Checked, MAX_DEPTH, MAX_PROBLEMS, MAX_SIZE, Reported};
+use super::{Checked, MAX_DEPTH, MAX_PROBLEMS, MAX_SIZE, Reported, STACK_BYTES, STACK_RESERVE};
 use crate::diagnostic::Span;
 use crate::ir::{FieldId, KindId, ParamId, Rules, SelectionId, Type};
 use crate::syntax::ast::{self, Decl, Name};
@@ -102,7 +102,7 @@ impl<'a> Checker<'a> {
             return self.give_up(span, Limit::Depth);
         }
         self.depth += levels;
-        let checked = check(self);
+        let checked = stacker::maybe_grow(STACK_RESERVE, STACK_BYTES, || check(self));
         self.depth -= levels;
         let is_explained =
             !self.problems.is_empty() || !self.is_whole || self.frame.time == Time::Never;

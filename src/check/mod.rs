@@ -26,7 +26,6 @@ mod warn;
 mod wording;
 
 use std::sync::Arc;
-use std::thread;
 
 use checker::Checker;
 
@@ -46,8 +45,11 @@ const MAX_KINDS: usize = 10_000;
 /// How many problems are listed. The rest are only counted.
 const MAX_PROBLEMS: usize = 25;
 
-/// Parsing and checking recurse. The limits keep them within this much stack, even unoptimised.
-const STACK_BYTES: usize = 64 << 20;
+/// The stack that loading starts with. The generated parser cannot grow its own, and needs this
+/// much to get past the nesting limit, even unoptimised.
+const STACK_BYTES: usize = 6 << 20;
+/// The checker grows its stack when less than this is left, which is enough to drop the deepest IR.
+const STACK_RESERVE: usize = 1 << 20;
 
 pub struct Loaded {
     /// Fit to run only if no problem is an error.
@@ -64,16 +66,9 @@ struct Reported;
 
 type Checked<T> = Result<T, Reported>;
 
-/// Parses and checks a spec, on a stack of its own.
+/// Parses and checks a spec.
 pub fn load(source: &Arc<Source>) -> Loaded {
-    thread::scope(|scope| {
-        let builder = thread::Builder::new().stack_size(STACK_BYTES);
-        match builder.spawn_scoped(scope, || check(source)) {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            // Where no thread can be had, this stack will do for any spec that a person wrote.
-            Err(_) => check(source),
-        }
-    })
+    stacker::maybe_grow(STACK_BYTES, STACK_BYTES, || check(source))
 }
 
 fn check(source: &Arc<Source>) -> Loaded {

@@ -104,6 +104,22 @@ fn the_deepest_specs_are_solved() {
 }
 
 #[test]
+fn the_limits_hold_on_a_small_stack() {
+    let load = |spec: String| {
+        let thread = std::thread::Builder::new().stack_size(256 << 10);
+        thread.spawn(|| puzzle_run::Puzzle::parse("deep", spec)).unwrap().join().unwrap()
+    };
+    let calls =
+        |depth| winning(&format!("{}2{} == 2", "abs(".repeat(depth), ")".repeat(depth)), "");
+    for spec in [calls(198), nested_blocks(195), chain_of_defs(495), else_ifs(990)] {
+        load(spec).unwrap();
+    }
+    for spec in [calls(201), calls(100_000), chain_of_defs(5000)] {
+        assert!(load(spec).unwrap_err().to_string().contains("too deep"));
+    }
+}
+
+#[test]
 fn pictures_do_not_count_towards_the_size_of_a_spec() {
     let picture = lines(1500, |_| ".".repeat(1500));
     let spec = format!(
