@@ -69,7 +69,7 @@ impl Puzzle {
     pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Self, SpecError> {
         let text = level::decode(name, text.as_ref())
             .map_err(|problem| SpecError { diagnostics: vec![problem] })?;
-        let source = Arc::new(Source { name: name.to_owned(), text, first_line: 1 });
+        let source = Arc::new(Source::new(name, text, 1));
         let check::Loaded { rules, mut problems, pictures_readable } = check::load(&source);
         let mut levels = Vec::new();
         if pictures_readable {

@@ -73,7 +73,8 @@ pub fn load(source: &Arc<Source>) -> Loaded {
 
 fn check(source: &Arc<Source>) -> Loaded {
     let text = syntax::fold_blank_lines(&source.text);
-    let syntax::Parsed { decls, mistakes, doubtful } = syntax::parse(&text);
+    let syntax::Parsed { decls, mistakes, doubtful, .. } =
+        syntax::parse(&text, source.files.iter().map(|file| file.span));
     let mut checker = Checker::new(&decls, mistakes.is_empty(), doubtful);
     checker.declare();
     let composites = checker.legend();

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
+use super::source::File;
 use super::text::push_printable;
 use super::{Label, Source, printable};
 
@@ -35,6 +36,12 @@ struct Line {
     shown: Range<usize>,
 }
 
+impl Line {
+    fn file(&self) -> &File {
+        self.source.file_at(self.window.start)
+    }
+}
+
 /// A label within the excerpt.
 #[derive(Debug)]
 struct Mark {
@@ -50,7 +57,7 @@ impl Excerpt {
         let mut placed: Vec<_> = labels.iter().map(|label| (label, label.place())).collect();
         // The mistake itself comes first, together with the lines next to it.
         placed.sort_by_key(|(label, place)| {
-            let elsewhere = !Arc::ptr_eq(&label.source, &first.source);
+            let elsewhere = !std::ptr::eq(label.file(), first.file());
             (elsewhere, place.line.abs_diff(first_line) > 1, label.span.start)
         });
         for (label, place) in placed {
@@ -136,7 +143,7 @@ impl SourceCode for Excerpt {
         let to = self.lines.partition_point(|line| line.shown.start < end);
         let lines = self.lines.get(from..to).unwrap_or_default();
         let follows =
-            |a: &Line, b: &Line| Arc::ptr_eq(&a.source, &b.source) && a.number + 1 == b.number;
+            |a: &Line, b: &Line| std::ptr::eq(a.file(), b.file()) && a.number + 1 == b.number;
         let (Some(first), Some(last), true) =
             (lines.first(), lines.last(), lines.is_sorted_by(follows))
         else {
@@ -145,7 +152,7 @@ impl SourceCode for Excerpt {
         let mark = self.marks.iter().find(|mark| mark.label.offset() == start);
         let shown = first.shown.start..last.shown.end;
         Ok(Box::new(MietteSpanContents::new_named(
-            printable(&first.source.name).into_owned(),
+            printable(&first.file().name).into_owned(),
             self.text[shown.clone()].as_bytes(),
             shown.into(),
             first.number.saturating_sub(1),

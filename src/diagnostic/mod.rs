@@ -2,53 +2,17 @@
 
 mod excerpt;
 mod render;
+mod source;
 mod suggest;
 mod text;
 
 use std::fmt;
 use std::sync::Arc;
 
+pub use source::{Source, Span};
 pub(crate) use suggest::nearest;
 pub use text::printable;
 pub(crate) use text::quoted;
-
-/// A range of bytes in the text of a [`Source`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Span {
-    pub start: usize,
-    pub end: usize,
-}
-
-impl Span {
-    /// From the start of this span to the end of a later one.
-    pub fn to(self, last: Self) -> Self {
-        Self { start: self.start, end: last.end }
-    }
-
-    /// The part of `text` that it covers.
-    pub fn of(self, text: &str) -> &str {
-        &text[self.start..self.end]
-    }
-}
-
-/// Decoded text with `\n` line ends: a whole file, or some whole lines of one.
-#[derive(Debug)]
-pub struct Source {
-    pub name: String,
-    pub text: String,
-    /// The number in the file, from 1, of the first line of `text`.
-    pub first_line: usize,
-}
-
-impl Source {
-    /// The line and column of a byte, both from 1. Columns count characters.
-    fn locate(&self, offset: usize) -> (usize, usize) {
-        let before = &self.text[..self.text.floor_char_boundary(offset)];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        let newlines = memchr::memchr_iter(b'\n', before.as_bytes()).count();
-        (self.first_line + newlines, 1 + before[line_start..].chars().count())
-    }
-}
 
 /// Whether a [`Diagnostic`] stops the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,10 +32,14 @@ struct Label {
 }
 
 impl Label {
+    fn file(&self) -> &source::File {
+        self.source.file_at(self.span.start)
+    }
+
     fn place(&self) -> Place<'_> {
         let (line, column) = self.source.locate(self.span.start);
         let (end_line, end_column) = self.source.locate(self.span.end);
-        Place { file: &self.source.name, line, column, end_line, end_column, label: &self.text }
+        Place { file: &self.file().name, line, column, end_line, end_column, label: &self.text }
     }
 }
 

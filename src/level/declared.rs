@@ -1,7 +1,5 @@
 //! The levels that a spec declares.
 
-use std::sync::Arc;
-
 use super::legend::Legend;
 use super::lines::{Slice, trim_end};
 use super::mistake::Mistake;
@@ -16,17 +14,20 @@ const MAX_MISTAKES: usize = 20;
 /// Reads each `level` of a spec, in order, and adds those that are unsound to `problems`.
 pub fn read_declared(legend: &Legend, problems: &mut Vec<Diagnostic>) -> Vec<Level> {
     let spec = legend.spec;
-    let file: Arc<str> = spec.name.as_str().into();
-    let (mut line, mut counted) = (spec.first_line, 0);
+    let (mut line, mut counted) = (1, 0);
     let mut levels = Vec::new();
     for (declared, number) in legend.rules.levels.iter().zip(1..) {
+        let file = spec.file_at(declared.span.start);
+        if !(file.span.start..=declared.span.start).contains(&counted) {
+            (line, counted) = (file.first_line, file.span.start);
+        }
         line += spec.text[counted..declared.span.start].matches('\n').count();
         counted = declared.span.start;
         match board(legend, declared) {
             Ok(board) => levels.push(Level {
                 name: declared.name.clone(),
                 number,
-                origin: (file.clone(), line),
+                origin: (file.name.as_str().into(), line),
                 params: declared.params.clone(),
                 expect: declared.expect,
                 board,

@@ -134,11 +134,7 @@ impl<R: Read> Lines<R> {
 
     /// The lines that have been handed out and not released, for a message to point into.
     pub fn source(&self) -> Arc<Source> {
-        Arc::new(Source {
-            name: self.name.to_string(),
-            text: self.handed_out().to_owned(),
-            first_line: self.first_number,
-        })
+        Arc::new(Source::new(&self.name, self.handed_out().to_owned(), self.first_number))
     }
 }
 

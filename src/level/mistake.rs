@@ -107,6 +107,7 @@ impl Mistake {
 
     pub fn report(self, legend: &Legend, source: &Arc<Source>) -> Diagnostic {
         let Legend { rules, spec, .. } = *legend;
+        let file = &source.files[0];
         let error = |message: &str, span: Span, label: &str| {
             Diagnostic::error(message).with_label(source, span, label)
         };
@@ -114,10 +115,10 @@ impl Mistake {
             error(message, span, label).with_help(format!("the spec says `{}`", format(rules)))
         };
         match self {
-            Self::Unreadable { problem, line } => problem.report(&source.name, line),
+            Self::Unreadable { problem, line } => problem.report(&file.name, line),
 
             Self::UnknownGlyph { .. } if source.text.contains("\0\0") => {
-                Unreadable::NotText.report(&source.name, source.first_line)
+                Unreadable::NotText.report(&file.name, file.first_line)
             }
             Self::UnknownGlyph { cell } => {
                 let drawn = cell.of(&source.text);
@@ -188,7 +189,7 @@ impl Mistake {
             }
 
             Self::NoDeclaredLevels => {
-                let text = source.text.trim_end();
+                let text = file.span.of(&source.text).trim_end();
                 let start = text.rfind('\n').map_or(0, |newline| newline + 1);
                 Diagnostic::warning("the spec has no levels")
                     .with_label(source, Span { start, end: text.len() }, "the spec ends here")
@@ -352,7 +353,7 @@ fn size_limits() -> String {
 
 impl Unreadable {
     pub fn report(self, name: &str, line: usize) -> Diagnostic {
-        let source = Source { name: name.to_owned(), text: String::new(), first_line: line };
+        let source = Source::new(name, String::new(), line);
         let report = match self {
             Self::Io(error) => Diagnostic::error(format!("cannot read this file: {error}")),
             Self::NotText => Diagnostic::error("this is not a text file")

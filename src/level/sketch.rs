@@ -130,7 +130,7 @@ pub fn undrawn(legend: &Legend, name: &str, rows: usize, cols: usize) -> Result<
     let mut board = Board::default();
     if !legend.rules.tiles.is_empty() {
         board = picture::blank(legend, rows, cols, Span::default()).map_err(|mistake| {
-            let source = Source { name: name.to_owned(), text: String::new(), first_line: 1 };
+            let source = Source::new(name, String::new(), 1);
             mistake.report(legend, &Arc::new(source))
         })?;
     }

@@ -46,7 +46,7 @@ impl Collection {
             let start = offset + place_of(&error, xml);
             Mistake::Xml { at: Span { start, end: start }, error }
         })?;
-        let (mut entries, mut line, mut counted) = (Vec::new(), source.first_line, 0);
+        let (mut entries, mut line, mut counted) = (Vec::new(), source.files[0].first_line, 0);
         for node in document.descendants() {
             if node.has_tag_name("L") && !node.parent().is_some_and(|it| it.has_tag_name("Level")) {
                 return Err(Mistake::RowOutsideLevel { row: span(node) });
@@ -81,7 +81,7 @@ impl Collection {
         let entry = self.entries.next()?;
         let board = entry.board(legend, &self.source.text);
         let Entry { name, number, line, .. } = entry;
-        let origin = (self.source.name.as_str().into(), line);
+        let origin = (self.source.files[0].name.as_str().into(), line);
         Some(match board {
             Ok(board) => {
                 Ok(Level { name, number, origin, params: Vec::new(), expect: None, board })

@@ -27,7 +27,7 @@ use parts::Rule;
 
 use crate::diagnostic::Span;
 
-/// How many bytes a spec may have outside its pictures.
+/// How many bytes a file of a spec may have outside its pictures.
 const MAX_RULES_BYTES: usize = 2 << 20;
 /// How deep brackets, blocks and prefix operators may nest.
 const MAX_NESTING: usize = 200;
@@ -39,25 +39,46 @@ pub struct Parsed<'s> {
     pub mistakes: Vec<Mistake>,
     /// The words of the lines that have them. Any of these may have been meant to be declared.
     pub doubtful: HashSet<&'s str>,
+    /// In file order. A run of lines that [`fold_blank_lines`] has joined is one of them.
+    pub comments: Vec<Span>,
 }
 
-pub fn parse(text: &str) -> Parsed<'_> {
-    let refuse = |kind, at| Parsed {
-        mistakes: vec![Mistake::new(kind, Span { start: at, end: at })],
-        ..Parsed::default()
-    };
-    if let Some(at) = text.find('\0') {
-        return refuse(MistakeKind::NotText, at);
+/// Parses each file by itself, so that a mistake in one cannot run on into the next.
+pub fn parse(text: &str, files: impl Iterator<Item = Span>) -> Parsed<'_> {
+    let mut parsed = Parsed::default();
+    for file in files {
+        match parse_file(text, file) {
+            Ok(root) => {
+                let comments = root
+                    .clone()
+                    .into_inner()
+                    .flatten()
+                    .filter(|pair| pair.as_rule() == Rule::comment);
+                parsed.comments.extend(comments.map(|comment| parts::span_of(&comment)));
+                parsed = recover::Builder::build(text, root, parsed);
+            }
+            Err((kind, at)) => {
+                parsed.mistakes.push(Mistake::new(kind, Span { start: at, end: at }))
+            }
+        }
     }
-    if let Some(at) = past_size_limit(text) {
-        return refuse(MistakeKind::TooLarge, at);
+    parsed
+}
+
+/// The match for a file, or why it is refused whole, and where.
+fn parse_file(text: &str, file: Span) -> Result<parts::Pair<'_>, (MistakeKind, usize)> {
+    if let Some(at) = file.of(text).find('\0') {
+        return Err((MistakeKind::NotText, file.start + at));
     }
-    match parts::Grammar::parse(Rule::file, text) {
-        Ok(mut pairs) => recover::Builder::build(text, pairs.next().expect("a match has a root")),
+    if let Some(at) = past_size_limit(file.of(text)) {
+        return Err((MistakeKind::TooLarge, file.start + at));
+    }
+    match parts::Grammar::parse(Rule::file, &text[..file.end]) {
+        Ok(mut pairs) => Ok(pairs.next().expect("a match has a root")),
         // The grammar matches any text, so this is pest's guard against running out of stack.
         Err(error) => {
             let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
-            refuse(MistakeKind::TooDeep, at)
+            Err((MistakeKind::TooDeep, at))
         }
     }
 }

@@ -26,8 +26,9 @@ struct Damage {
 }
 
 impl<'s> Builder<'s> {
-    pub fn build(text: &'s str, file: Pair<'s>) -> Parsed<'s> {
-        let mut builder = Self { text, parsed: Parsed::default(), depth: 0, ended_early: false };
+    /// Adds a file to what has been parsed.
+    pub fn build(text: &'s str, file: Pair<'s>, parsed: Parsed<'s>) -> Parsed<'s> {
+        let mut builder = Self { text, parsed, depth: 0, ended_early: false };
         let mut damage = Damage::default();
         for entry in Parts::of(file).every(Rule::entry) {
             let span = span_of(&entry);
