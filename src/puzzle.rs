@@ -1,5 +1,6 @@
 //! A checked spec with its levels: where every use of the library starts.
 
+pub mod editor;
 mod sketches;
 
 use std::fmt;
@@ -67,10 +68,12 @@ pub struct SpecError {
 impl Puzzle {
     /// Reads and checks a spec, in UTF-8, UTF-16 or Windows-1252. Messages call its file `name`.
     pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Self, SpecError> {
-        let text = level::decode(name, text.as_ref())
-            .map_err(|problem| SpecError { diagnostics: vec![problem] })?;
-        let source = Arc::new(Source::new(name, text, 1));
-        let check::Loaded { rules, mut problems, pictures_readable } = check::load(&source);
+        let source = Arc::new(Source::new(name, decode(name, text.as_ref())?, 1));
+        Self::of(check::load(&source, false), source)
+    }
+
+    fn of(loaded: check::Loaded, source: Arc<Source>) -> Result<Self, SpecError> {
+        let check::Loaded { rules, mut problems, pictures_readable, .. } = loaded;
         let mut levels = Vec::new();
         if pictures_readable {
             levels = level::read_declared(&Legend::new(&rules, &source), &mut problems);
@@ -179,6 +182,10 @@ impl Puzzle {
     fn legend(&self) -> Legend<'_> {
         Legend::new(self.rules(), self.source())
     }
+}
+
+fn decode(name: &str, bytes: &[u8]) -> Result<String, SpecError> {
+    level::decode(name, bytes).map_err(|problem| SpecError { diagnostics: vec![problem] })
 }
 
 impl<R> LevelReader<'_, R> {

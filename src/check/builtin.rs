@@ -256,10 +256,11 @@ impl<'a> Checker<'a> {
     pub fn use_built_in<T>(
         &mut self,
         built_in: &'static BuiltIn,
-        _name: Name<'a>,
+        name: Name<'a>,
         span: Span,
         check: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Checked<T> {
+        self.note_built_in(name, built_in);
         let checked = check(self)?;
         if built_in.reads_board {
             self.allow(Forbidden::Board, span)?;

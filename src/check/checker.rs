@@ -3,12 +3,14 @@
 use foldhash::{HashMap, HashSet};
 
 use super::declare::{Global, Kinded};
+use super::index::Index;
 use super::problem::{Limit, Problem, ProblemKind, Role, Warning};
 use super::scope::{Frame, Time};
-use super::{Checked, MAX_DEPTH, MAX_PROBLEMS, MAX_SIZE, Reported, STACK_BYTES, STACK_RESERVE};
+use super::{Checked, MAX_DEPTH, MAX_PROBLEMS, MAX_SIZE, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{FieldId, KindId, ParamId, Rules, SelectionId, Type};
 use crate::syntax::ast::{self, Decl, Name};
+use crate::syntax::with_stack;
 
 #[derive(Default)]
 pub struct Checker<'a> {
@@ -43,6 +45,7 @@ pub struct Checker<'a> {
     /// Whether anything reads the `.value` of a cell.
     pub reads_tile_values: bool,
 
+    pub index: Option<Box<Index>>,
     pub frame: Frame<'a>,
     selections: usize,
     depth: usize,
@@ -102,7 +105,7 @@ impl<'a> Checker<'a> {
             return self.give_up(span, Limit::Depth);
         }
         self.depth += levels;
-        let checked = stacker::maybe_grow(STACK_RESERVE, STACK_BYTES, || check(self));
+        let checked = with_stack(|| check(self));
         self.depth -= levels;
         let is_explained =
             !self.problems.is_empty() || !self.is_whole || self.frame.time == Time::Never;

@@ -27,6 +27,7 @@ impl<'a> Checker<'a> {
             Value::Text(..) => 0,
         };
         self.grow_by_copy(copied, expr.span)?;
+        self.note_value(expr.span, &value);
         Ok(value.written_at(expr.span))
     }
 
@@ -156,7 +157,7 @@ impl<'a> Checker<'a> {
         let list = self.list(list);
         let slot = list.map(|list| (self.slot(list.ty.member().clone(), name.span), list));
         let member = slot.as_ref().map(|((_, member), _)| member.clone().into());
-        self.frame.scope.bind(name, member.or(Err(Reported)));
+        self.bind(name, member.or(Err(Reported)));
         let filter = self.maybe(filter, Self::condition);
         let ((local, _), list) = slot?;
         Ok(Selection { id: self.next_selection(), local, list, filter: filter? })

@@ -51,6 +51,7 @@ impl<'a> Checker<'a> {
             return self.unknown(name, Role::Rule);
         };
         let rule = self.routines[index].0;
+        self.note_reference(name, rule.name.span);
         self.inline(
             rule,
             (name, arguments, span),
@@ -76,6 +77,7 @@ impl<'a> Checker<'a> {
             for (parameter, argument) in routine.parameters.iter().zip(arguments) {
                 let value = checker.passed(argument, &mut lets);
                 is_sound &= value.is_ok();
+                checker.note_local(*parameter, &value);
                 scope.bind(*parameter, value.map(|value| value.written_at(parameter.span)));
             }
             let is_run = checker.frame.time != Time::Never;
@@ -145,6 +147,7 @@ impl<'a> Checker<'a> {
         }
         let mut frame = Frame::new(Time::Never, Context::Elsewhere);
         for parameter in &routine.parameters {
+            self.note_local(*parameter, &Err(Reported));
             frame.scope.bind(*parameter, Err(Reported));
         }
         *progress(self) = Progress::Busy;

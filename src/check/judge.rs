@@ -31,7 +31,10 @@ impl<'a> Checker<'a> {
     /// The param with this name, if there is one. It hides a built-in word.
     fn as_param(&mut self, name: Name<'a>) -> Checked<Option<ParamId>> {
         match self.globals.get(name.text).map(|global| global.meaning) {
-            Some(Meaning::Param(param)) => self.param(param, name).map(Some),
+            Some(Meaning::Param(param)) => {
+                self.note_use(name);
+                self.param(param, name).map(Some)
+            }
             _ => Ok(None),
         }
     }

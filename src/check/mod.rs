@@ -10,6 +10,7 @@ mod coerce;
 mod declare;
 mod expr;
 mod function;
+mod index;
 mod inline;
 mod judge;
 mod legend;
@@ -28,6 +29,7 @@ mod wording;
 use std::sync::Arc;
 
 use checker::Checker;
+pub use index::Index;
 
 use crate::diagnostic::{Diagnostic, Severity, Source, Span};
 use crate::ir::Rules;
@@ -45,12 +47,6 @@ const MAX_KINDS: usize = 10_000;
 /// How many problems are listed. The rest are only counted.
 const MAX_PROBLEMS: usize = 25;
 
-/// The stack that loading starts with. The generated parser cannot grow its own, and needs this
-/// much to get past the nesting limit, even unoptimised.
-const STACK_BYTES: usize = 6 << 20;
-/// The checker grows its stack when less than this is left, which is enough to drop the deepest IR.
-const STACK_RESERVE: usize = 1 << 20;
-
 pub struct Loaded {
     /// Fit to run only if no problem is an error.
     pub rules: Rules,
@@ -58,6 +54,7 @@ pub struct Loaded {
     pub problems: Vec<Diagnostic>,
     /// Whether tiles, kinds and glyphs are sound, so that pictures can be read despite any errors.
     pub pictures_readable: bool,
+    pub index: Option<Box<Index>>,
 }
 
 /// Stands for something that has a mistake which needs no further message.
@@ -66,16 +63,17 @@ struct Reported;
 
 type Checked<T> = Result<T, Reported>;
 
-/// Parses and checks a spec.
-pub fn load(source: &Arc<Source>) -> Loaded {
-    stacker::maybe_grow(STACK_BYTES, STACK_BYTES, || check(source))
+/// Parses and checks the files of a spec, and makes an index of them if asked to.
+pub fn load(source: &Arc<Source>, with_index: bool) -> Loaded {
+    syntax::with_parser_stack(|| check(source, with_index))
 }
 
-fn check(source: &Arc<Source>) -> Loaded {
+fn check(source: &Arc<Source>, with_index: bool) -> Loaded {
     let text = syntax::fold_blank_lines(&source.text);
-    let syntax::Parsed { decls, mistakes, doubtful, .. } =
+    let syntax::Parsed { decls, mistakes, doubtful, comments } =
         syntax::parse(&text, source.files.iter().map(|file| file.span));
     let mut checker = Checker::new(&decls, mistakes.is_empty(), doubtful);
+    checker.index = with_index.then(|| Box::new(Index { comments, ..Index::default() }));
     checker.declare();
     let composites = checker.legend();
     let pictures_readable = checker.problems.is_empty() && checker.legend_is_whole();
@@ -84,6 +82,7 @@ fn check(source: &Arc<Source>) -> Loaded {
     checker.judge();
     checker.leftovers();
     checker.warn();
+    let index = checker.finish_index();
 
     let Checker { rules, mut problems, .. } = checker;
     problems.sort_by_key(|problem| problem.span.start);
@@ -91,7 +90,7 @@ fn check(source: &Arc<Source>) -> Loaded {
     let mistakes = mistakes.iter().map(|mistake| (mistake.span, mistake.diagnostic(source)));
     let problems = problems.iter().map(|problem| (problem.span, problem.diagnostic(source)));
     let first_few = mistakes.take(MAX_PROBLEMS).chain(problems.take(MAX_PROBLEMS)).collect();
-    Loaded { rules, problems: listed(first_few, count), pictures_readable }
+    Loaded { rules, problems: listed(first_few, count), pictures_readable, index }
 }
 
 /// The first problems in file order, and a last word on those that are left out of `count`.

@@ -16,6 +16,7 @@ const OTHER_USES: usize = 3;
 impl<'a> Checker<'a> {
     /// The value of a bare name.
     pub fn named(&mut self, name: Name<'a>) -> Checked<Value> {
+        self.note_use(name);
         let span = name.span;
         if let Some(value) = self.frame.scope.get(name.text) {
             return Ok(match value.clone()? {
@@ -52,6 +53,7 @@ impl<'a> Checker<'a> {
         arguments: &'a [Argument<'a>],
         span: Span,
     ) -> Checked<Value> {
+        self.note_use(name);
         if !self.is_declared(name.text) {
             if let Some(result) = self.built_in_call(name, arguments, span) {
                 return result.map(Value::from);
@@ -91,6 +93,7 @@ impl<'a> Checker<'a> {
         }
         indexes.reverse();
         let ast::ExprKind::Name(name) = base.kind else { return None };
+        self.note_use(name);
         match (self.frame.scope.get(name.text).is_some(), self.global(name.text)?) {
             (false, Meaning::Var(var)) => Some(self.entry(var, name, &indexes, expr.span)),
             (false, Meaning::Unclear) => Some(Err(Reported)),
@@ -124,6 +127,7 @@ impl<'a> Checker<'a> {
 
     /// The meaning of a name that must be declared at the top of the spec.
     pub fn declared(&mut self, name: Name<'a>, role: Role) -> Checked<Meaning> {
+        self.note_use(name);
         if let Some(value) = self.frame.scope.get(name.text) {
             if value.is_err() && self.doubtful.contains(name.text) {
                 return Err(Reported);

@@ -74,7 +74,7 @@ impl<'a> Checker<'a> {
             let local = ExprKind::Local(Reaction::PIECE);
             let piece =
                 kinds.clone().map(|kinds| node(local, Type::Piece(kinds), name.span).into());
-            self.frame.scope.bind(name, piece.or(Err(Reported)));
+            self.bind(name, piece.or(Err(Reported)));
         }
         self.frame.scope.context = Context::Elsewhere;
         let place = self.place(&reaction.place);

@@ -59,7 +59,9 @@ impl<'a> Checker<'a> {
                 return self.fail(name.span, ProblemKind::FieldNotShared { lacking: owner });
             };
             field.used = true;
-            let (id, ty) = (field.id, field.ty.clone()?);
+            let (id, index, ty) = (field.id, field.index, field.ty.clone());
+            self.note_reference(name, self.pieces[kind.0].fields[index].name.span);
+            let ty = ty?;
             let (_, first_type, first) = shared.get_or_insert((id, ty.clone(), owner));
             if *first_type != ty {
                 let owners = [(*first, self.sort(first_type)), (owner, self.sort(&ty))];

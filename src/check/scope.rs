@@ -40,9 +40,14 @@ pub enum Time {
 #[derive(Default)]
 pub struct Scope<'a> {
     pub context: Context,
-    names: HashMap<&'a str, Checked<Value>>,
+    names: HashMap<&'a str, Binding>,
     /// Each name in the order of binding, with what it hid.
-    hidden: Vec<(&'a str, Option<Checked<Value>>)>,
+    hidden: Vec<(&'a str, Option<Binding>)>,
+}
+
+struct Binding {
+    declared: Span,
+    value: Checked<Value>,
 }
 
 /// What the text at hand is part of, where that brings built-in names with it.
@@ -71,11 +76,18 @@ impl Frame<'_> {
 
 impl<'a> Scope<'a> {
     pub fn bind(&mut self, name: Name<'a>, value: Checked<Value>) {
-        self.hidden.push((name.text, self.names.insert(name.text, value)));
+        self.hidden.push((
+            name.text,
+            self.names.insert(name.text, Binding { declared: name.span, value }),
+        ));
     }
 
     pub fn get(&self, name: &str) -> Option<&Checked<Value>> {
-        self.names.get(name)
+        self.names.get(name).map(|binding| &binding.value)
+    }
+
+    pub fn declaration(&self, name: &str) -> Option<Span> {
+        self.names.get(name).map(|binding| binding.declared)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
@@ -84,6 +96,12 @@ impl<'a> Scope<'a> {
 }
 
 impl<'a> Checker<'a> {
+    /// Names a value to the end of the scope.
+    pub fn bind(&mut self, name: Name<'a>, value: Checked<Value>) {
+        self.note_local(name, &value);
+        self.frame.scope.bind(name, value);
+    }
+
     /// Checks something in a frame of its own.
     pub fn apart<T>(&mut self, frame: Frame<'a>, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.frame, frame);

@@ -45,9 +45,7 @@ impl<'a> Checker<'a> {
             Written::Let(name, value) => {
                 let mut lets = Lets::new();
                 let value = self.operand(value).map(|value| self.keep(value, &mut lets));
-                self.frame
-                    .scope
-                    .bind(*name, value.map(|value| Value::Operand(value).written_at(name.span)));
+                self.bind(*name, value.map(|value| Value::Operand(value).written_at(name.span)));
                 push_lets(block, lets, span);
                 return Ok(());
             }

@@ -193,6 +193,7 @@ impl<'a> Checker<'a> {
                 return checker.fail(name.span, ProblemKind::NoField { kind: piece.name, known });
             };
             let (index, ty) = (field.index, field.ty.clone());
+            checker.note_reference(*name, piece.fields[index].name.span);
             fields[index] = Some(checker.coerce(value?, &ty?)?);
             Ok(())
         })?;

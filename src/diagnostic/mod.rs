@@ -131,6 +131,10 @@ impl Diagnostic {
         self.0.labels.iter().map(Label::place)
     }
 
+    pub(crate) fn spans(&self) -> impl Iterator<Item = Span> {
+        self.0.labels.iter().map(|label| label.span)
+    }
+
     /// The whole report, with the lines that it points at, ready for a terminal.
     pub fn render(&self, color: bool) -> String {
         render::render(self, color)

@@ -7,6 +7,7 @@
 //! a stream cannot wait for a detector to see its last line, so those two cases are told here.
 
 use std::io::{Chain, Cursor, ErrorKind, Read};
+use std::iter::repeat_n;
 
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
@@ -31,6 +32,31 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
             Err(problem) => return Err(problem.report(name, 1 + text.matches('\n').count())),
         }
     }
+}
+
+/// For each byte of what [`decode`] makes of a file, and for its end, the offset in the file.
+pub fn saved_offsets(saved: &[u8]) -> Vec<usize> {
+    let (mut bytes, mut offsets) = (Vec::new(), Vec::new());
+    // Only a file that `decode` refuses can fail here.
+    let _ = transcode(saved).map(|mut input| input.read_to_end(&mut bytes));
+    each_line(&bytes, |line| {
+        let mut at = line.start;
+        for character in line.text.chars() {
+            offsets.extend(repeat_n(at, plain_space(character).len_utf8()));
+            at += if line.is_utf8 { character.len_utf8() } else { 1 };
+        }
+        offsets.push(at);
+    });
+    // Counting back from the end of the file passes over its byte order mark.
+    let is_utf16 = matches!(saved, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..]);
+    let (mut at, mut counted) = (saved.len(), bytes.len());
+    for offset in offsets.iter_mut().rev() {
+        let passed = &bytes[*offset..counted];
+        let units = || String::from_utf8_lossy(passed).encode_utf16().count();
+        at = at.saturating_sub(if is_utf16 { 2 * units() } else { passed.len() });
+        counted = std::mem::replace(offset, at);
+    }
+    offsets
 }
 
 /// Decodes a stream, some whole lines at a time.
@@ -118,40 +144,65 @@ fn end_of_last_line(bytes: &[u8]) -> Option<usize> {
     memchr::memrchr2(b'\n', b'\r', &bytes[..=settled]).map(|at| at + 1)
 }
 
-fn tidy(mut bytes: &[u8], text: &mut String) {
+fn tidy(bytes: &[u8], text: &mut String) {
     if bytes.is_ascii() && memchr::memchr2(b'\r', CTRL_Z as u8, bytes).is_none() {
         return text.push_str(str::from_utf8(bytes).expect("ASCII is valid UTF-8"));
     }
-    while let Some(end) = memchr::memchr2(b'\n', b'\r', bytes) {
-        tidy_line(&bytes[..end], text);
-        let returns = bytes[end..].iter().take_while(|&&byte| byte == b'\r').count();
-        bytes = &bytes[end + returns..];
-        // Converting a CRLF file a second time gives `\r\r\n`, which is still one line end.
-        if let Some(rest) = bytes.strip_prefix(b"\n") {
-            bytes = rest;
-            text.push('\n');
+    each_line(bytes, |line| {
+        if line.text.is_ascii() {
+            text.push_str(line.text);
         } else {
-            text.extend(std::iter::repeat_n('\n', returns));
+            text.extend(line.text.chars().map(plain_space));
         }
-    }
-    tidy_line(bytes, text);
+        text.extend(line.end);
+    });
 }
 
-fn tidy_line(mut bytes: &[u8], text: &mut String) {
-    // Files that were joined end to end have these marks in the middle too.
-    while let [0xef, 0xbb, 0xbf, rest @ ..] | [0x1a, rest @ ..] = bytes {
-        bytes = rest;
-    }
-    let line = match str::from_utf8(bytes) {
-        Ok(line) => line.into(),
-        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+fn plain_space(character: char) -> char {
+    if NO_BREAK_SPACES.contains(&character) { ' ' } else { character }
+}
+
+/// A line without the marks around it.
+struct DecodedLine<'a> {
+    text: &'a str,
+    /// Where the text starts in the bytes.
+    start: usize,
+    is_utf8: bool,
+    end: Option<char>,
+}
+
+fn each_line(bytes: &[u8], mut visit: impl FnMut(DecodedLine)) {
+    let mut visit = |start: usize, end: usize| {
+        let mut line = &bytes[start..end];
+        // Files that were joined end to end have these marks in the middle too.
+        while let [0xef, 0xbb, 0xbf, rest @ ..] | [0x1a, rest @ ..] = line {
+            line = rest;
+        }
+        let (text, is_utf8) = match str::from_utf8(line) {
+            Ok(text) => (text.into(), true),
+            Err(_) => (WINDOWS_1252.decode_without_bom_handling(line).0, false),
+        };
+        let text = text.trim_end_matches([CTRL_Z, BYTE_ORDER_MARK]);
+        visit(DecodedLine {
+            text,
+            start: end - line.len(),
+            is_utf8,
+            end: bytes.get(end).map(|_| '\n'),
+        });
     };
-    let line = line.trim_end_matches([CTRL_Z, BYTE_ORDER_MARK]);
-    if line.is_ascii() {
-        text.push_str(line);
-    } else {
-        text.extend(line.chars().map(|c| if NO_BREAK_SPACES.contains(&c) { ' ' } else { c }));
+    let mut start = 0;
+    while let Some(length) = memchr::memchr2(b'\n', b'\r', &bytes[start..]) {
+        let end = start + length;
+        visit(start, end);
+        start = end + bytes[end..].iter().take_while(|&&byte| byte == b'\r').count();
+        // Converting a CRLF file a second time gives `\r\r\n`, which is still one line end.
+        if bytes.get(start) == Some(&b'\n') {
+            start += 1;
+        } else {
+            (end + 1..start).for_each(|blank| visit(blank, blank));
+        }
     }
+    visit(start, bytes.len());
 }
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ mod titles;
 pub use board::Board;
 pub use board::bits_where;
 pub use declared::{none_declared, read_declared};
-pub use decode::decode;
+pub use decode::{decode, saved_offsets};
 pub use file::LevelFile;
 pub use judge::{Cases, GridSize};
 pub use legend::Legend;

@@ -2,6 +2,7 @@
 
 use super::ast::{Argument, Expr, ExprKind, Operator, Selection, TextPart};
 use super::parts::{Pair, Parts, Rule, name_of, span_of};
+use super::with_stack;
 
 impl<'s> Parts<'s> {
     pub fn expr(&mut self) -> Expr<'s> {
@@ -15,6 +16,10 @@ impl<'s> Parts<'s> {
 }
 
 pub fn expr(pair: Pair<'_>) -> Expr<'_> {
+    with_stack(|| expr_here(pair))
+}
+
+fn expr_here(pair: Pair<'_>) -> Expr<'_> {
     let span = span_of(&pair);
     let mut parts = Parts::of(pair.clone());
     let kind = match pair.as_rule() {

@@ -12,6 +12,7 @@ mod habits;
 mod mistake;
 mod parts;
 mod recover;
+mod stack;
 mod stmt;
 mod wording;
 
@@ -24,6 +25,7 @@ pub use forms::{declaration, is_statement_word};
 pub use mistake::Mistake;
 use mistake::MistakeKind;
 use parts::Rule;
+pub use stack::{with_parser_stack, with_stack};
 
 use crate::diagnostic::Span;
 

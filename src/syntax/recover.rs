@@ -5,7 +5,7 @@ use super::ast::{Block, Broken, Decl, DeclKind, Stmt, StmtKind};
 use super::forms;
 use super::mistake::{Mistake, MistakeKind, indent_at};
 use super::parts::{Pair, Parts, Rule, span_of};
-use super::{MAX_NESTING, Parsed};
+use super::{MAX_NESTING, Parsed, with_stack};
 
 pub struct Builder<'s> {
     text: &'s str,
@@ -62,7 +62,7 @@ impl<'s> Builder<'s> {
 
     pub fn nested<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         self.depth += 1;
-        let built = build(self);
+        let built = with_stack(|| build(self));
         self.depth -= 1;
         built
     }

@@ -2,6 +2,7 @@
 
 use std::panic::catch_unwind;
 
+use puzzle_run::editor::inspect;
 use puzzle_run::{Diagnostic, Puzzle};
 
 use crate::mutate::{Mutator, runs};
@@ -39,6 +40,13 @@ fn damaged_specs_get_clean_messages() {
             Ok(puzzle) => puzzle.warnings().iter().for_each(is_clean),
             Err(error) => error.diagnostics().iter().for_each(is_clean),
         });
+        let checked = checked.and(catch_unwind(|| {
+            let Ok(found) = inspect(("first.puzzle", b"def"), &[("fuzz.puzzle", &spec)]) else {
+                return;
+            };
+            let mut places = found.diagnostics.iter().flat_map(|(_, places)| places);
+            assert!(places.all(|at| at.start <= at.end && (at.file == 0 || at.end <= spec.len())));
+        }));
         assert!(checked.is_ok(), "seed {seed}:\n{}", String::from_utf8_lossy(&spec));
     }
 }

@@ -111,7 +111,11 @@ fn the_limits_hold_on_a_small_stack() {
     };
     let calls =
         |depth| winning(&format!("{}2{} == 2", "abs(".repeat(depth), ")".repeat(depth)), "");
-    for spec in [calls(198), nested_blocks(195), chain_of_defs(495), else_ifs(990)] {
+    let ifs =
+        winning(&format!("{}true{}", "if true then ".repeat(198), " else true".repeat(198)), "");
+    for spec in
+        [calls(198), ifs, sum_of(990), nested_blocks(195), chain_of_defs(495), else_ifs(990)]
+    {
         load(spec).unwrap();
     }
     for spec in [calls(201), calls(100_000), chain_of_defs(5000)] {

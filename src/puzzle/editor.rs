@@ -1,0 +1,91 @@
+//! What an editor needs to know of a spec, sound or broken.
+//!
+//! **Not yet stable:** anything here may change or go in any release.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Puzzle, SpecError, decode};
+use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::{check, level};
+
+/// Some bytes of a file as it was saved, with its own encoding and line ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Location {
+    /// 0 for the spec's own file, and from 1 for the others.
+    pub file: usize,
+    /// The offset of the first byte.
+    pub start: usize,
+    /// The offset just past the last byte.
+    pub end: usize,
+}
+
+/// All that checking a spec has learnt. Apart from `diagnostics`, each list is in file order.
+///
+/// A line with a syntax error adds only its comment and its blocks. A place in a def or rule has a
+/// type, and a field there a declaration, for each way in which that def or rule is used.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Inspection {
+    /// The puzzle, unless there is an error.
+    pub puzzle: Option<Puzzle>,
+    /// Errors and warnings, each with the locations of its [`Diagnostic::places`].
+    pub diagnostics: Vec<(Diagnostic, Vec<Location>)>,
+    /// Each declared name, with what it is, such as "a tile kind".
+    pub declarations: Vec<(Location, String)>,
+    /// Each use of a declared name, with its declaration.
+    pub references: Vec<(Location, Location)>,
+    /// Each use of a built-in name, with its signatures and help.
+    pub built_ins: Vec<(Location, String)>,
+    /// Expressions, and the names of locals, vars and fields, each with its type, such as "a cell".
+    pub types: Vec<(Location, String)>,
+    /// Each comment, from its `//` to its last visible character.
+    pub comments: Vec<Location>,
+}
+
+/// Checks a file together with any others that belong to its spec. Each is a name and the bytes as
+/// saved. This fails only if one of them is not text.
+pub fn inspect(file: (&str, &[u8]), others: &[(&str, &[u8])]) -> Result<Inspection, SpecError> {
+    let mut source = Source::new(file.0, decode(file.0, file.1)?, 1);
+    for (name, saved) in others {
+        source.add(name, &decode(name, saved)?);
+    }
+    let source = Arc::new(source);
+    let files = [&file].into_iter().chain(others);
+    let offsets: Vec<_> = files.map(|(_, saved)| level::saved_offsets(saved)).collect();
+    let locate = |span: Span| {
+        let file = source.file_index(span.start);
+        let whole = source.files[file].span;
+        let saved = |offset: usize| offsets[file][offset.min(whole.end) - whole.start];
+        Location { file, start: saved(span.start), end: saved(span.end) }
+    };
+    let located =
+        |notes: BTreeSet<_>| notes.into_iter().map(|(span, note)| (locate(span), note)).collect();
+
+    let mut loaded = check::load(&source, true);
+    let index = *loaded.index.take().unwrap_or_default();
+    let puzzle = Puzzle::of(loaded, source.clone());
+    let diagnostics = puzzle.as_ref().map_or_else(SpecError::diagnostics, Puzzle::warnings).iter();
+    let comments = index.comments.iter().flat_map(|&run| comments_in(run, &source.text));
+    Ok(Inspection {
+        diagnostics: diagnostics
+            .map(|each| (each.clone(), each.spans().map(locate).collect()))
+            .collect(),
+        puzzle: puzzle.ok(),
+        declarations: located(index.declarations),
+        references: index.references.iter().map(|&(from, to)| (locate(from), locate(to))).collect(),
+        built_ins: located(index.built_ins),
+        types: located(index.types),
+        comments: comments.map(locate).collect(),
+    })
+}
+
+/// The parser takes a long run of comments and blank lines for one comment.
+fn comments_in(run: Span, text: &str) -> impl Iterator<Item = Span> {
+    let mut next = run.start;
+    run.of(text).split_inclusive('\n').filter_map(move |line| {
+        let start = next;
+        next += line.len();
+        Some(Span { start: start + line.find("//")?, end: start + line.trim_end().len() })
+    })
+}
