@@ -58,6 +58,8 @@ pub use level::{Glyph, Level, Role, Sketch};
 #[doc(hidden)]
 pub use optimisations::{Checks, FastPath, FastPaths, Optimisations};
 pub use position::{Argument, Error, Move, Piece, Played, Position, Status, Tile, join_path};
+#[doc(hidden)]
+pub use puzzle::editor;
 pub use puzzle::{LevelReader, Puzzle, SpecError};
 pub use search::{Algorithm, Limits, Progress, Reason, Solution, Verdict};
 pub use solve::{Backend, Options, Report, Solver, Stats};

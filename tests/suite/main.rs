@@ -22,6 +22,7 @@ mod small_specs;
 #[cfg(feature = "cli")]
 mod solving;
 mod spec_fuzz;
+mod spec_index;
 #[cfg(feature = "cli")]
 mod spec_limits;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
