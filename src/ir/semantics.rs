@@ -200,6 +200,7 @@ impl Stmt {
 
 impl Action<'_> {
     /// Whether a piece may cover other cells afterwards, or none.
+    #[cfg_attr(not(feature = "native"), allow(dead_code))]
     pub fn moves_pieces(self) -> bool {
         match self {
             Self::Step { .. } | Self::Place(_) | Self::Remove(_) => true,

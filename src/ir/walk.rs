@@ -38,6 +38,7 @@ impl<'a> Node<'a> {
     }
 
     /// How many nodes there are, this one included.
+    #[cfg_attr(not(feature = "native"), allow(dead_code))]
     pub fn size(self) -> usize {
         let mut size = 0;
         self.walk(&mut |_| size += 1);

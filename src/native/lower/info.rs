@@ -6,7 +6,7 @@
 use foldhash::HashSet;
 
 use super::{Lower, OutlinedReaction, SweepInfo, Widening, WorkspaceLayout};
-use crate::ir::Selection;
+use crate::ir::{Selection, SelectionId};
 use crate::optimisations::FastPaths;
 
 /// What lowering finds out about a program as a whole, across its functions.
@@ -19,8 +19,8 @@ pub struct ProgramInfo {
     pub fast_paths: FastPaths,
     /// The reactions that have a function.
     pub(super) reactions: Vec<OutlinedReaction>,
-    /// The addresses of the selections that were found to fault.
-    faulting: HashSet<usize>,
+    /// The selections that were found to fault.
+    faulting: HashSet<SelectionId>,
     /// Whether code was built on the assumption that one of those does not.
     is_invalidated: bool,
 }
@@ -41,7 +41,7 @@ impl ProgramInfo {
 impl Lower<'_> {
     /// Whether a selection may be run in a way that only its faults could tell from the true one.
     pub fn may_assume_no_fault(&self, selection: &Selection) -> bool {
-        !self.info.faulting.contains(&std::ptr::from_ref(selection).addr())
+        !self.info.faulting.contains(&selection.id)
     }
 
     /// Builds part of such a selection. If that part can fault, the program is lowered again.
@@ -53,8 +53,7 @@ impl Lower<'_> {
         let checks = self.exits.fault_checks();
         let result = build(self);
         if self.exits.fault_checks() != checks {
-            self.info.is_invalidated |=
-                self.info.faulting.insert(std::ptr::from_ref(selection).addr());
+            self.info.is_invalidated |= self.info.faulting.insert(selection.id);
         }
         result
     }
