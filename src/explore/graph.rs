@@ -47,6 +47,14 @@ impl Graph {
         })
     }
 
+    /// Makes room for some moves and as many states, if the system and [`Id`] have it.
+    pub fn reserve(&mut self, more: usize, has_costs: bool) -> Option<()> {
+        Id::try_from(self.targets.len().max(self.nodes.len()) + more).ok()?;
+        self.nodes.try_reserve(more).ok()?;
+        self.targets.try_reserve(more).ok()?;
+        self.costs.try_reserve(if has_costs { more } else { 0 }).ok()
+    }
+
     pub fn least_cost(&self) -> Option<u64> {
         self.wins.iter().map(|win| win.total).min()
     }
@@ -91,8 +99,8 @@ impl Graph {
 
     /// The memory that it holds, and that working on it will take.
     pub fn bytes(&self) -> u64 {
-        let nodes = self.nodes.len() * (size_of::<Node>() + 2 * size_of::<Id>());
-        let edges = 2 * size_of_val(&self.targets[..]) + size_of_val(&self.costs[..]);
-        (nodes + edges + size_of_val(&self.wins[..])) as u64
+        let nodes = self.nodes.len() as u64 * (size_of::<Node>() + 2 * size_of::<Id>()) as u64;
+        let edges = 2 * size_of_val(&self.targets[..]) as u64 + size_of_val(&self.costs[..]) as u64;
+        nodes + edges + size_of_val(&self.wins[..]) as u64
     }
 }

@@ -139,7 +139,8 @@ impl Explorer<'_> {
         self.watch.release_states();
         let has_costs = self.engine.puzzle.rules().has_costs;
         let task = (Origin::at(&self.start), Purpose::Explore { ignore_wins });
-        let work = |Run { space, watch, .. }: Run| survey(space, has_costs, extent, watch);
+        let work =
+            |Run { space, watch, buffers }: Run| survey(space, has_costs, extent, watch, buffers);
         match self
             .engine
             .run(self.worker, task, self.watch, &mut Stats::default(), work)

@@ -4,6 +4,7 @@ use super::pages::prefetch;
 use super::waiting::Waiting;
 use super::{
     Buffers, Faulted, Halt, Outcome, Reason, Solution, Space, Successors, Task, Verdict, Visited,
+    Watch,
 };
 
 /// Sums of costs stop here.
@@ -39,6 +40,7 @@ enum End<F> {
 
 struct Search<'a> {
     task: &'a Task<'a>,
+    max_moves: Option<u64>,
     visited: &'a mut Visited,
     successors: &'a mut Successors,
     waiting: Waiting,
@@ -49,8 +51,23 @@ struct Search<'a> {
     unreported: usize,
 }
 
+/// Expands each state of a space that has no wins, once, by rising cost. So the space may note what
+/// it is asked, and leave out moves that it knows to be useless. It keeps the limit on moves itself.
+pub fn exhaust<S: Space>(
+    space: &mut S,
+    watch: &Watch,
+    buffers: &mut Buffers,
+) -> Result<Outcome, Faulted<S::Fault>> {
+    let (task, start) = (Task { max_cost: None, wants_path: false, watch }, space.start());
+    buffers.successors.configure(start.len(), true, watch.limits.memory);
+    let outcome = search(&task, None, space, start, buffers);
+    buffers.visited.clear();
+    outcome
+}
+
 pub fn search<S: Space>(
     task: &Task,
+    max_moves: Option<u64>,
     space: &mut S,
     start: Vec<u64>,
     buffers: &mut Buffers,
@@ -60,6 +77,7 @@ pub fn search<S: Space>(
     let (waiting, links) = (Waiting::new(), Vec::new());
     let mut search = Search {
         task,
+        max_moves,
         visited,
         successors,
         waiting,
@@ -141,12 +159,15 @@ impl Search<'_> {
         match () {
             () if cost == TOO_COSTLY => return Err(stop(Reason::Cost)),
             () if index as u64 >= self.task.max_states() => return Err(stop(Reason::States)),
-            () if !self.task.allows_moves(moves + 1) => return Err(stop(Reason::Moves)),
+            () if self.max_moves.is_some_and(|most| moves >= most) => {
+                return Err(stop(Reason::Moves));
+            }
             () => {}
         }
 
         let (_, halt) = self.successors.fill(space, state);
         if self.successors.len >= WORDS_PER_REPORT {
+            self.space_bytes = space.bytes();
             self.afford_successors(cost).map_err(stop)?;
         }
         for next in self.successors.iter() {
@@ -166,7 +187,7 @@ impl Search<'_> {
             Some(Halt::Fault(fault)) => return Err(End::Faulted(fault)),
             None => {}
         }
-        self.unreported += (self.successors.len + 1) * state.len();
+        self.unreported += (self.successors.len + 1) * state.len() + self.successors.hidden_work;
         if self.unreported >= WORDS_PER_REPORT {
             (self.unreported, self.space_bytes) = (0, space.bytes());
             self.report(cost).map_err(stop)?;

@@ -35,6 +35,7 @@ mod pages;
 mod pipeline;
 mod queue;
 mod space;
+mod state_map;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -44,7 +45,9 @@ mod watch;
 
 use std::time::Duration;
 
+pub(crate) use least_cost::exhaust;
 pub use space::{Halt, Space, Successors};
+pub(crate) use state_map::StateMap;
 pub use verdict::{Faulted, Outcome, Reason, Solution, Verdict};
 pub(crate) use visited::Visited;
 pub use watch::Progress;
@@ -134,7 +137,9 @@ impl Task<'_> {
         }
         buffers.successors.configure(start.len(), space.has_costs(), self.watch.limits.memory);
         let outcome = match algorithm {
-            Algorithm::Bfs if space.has_costs() => least_cost::search(self, space, start, buffers),
+            Algorithm::Bfs if space.has_costs() => {
+                least_cost::search(self, self.watch.limits.moves, space, start, buffers)
+            }
             Algorithm::Bfs => breadth_first::search(self, space, start, buffers),
             Algorithm::Backtrack => {
                 depth_first::search(self, space, start, true, &buffers.successors)

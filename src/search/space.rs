@@ -75,6 +75,8 @@ pub struct Successors {
     pub(crate) len: usize,
     /// Without costs, the first win closes the buffer. It lies just past the other states.
     pub(crate) won: bool,
+    /// The words that the space handled without adding them, which bring the next report nearer.
+    pub(crate) hidden_work: usize,
     full: bool,
     max_words: usize,
 }
@@ -136,7 +138,7 @@ impl Successors {
     }
 
     pub(crate) fn clear(&mut self) {
-        (self.len, self.won, self.full) = (0, false, false);
+        (self.len, self.won, self.full, self.hidden_work) = (0, false, false, 0);
     }
 
     /// Makes room for `more` states, or else closes the buffer.

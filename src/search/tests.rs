@@ -130,6 +130,21 @@ fn a_search_for_no_path_forgets_old_states_and_still_traces_a_fault() {
 }
 
 #[test]
+fn a_map_numbers_states_in_the_order_in_which_they_first_come() {
+    let crew = Crew::new(1);
+    let watch = Watch::new(Limits::default(), &crew, None);
+    for words in [1, 3] {
+        let state = |number: usize| vec![(number as u64) << 31; words];
+        let mut map = StateMap::new(words).unwrap();
+        for number in 0..300_000 {
+            assert_eq!(map.insert(&state(number), &watch), Ok(number));
+            assert_eq!(map.insert(&state(number / 2), &watch), Ok(number / 2));
+            assert_eq!(map.state(number / 3), state(number / 3));
+        }
+    }
+}
+
+#[test]
 fn a_space_may_start_won() {
     assert_eq!(solved(search(&mut toy(0, ring(5)), &Settings::default()).unwrap()), (0, vec![0]));
 }

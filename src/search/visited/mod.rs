@@ -15,7 +15,7 @@ use bitmap::Bitmap;
 use buckets::Buckets;
 use bytes::Bytes;
 use masks::Masks;
-use wide::Wide;
+pub use wide::Wide;
 
 /// States get a bitmap once it takes no more than this many bits for each.
 const DENSE_BITS_PER_STATE: u64 = 128;

@@ -1,4 +1,4 @@
-//! A hash set of states of several words. It holds their places in the queue, not the states.
+//! A hash set of states of any width. It holds their places in the queue, not the states.
 
 use super::afford;
 use crate::search::Reason;
@@ -51,15 +51,15 @@ impl Wide {
                 }
             }
             for (state, hash) in group.chunks_exact(words).zip(hashes) {
-                let same = |place| queue.get(place).iter().zip(state).all(|(a, b)| a == b);
-                let index = probe(slots, hash, same);
-                if slots[index] == 0 {
-                    queue.extend(state)?;
-                    slots[index] = hash << 40 | queue.len() as u64;
-                }
+                find_or_add(slots, state, hash, queue)?;
             }
         }
         Ok(())
+    }
+
+    /// Adds `state` if it is new, and gives its place in the queue.
+    pub fn insert_one(&mut self, state: &[u64], queue: &mut Queue) -> Result<usize, Reason> {
+        find_or_add(&mut self.slots, state, hash_of(state), queue)
     }
 
     /// Hashes a group of states, and starts to load their slots.
@@ -67,14 +67,34 @@ impl Wide {
         let slots = &*self.slots;
         let mut hashes = [0; GROUP];
         for (hash, state) in hashes.iter_mut().zip(group.chunks_exact(words)) {
-            *hash = state.iter().fold(0x243F_6A88_85A3_08D3, |hash, word| {
-                let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
-                product as u64 ^ (product >> 64) as u64
-            });
+            *hash = hash_of(state);
             prefetch(slots, home(slots, *hash));
         }
         hashes
     }
+}
+
+#[inline(always)]
+fn hash_of(state: &[u64]) -> u64 {
+    state.iter().fold(0x243F_6A88_85A3_08D3, |hash, word| {
+        let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
+        product as u64 ^ (product >> 64) as u64
+    })
+}
+
+#[inline(always)]
+fn find_or_add(
+    slots: &mut [u64],
+    state: &[u64],
+    hash: u64,
+    queue: &mut Queue,
+) -> Result<usize, Reason> {
+    let index = probe(slots, hash, |place| queue.get(place).iter().zip(state).all(|(a, b)| a == b));
+    if slots[index] == 0 {
+        queue.extend(state)?;
+        slots[index] = hash << 40 | queue.len() as u64;
+    }
+    Ok((slots[index] & PLACE) as usize - 1)
 }
 
 fn home(slots: &[u64], hash: u64) -> usize {
