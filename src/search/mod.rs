@@ -29,6 +29,7 @@
 //! ```
 
 mod breadth_first;
+mod clock;
 mod depth_first;
 mod least_cost;
 mod pages;
@@ -45,6 +46,8 @@ mod watch;
 
 use std::time::Duration;
 
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+pub use clock::set_clock;
 pub(crate) use least_cost::exhaust;
 pub use space::{Halt, Space, Successors};
 pub(crate) use state_map::StateMap;

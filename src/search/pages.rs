@@ -4,23 +4,34 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
-use memmap2::MmapMut;
 
 use super::Reason;
 
 pub const HUGE_PAGE: usize = 2 << 20;
 
-/// A zeroed array that takes memory only where it is touched, and gives all of it back when it is
-/// dropped. A large one lies on huge pages, which halves the cost of a random access.
+/// A zeroed array. Outside WebAssembly it takes memory only where it is touched, and gives all of it
+/// back when it is dropped. A large one lies on huge pages, which halves the cost of a random access.
 pub struct Pages<T> {
-    map: MmapMut,
+    #[cfg(not(target_family = "wasm"))]
+    map: memmap2::MmapMut,
+    #[cfg(target_family = "wasm")]
+    map: Vec<T>,
     items: PhantomData<T>,
 }
 
 impl<T: Pod> Pages<T> {
+    #[cfg(target_family = "wasm")]
+    pub fn new(count: usize) -> Result<Self, Reason> {
+        let mut map = Vec::new();
+        map.try_reserve_exact(count).map_err(|_| Reason::Memory)?;
+        map.resize(count, T::zeroed());
+        Ok(Self { map, items: PhantomData })
+    }
+
+    #[cfg(not(target_family = "wasm"))]
     pub fn new(count: usize) -> Result<Self, Reason> {
         let bytes = count.checked_mul(size_of::<T>()).ok_or(Reason::Memory)?;
-        let map = MmapMut::map_anon(bytes).map_err(|_| Reason::Memory)?;
+        let map = memmap2::MmapMut::map_anon(bytes).map_err(|_| Reason::Memory)?;
         #[cfg(target_os = "linux")]
         if bytes >= HUGE_PAGE {
             // This is only advice: without huge pages, the search is just slower.
@@ -42,7 +53,7 @@ impl<T: Pod> Pages<T> {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.map.len() as u64
+        size_of_val(&self.map[..]) as u64
     }
 }
 

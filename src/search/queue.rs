@@ -8,6 +8,8 @@ use super::pages::{HUGE_PAGE, Pages};
 
 /// The blocks that are left for the next search, which then need not wait for the system to zero them.
 const KEPT_BLOCKS: usize = 32;
+/// The tables multiply a count of states by small numbers, which must not overflow a 32-bit `usize`.
+const MAX_STATES: usize = usize::MAX / 32;
 
 /// States lie in blocks, so that growing never copies them.
 #[derive(Default)]
@@ -86,6 +88,9 @@ impl Queue {
             return Ok(());
         }
         while !states.is_empty() {
+            if self.len > MAX_STATES {
+                return Err(Reason::Memory);
+            }
             let (block, offset) = self.locate(self.len);
             let offset = offset * self.words;
             let (now, later) = states.split_at(states.len().min(block_words - offset));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 /// The costs, from the least on, whose buckets are found by an index.
 const NEAR: u64 = u64::BITS as u64;
 /// What a far bucket takes beside its entries.
-const BUCKET_BYTES: usize = 128;
+const BUCKET_BYTES: u64 = 128;
 
 /// An entry is a state's parent and then its words. A state may wait in several buckets.
 pub struct Waiting {
@@ -68,7 +68,7 @@ impl Waiting {
 
     /// A bucket may have room for twice its entries.
     pub fn bytes_for(words: usize, far_buckets: usize) -> u64 {
-        (16 * words + BUCKET_BYTES * far_buckets) as u64
+        16 * words as u64 + BUCKET_BYTES * far_buckets as u64
     }
 }
 

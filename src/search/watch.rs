@@ -5,8 +5,9 @@ use std::panic::AssertUnwindSafe;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::clock::Instant;
 use super::{Limits, Reason};
 
 /// How far a search has come.
@@ -33,7 +34,8 @@ const SHARED_BYTES_STEP: u64 = 1 << 20;
 
 /// The threads and the memory that searches running side by side share.
 pub struct Crew {
-    threads: usize,
+    /// At least 1, and no more in WebAssembly.
+    pub threads: usize,
     seated: AtomicUsize,
     bytes: AtomicU64,
 }
@@ -43,7 +45,8 @@ pub struct Seat<'a>(&'a Crew);
 
 impl Crew {
     pub fn new(threads: usize) -> Self {
-        Self { threads: threads.max(1), seated: AtomicUsize::new(0), bytes: AtomicU64::new(0) }
+        let threads = if cfg!(target_family = "wasm") { 1 } else { threads.max(1) };
+        Self { threads, seated: AtomicUsize::new(0), bytes: AtomicU64::new(0) }
     }
 
     pub fn sit(&self) -> Seat<'_> {

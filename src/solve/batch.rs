@@ -44,7 +44,7 @@ where
     F: FnMut(&Level, Answer) -> ControlFlow<()> + Send,
 {
     let crew = Crew::new(engine.options.threads);
-    if engine.options.threads <= 1 {
+    if crew.threads == 1 {
         let _ = levels.try_for_each(|level| {
             each(&level, engine.solve_level(worker, &level, &engine.watch(&crew)))
         });
@@ -59,7 +59,7 @@ where
         memory: RwLock::new(()),
         is_over: AtomicBool::new(false),
     };
-    thread::scope(|scope| batch.work(scope, worker, engine.options.threads - 1));
+    thread::scope(|scope| batch.work(scope, worker, batch.crew.threads - 1));
 }
 
 impl<I, F> Batch<'_, I, F>
