@@ -1,6 +1,29 @@
 //! The built-in puzzles and the corners of the language give their known answers on each back end.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
 use crate::support::{BACKENDS, read, root, run, section, snapshot, stems};
+
+/// Tests the files of a folder by their names, on every core. `PUZZLE=NAME` picks one.
+fn for_each(folder: &str, ending: &str, test: impl Fn(&str) + Sync) {
+    let mut names = stems(folder, ending);
+    if let Ok(only) = std::env::var("PUZZLE") {
+        let specs = [stems("examples", "puzzle"), stems("tests/corners", "puzzle")];
+        assert!(specs.concat().contains(&only), "no example or corner is called {only}");
+        names.retain(|name| *name == only);
+    }
+    let next = AtomicUsize::new(0);
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some(name) = names.get(next.fetch_add(1, Ordering::Relaxed)) {
+                    test(name);
+                }
+            });
+        }
+    });
+}
 
 fn cases_are_answered(spec: &str, cases: &str, backend: &str) {
     let input = format!("{cases}.in");
@@ -21,21 +44,21 @@ fn back_ends_agree(spec: &str) {
 
 #[test]
 fn gallery_cases_are_answered() {
-    for name in stems("tests/gallery", "in") {
+    for_each("tests/gallery", "in", |name| {
         for backend in BACKENDS {
-            cases_are_answered(&name, &format!("tests/gallery/{name}"), backend);
+            cases_are_answered(name, &format!("tests/gallery/{name}"), backend);
         }
-    }
+    });
 }
 
 #[test]
 fn every_example_meets_its_expects() {
-    stems("examples", "puzzle").iter().for_each(|name| back_ends_agree(name));
+    for_each("examples", "puzzle", back_ends_agree);
 }
 
 #[test]
 fn corners_are_answered() {
-    for name in stems("tests/corners", "puzzle") {
+    for_each("tests/corners", "puzzle", |name| {
         let (spec, cases) =
             (format!("tests/corners/{name}.puzzle"), format!("tests/corners/{name}"));
         if root().join(format!("{cases}.in")).exists() {
@@ -44,13 +67,13 @@ fn corners_are_answered() {
         if read(&spec).lines().any(|line| line.starts_with("level")) {
             back_ends_agree(&spec);
         }
-    }
+    });
 }
 
 #[test]
 fn every_example_is_shown_move_by_move() {
-    for name in stems("examples", "puzzle") {
+    for_each("examples", "puzzle", |name| {
         let spec = section(&format!("{name}.puzzle"), &read(format!("examples/{name}.puzzle")));
-        snapshot("examples", &name, &(spec + &run(&[&name, "--show"]).transcript()));
-    }
+        snapshot("examples", name, &(spec + &run(&[name, "--show"]).transcript()));
+    });
 }
