@@ -362,8 +362,8 @@ impl<'a> Setup<'a> {
                 Err(FaultKind::BadUpTo { kind: kind.name.clone(), most, drawn }.at(up_to.span))
             }
             // No more of them than the board has cells can block each other.
-            most if !kind.ghost => Ok((most as usize).min(self.world.tiles.len())),
-            most if most as usize > MAX_PIECES => {
+            most if !kind.ghost => Ok(most.min(self.world.tiles.len() as i64) as usize),
+            most if most > MAX_PIECES as i64 => {
                 Err(FaultKind::TooManyPieces { kind: kind.name.clone() }.at(up_to.span))
             }
             most => Ok(most as usize),
