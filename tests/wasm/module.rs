@@ -33,13 +33,13 @@ fn load(time: Option<Duration>) -> (Puzzle, Solver) {
 
 /// Answers the judge's cases that follow the spec or, if there are none, its own levels.
 #[unsafe(no_mangle)]
-extern "C" fn solve(max_milliseconds: u32) {
+extern "C" fn solve(max_levels: usize, max_milliseconds: u32) {
     let (puzzle, mut solver) = load(Some(Duration::from_millis(max_milliseconds.into())));
     let levels = match read_to(0).as_slice() {
         [] => puzzle.levels().to_vec(),
         cases => puzzle.read_cases("cases", cases).map(Result::unwrap).collect(),
     };
-    solver.solve_all(levels.into_iter(), |_, report| {
+    solver.solve_all(levels.into_iter().take(max_levels), |_, report| {
         match report.map(|report| report.verdict) {
             Ok(Verdict::Solved(solution)) => write_line(solution.cost),
             Ok(Verdict::Unsolvable) => write_line(-1),

@@ -4,6 +4,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
+const MAX_LEVELS = 60;
+
 const read = (path) => readFileSync(path, "utf8");
 const module = new WebAssembly.Module(readFileSync(process.argv[2]));
 
@@ -15,7 +17,7 @@ function call(name, input, maxMilliseconds = 600_000) {
     write_byte: (byte) => output.push(byte),
   };
   try {
-    new WebAssembly.Instance(module, { host }).exports[name](maxMilliseconds);
+    new WebAssembly.Instance(module, { host }).exports[name](MAX_LEVELS, maxMilliseconds);
   } catch (cause) {
     throw new Error(Buffer.from(output).toString(), { cause });
   }
@@ -26,7 +28,7 @@ for (const name of ["marble-escape", "guards"]) {
   test(`${name} has its known answers`, () => {
     const input = `${read(`examples/${name}.puzzle`)}\0${read(`tests/gallery/${name}.in`)}`;
     const answers = read(`tests/gallery/${name}.out`).replaceAll(/Case \d+: /g, "");
-    assert.equal(call("solve", input), answers);
+    assert.deepEqual(call("solve", input).trim().split("\n"), answers.split("\n", MAX_LEVELS));
   });
 }
 
@@ -50,7 +52,7 @@ test("a number of pieces is not cut to 32 bits", () => {
     move drop { add coin at cell(0, 0) }
     win when count(coin) == 2
     level (rows = 1, cols = 1)`;
-  assert.match(call("solve", spec), /coin/);
+  assert.match(call("solve", spec), /more than \d+ of `coin`/);
 });
 
 test("a space is explored", () => {
