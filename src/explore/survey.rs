@@ -117,6 +117,7 @@ impl<'a, S: Space> Survey<'a, S> {
         let has_costs = self.has_costs;
         let _room = watch.claim(successors.bytes() + successors.len as u64 * BYTES_PER_MOVE)?;
         graph.reserve(successors.len, has_costs).ok_or(Reason::Memory)?;
+        successors.iter().for_each(|next| self.ids.prefetch(next.state));
         for next in successors.iter() {
             let total = cost + next.cost;
             i64::try_from(total).map_err(|_| Reason::Cost)?;

@@ -20,6 +20,7 @@ impl StateMap {
     }
 
     /// The number of `state`. If it is new, that is how many there were before.
+    #[inline]
     pub fn insert(&mut self, state: &[u64], watch: &Watch) -> Result<usize, Reason> {
         let count = self.states.len() + 1;
         if !self.table.has_room(count) {
@@ -27,6 +28,12 @@ impl StateMap {
             self.table = Wide::of(&self.states, count, u64::MAX)?;
         }
         self.table.insert_one(state, &mut self.states)
+    }
+
+    /// Starts to load what inserting `state` will need, so that several cache misses overlap.
+    #[inline]
+    pub fn prefetch(&self, state: &[u64]) {
+        self.table.prefetch(state);
     }
 
     pub fn state(&self, number: usize) -> &[u64] {

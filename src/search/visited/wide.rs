@@ -58,8 +58,14 @@ impl Wide {
     }
 
     /// Adds `state` if it is new, and gives its place in the queue.
+    #[inline]
     pub fn insert_one(&mut self, state: &[u64], queue: &mut Queue) -> Result<usize, Reason> {
         find_or_add(&mut self.slots, state, hash_of(state), queue)
+    }
+
+    #[inline]
+    pub fn prefetch(&self, state: &[u64]) {
+        prefetch(&self.slots, home(&self.slots, hash_of(state)));
     }
 
     /// Hashes a group of states, and starts to load their slots.
