@@ -32,7 +32,7 @@ pub enum Obstacle {
     Unknown { word: String, offered: Vec<String> },
     /// The game ended before the text did.
     GameOver { rest: String },
-    /// There are more than [`MAX_READINGS`].
+    /// There are more than `MAX_READINGS`.
     Ambiguous,
 }
 
