@@ -196,6 +196,7 @@ pub enum Fold {
 /// `X in LIST where FILTER`. The list has a list type, never that of a bare piece.
 #[derive(Clone, Debug)]
 pub struct Selection {
+    #[cfg_attr(not(feature = "native"), allow(dead_code))]
     pub id: SelectionId,
     pub local: Local,
     pub list: Expr,
