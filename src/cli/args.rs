@@ -125,7 +125,7 @@ fn threads(text: &str) -> Result<usize, &'static str> {
     count.ok_or("expected a number from 1 to 1024")
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.strip_suffix('s').unwrap_or(text).parse().ok();
     let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.ok_or("expected a number of seconds, such as 10 or 0.5")

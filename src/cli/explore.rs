@@ -21,6 +21,9 @@ pub struct ExploreArgs {
     spec: SpecArgs,
     #[command(flatten)]
     levels: LevelArgs,
+    /// Read cases in the spec's `input` format from standard input or --levels
+    #[arg(long)]
+    judge: bool,
     /// Let play go on past a win
     #[arg(long)]
     ignore_win: bool,
@@ -48,7 +51,8 @@ pub fn run(args: &ExploreArgs) -> Result<Exit, Failure> {
     let mut solver = crate::cli::solver(&puzzle, options);
     Meter::start().follow(&mut solver);
     let (mut exit, mut graphs) = (Exit::Success, String::new());
-    for (index, level) in load::levels(&puzzle, &args.levels, Format::LevelFile)?.enumerate() {
+    for (index, level) in load::levels(&puzzle, &args.levels, Format::new(args.judge))?.enumerate()
+    {
         let level = level?;
         let fault = |error| Failure::fault(&puzzle, &level, &error);
         let explored = solver.explore(&level, args.ignore_win).map_err(fault)?;

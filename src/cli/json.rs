@@ -38,7 +38,7 @@ fn join(first: impl Serialize, second: impl Serialize) -> impl Serialize {
     Joined { first, second }
 }
 
-fn line(object: impl Serialize) -> String {
+pub fn line(object: impl Serialize) -> String {
     let text = serde_json::to_string(&object).expect("every key is a string");
     // JSON allows DEL and the C1 controls as they are, but a terminal would obey them.
     // It also allows the line and paragraph separators, at which some readers split lines.

@@ -61,7 +61,7 @@ enum Command {
     Explore(explore::ExploreArgs),
     /// Make new levels at random
     Generate(generate::GenerateArgs),
-    /// Find a small level on which two specs disagree
+    /// Find a small level on which two specs disagree, or a spec and a program
     Diff(diff::DiffArgs),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(puzzle-run completions bash)")]

@@ -1,5 +1,7 @@
 //! What `generate` and `diff` share: the arguments that say what random levels look like.
 
+use std::path::Path;
+
 use clap::Args;
 use puzzle_run::workbench::grid::Grid;
 use puzzle_run::workbench::render::words::count;
@@ -65,6 +67,15 @@ impl SampleArgs {
         let (border, params) = (self.border.as_deref(), &set.settings);
         Ok(Recipe { seed, size, border, place, walls, vary, params }.sampler(puzzle, models)?)
     }
+}
+
+/// A spec to compare with, with those of the params that it has.
+pub fn other_spec(path: &Path, params: &ParamArgs) -> Result<Puzzle, Failure> {
+    let other = load::spec(path)?;
+    print_diagnostics(other.warnings());
+    let settings = params.settings.iter();
+    Ok(settings
+        .fold(other, |puzzle, (name, value)| puzzle.with_param(name, *value).unwrap_or(puzzle)))
 }
 
 /// Fails if no level could be played, with the reason for one of them.

@@ -78,6 +78,7 @@ pub fn run(args: &GenerateArgs) -> Result<Exit, Failure> {
     let models = args.shape.models(&puzzle, &args.levels)?;
     let sampler = args.shape.sampler(&puzzle, &models, &args.spec.params)?;
     let mut options = args.engine.options(&args.limits);
+    options.paths = false;
     if args.hardest && args.tries.is_none() {
         options.limits.time.get_or_insert(USUAL_CLIMB);
     }

@@ -1,11 +1,13 @@
-//! Finds a small level on which two specs disagree.
+//! Finds a small level on which two specs disagree, or a spec and a program.
 
-mod shrink;
+mod common;
+mod program;
 
 use super::StatusLine;
 use super::render::words::grouped;
-use super::sample::{Answer, Hunt, Legend, level_of};
+use super::sample::{Answer, Hunt, Legend, level_of, shrink};
 use crate::{Level, Puzzle, Sketch, Solver};
+pub use program::{Ending, Mismatch, Reply, Trial};
 
 /// A level with each spec's answer.
 pub type Difference = (Sketch, [Answer; 2]);
@@ -34,7 +36,7 @@ impl Comparison<'_> {
             found = self.first_difference(batch.into_iter().map(|it| it.draft.sketch).collect());
         }
         let (sketch, mut answers) = found?;
-        let sketch = shrink::shrink(sketch, &Legend::of(first), |sketch| {
+        let sketch = shrink(sketch, &Legend::of(first), |sketch| {
             status(&|| format!("shrinking · {} by {}", sketch.rows, sketch.cols));
             let found =
                 (!self.hunt.is_cut_short()).then(|| self.first_difference(vec![sketch.clone()]));

@@ -96,7 +96,7 @@ impl Hunt {
     pub fn solver(&self, puzzle: &Puzzle, mut options: Options) -> Solver {
         options.limits.time = None;
         options.limits.states.get_or_insert(STATES_PER_LEVEL);
-        options.paths = false;
+
         let (mut solver, flow) = (Solver::new(puzzle, options), self.flow.clone());
         solver.on_progress(move |_| flow());
         solver
@@ -113,6 +113,11 @@ impl Hunt {
         let Spent { tries, work } = self.spent;
         let affordable = (WORK_PER_BATCH * tries / work.max(1)).min(tries).clamp(2, LARGEST_BATCH);
         (0..affordable).filter_map(|_| self.candidate(None)).collect()
+    }
+
+    /// Some of what the hunt might hand out, at no cost to its patience.
+    pub fn examples(&mut self, count: usize) -> Vec<Sketch> {
+        (0..count).filter_map(|_| Some(self.sampler.sample()?.sketch)).collect()
     }
 
     /// One try at a new level: a random one, or one that is nearly `parent`.

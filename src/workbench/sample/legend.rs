@@ -9,13 +9,42 @@ pub struct Legend {
     /// In the order of the spec.
     pub glyphs: Vec<Glyph>,
     places: HashMap<Symbol, usize>,
+    /// For each glyph, the tile other than the first, and the pieces, that it draws.
+    things: Vec<Vec<Thing>>,
+}
+
+/// A kind and a value.
+#[derive(PartialEq)]
+enum Thing {
+    Tile(usize, i64),
+    Piece(usize, i64),
 }
 
 impl Legend {
     pub fn of(puzzle: &Puzzle) -> Self {
         let glyphs = puzzle.glyphs();
         let places = glyphs.iter().enumerate().map(|(at, glyph)| (glyph.symbol, at)).collect();
-        Self { glyphs, places }
+        let things = puzzle.rules().glyphs.iter().map(|glyph| {
+            let tile = (glyph.tile.0 > 0).then_some(Thing::Tile(glyph.tile.0, glyph.tile_value));
+            glyph
+                .pieces
+                .iter()
+                .map(|piece| Thing::Piece(piece.kind.0, piece.value))
+                .chain(tile)
+                .collect()
+        });
+        Self { glyphs, places, things: things.collect() }
+    }
+
+    /// The glyphs that draw some, but not all, of what this one does.
+    pub fn parts(&self, symbol: Symbol) -> impl Iterator<Item = Symbol> {
+        let whole = &self.things[self.places[&symbol]];
+        let is_part = |things: &[Thing]| {
+            (1..whole.len()).contains(&things.len()) && things.iter().all(|it| whole.contains(it))
+        };
+        let others = if whole.len() > 1 { &self.glyphs[..] } else { &[] };
+        let parts = others.iter().zip(&self.things).filter(move |(_, things)| is_part(things));
+        parts.map(|(glyph, _)| glyph.symbol)
     }
 
     pub fn glyph(&self, symbol: Symbol) -> &Glyph {

@@ -11,6 +11,7 @@ mod hunt;
 mod legend;
 mod plan;
 mod recipe;
+mod shrink;
 
 use super::grid::Grid;
 use crate::{Level, Puzzle, Sketch};
@@ -22,6 +23,7 @@ pub use hunt::{Hunt, level_of};
 pub use legend::Legend;
 use plan::Plan;
 pub use recipe::Recipe;
+pub use shrink::shrink;
 
 /// Where boards come from.
 enum Source {

@@ -56,3 +56,51 @@ fn the_printed_level_reads_back_and_tells_the_specs_apart() {
         assert!(level.lines().skip(1).map(str::len).sum::<usize>() <= 16, "{level}");
     }
 }
+
+/// The tests' programs are the binary itself, on another spec, and a little shell.
+#[cfg(unix)]
+mod against {
+    use super::guards_who_swap;
+    use crate::support::{Folder, Outcome, section, snapshot};
+
+    const BINARY: &str = concat!("'", env!("CARGO_BIN_EXE_puzzle-run"), "'");
+
+    fn against(spec: &str, command: &str, options: &str) -> Outcome {
+        let folder = Folder::new().with("other.puzzle", guards_who_swap());
+        let command = command.replace("puzzle-run", BINARY);
+        let args = ["diff", spec, "--against", &command].into_iter().chain(options.split(' '));
+        folder.run(&args.collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn each_way_of_going_wrong_is_shrunk_and_shown() {
+        let carries_over = "puzzle-run guards --judge | sed '2s/: .*/: 0/'";
+        let text = [
+            ("guards", "puzzle-run other.puzzle --judge", "--seed 1"),
+            ("guards", "puzzle-run other.puzzle --judge", "--json"),
+            ("guards", carries_over, "--seed 1"),
+            ("marble-escape", "puzzle-run marble-escape --judge | sed s/-1/0/", "--seed 1"),
+            ("water-jugs", "echo broken >&2; exit 3", "--level 1"),
+            ("water-jugs", "sleep 600 | cat", "--level 1 --timeout 0.05"),
+            ("water-jugs", "puzzle-run water-jugs --judge | sed 's/$/ \\r/'", "--tries 10"),
+        ]
+        .map(|(spec, command, options)| {
+            let heading = format!("diff {spec} --against \"{command}\" {options}");
+            section(&heading, &against(spec, command, options).transcript())
+        });
+        snapshot("workbench", "diff_against", &text.join("\n"));
+    }
+
+    #[test]
+    fn endless_output_is_cut_off() {
+        let options = "--param a=1 --param b=1 --param goal=1 --level 1";
+        let messages = against("water-jugs", "yes", options).expect_code(1).stderr;
+        assert!(messages.contains("does not stop printing") && messages.len() < 500, "{messages}");
+    }
+
+    #[test]
+    fn a_command_that_is_not_there_is_no_difference() {
+        let outcome = against("guards", "./no-such-program", "--seed 1").expect_code(2);
+        assert!(outcome.stderr.contains("cannot run `./no-such-program`"), "{}", outcome.stderr);
+    }
+}

@@ -179,3 +179,10 @@ fn graphs() {
     support::snapshot("workbench", "explore_dot", &text);
     run("explore water-jugs --dot no/such/folder.dot").expect_code(2);
 }
+
+#[test]
+fn a_judges_cases_are_explored() {
+    let outcome =
+        support::run_with(&["explore", "water-jugs", "--judge", "--json"], "3 5 4\n2 4 3\n");
+    assert_eq!(outcome.expect_code(0).costs(), ["6", "-1"]);
+}

@@ -1,6 +1,10 @@
-//! `puzzle-run diff`: finds a small level on which two specs disagree.
+//! `puzzle-run diff`: finds a small level on which two specs disagree, or a spec and a program.
 
-use std::path::PathBuf;
+mod against;
+mod command;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::{Args, ValueHint};
 use puzzle_run::workbench::diff::{Comparison, Difference};
@@ -8,10 +12,10 @@ use puzzle_run::workbench::render::words::count;
 use puzzle_run::workbench::sample::Hunt;
 use puzzle_run::{Puzzle, printable};
 
-use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs, whole_number};
-use super::exit::{Exit, Failure, print_diagnostics};
+use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs, seconds, whole_number};
+use super::exit::{Exit, Failure};
 use super::progress::Meter;
-use super::sample::{SampleArgs, check_soundness};
+use super::sample::{SampleArgs, check_soundness, other_spec};
 use super::{console, interrupt, json, load, reporting_bugs};
 
 const USUAL_TRIES: u64 = 20_000;
@@ -22,11 +26,18 @@ pub struct DiffArgs {
     #[command(flatten)]
     spec: SpecArgs,
     /// The spec to compare it with
-    #[arg(value_hint = ValueHint::FilePath)]
-    other: PathBuf,
+    #[arg(value_hint = ValueHint::FilePath, required_unless_present = "against")]
+    other: Option<PathBuf>,
+    /// Compare it with a shell command that reads the spec's `input` and should print its `output`
+    #[arg(long, value_name = "COMMAND", value_hint = ValueHint::CommandString, conflicts_with = "other")]
+    against: Option<String>,
+    /// How long that command may take on one input
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, conflicts_with = "other")]
+    timeout: Duration,
     #[command(flatten)]
     levels: LevelArgs,
-    /// How many random levels to try [default: 20000, or fewer if they are large]
+    /// How many random levels to try [default: 20000, 1000 with --against, or fewer if they are
+    /// large]
     #[arg(long, visible_alias = "count", value_name = "N", value_parser = whole_number)]
     tries: Option<u64>,
     /// Print the level in the first spec's `input` format
@@ -44,41 +55,44 @@ pub struct DiffArgs {
 }
 
 pub fn run(args: &DiffArgs) -> Result<Exit, Failure> {
-    let puzzles = args.puzzles()?;
+    match (&args.other, &args.against) {
+        (Some(other), _) => compare_specs(args, other),
+        (None, line) => against::run(args, line.as_deref().expect("one of the two is required")),
+    }
+}
+
+fn compare_specs(args: &DiffArgs, other: &Path) -> Result<Exit, Failure> {
+    let puzzles = args.puzzles(other)?;
     let first = &puzzles[0];
     let models = args.shape.models(first, &args.levels)?;
     let mut sampler = args.shape.sampler(first, &models, &args.spec.params)?;
     if args.shape.is_open() {
         sampler.add_small_boards();
     }
-    let options = args.engine.options(&args.limits);
+    let mut options = args.engine.options(&args.limits);
+    options.paths = false;
     let flow = interrupt::flow_for(options.limits.time);
     let hunt = Hunt::new(first, args.judge, sampler, args.tries, USUAL_TRIES, flow);
     let solvers = puzzles.each_ref().map(|puzzle| reporting_bugs(hunt.solver(puzzle, options)));
     let mut comparison = Comparison { puzzles: &puzzles, solvers, hunt, compared: 0 };
     let meter = Meter::start();
     let Some(difference) = comparison.smallest_difference(&models, &|text| meter.show(text)) else {
-        return args.print_agreement(&comparison);
+        return args.print_agreement(&comparison.hunt, comparison.compared);
     };
-    args.print_difference(first, difference)?;
+    args.print_difference(first, other, difference)?;
     Ok(Exit::Mismatch)
 }
 
 impl DiffArgs {
-    fn puzzles(&self) -> Result<[Puzzle; 2], Failure> {
+    fn puzzles(&self, other: &Path) -> Result<[Puzzle; 2], Failure> {
         let first = load::puzzle(&self.spec)?;
-        let second = load::spec(&self.other)?;
-        print_diagnostics(second.warnings());
-        let settings = self.spec.params.settings.iter();
-        let second = settings.fold(second, |puzzle, (name, value)| {
-            puzzle.with_param(name, *value).unwrap_or(puzzle)
-        });
-        Ok([first, second])
+        Ok([first, other_spec(other, &self.spec.params)?])
     }
 
     fn print_difference(
         &self,
         puzzle: &Puzzle,
+        other: &Path,
         (sketch, answers): Difference,
     ) -> Result<(), Failure> {
         let text = match self.judge {
@@ -94,23 +108,24 @@ impl DiffArgs {
         }
         console::print(&text);
         console::message("\n");
-        for (path, answer) in [&self.spec.spec, &self.other].into_iter().zip(answers) {
+        for (path, answer) in [&*self.spec.spec, other].into_iter().zip(answers) {
             console::message(&format!("{}: {answer}\n", printable(&path.to_string_lossy())));
         }
         Ok(())
     }
 
-    fn print_agreement(&self, comparison: &Comparison) -> Result<Exit, Failure> {
-        check_soundness(&comparison.hunt)?;
-        let summary = comparison.hunt.summary();
-        if comparison.compared == 0 {
-            Failure::new(format!("no level was decided by both specs: {summary}")).report();
+    fn print_agreement(&self, hunt: &Hunt, compared: u64) -> Result<Exit, Failure> {
+        check_soundness(hunt)?;
+        let summary = hunt.summary();
+        if compared == 0 {
+            let both = if self.other.is_some() { "both specs" } else { "the spec and the command" };
+            Failure::new(format!("no level was decided by {both}: {summary}")).report();
             return Ok(Exit::Undecided);
         }
         if self.json {
-            console::print(&json::agreement(comparison.compared));
+            console::print(&json::agreement(compared));
         } else {
-            console::print(&format!("No difference on {}.\n", count(comparison.compared, "level")));
+            console::print(&format!("No difference on {}.\n", count(compared, "level")));
         }
         console::message(&format!("{}\n", printable(&summary)));
         Ok(Exit::Success)

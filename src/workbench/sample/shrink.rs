@@ -1,8 +1,8 @@
 //! Makes a level as small and as bare as it can be while something stays true of it.
 
-use crate::Sketch;
+use super::Legend;
 use crate::workbench::grid::{Cell, Grid};
-use crate::workbench::sample::Legend;
+use crate::{Sketch, Symbol};
 
 /// Past this side, there are too many pairs of a row and a column to try.
 const LARGEST_SQUARE: usize = 32;
@@ -40,6 +40,8 @@ enum Edit {
     DropBoth(Cell),
     /// Turns cells into bare ground.
     Clear(Vec<usize>),
+    /// Leaves only some of what a cell holds.
+    Redraw(usize, Symbol),
     DropWall([Cell; 2]),
     SetParam(String, i64),
 }
@@ -55,6 +57,8 @@ fn edits(sketch: &Sketch, legend: &Legend) -> Vec<Edit> {
             Some(sketch.cells[at]) != legend.ground() && !legend.is_shaped(sketch.cells[at])
         })
         .map(|at| Edit::Clear(vec![at]));
+    let parts = (sketch.cells.iter().enumerate())
+        .flat_map(|(at, &symbol)| legend.parts(symbol).map(move |part| Edit::Redraw(at, part)));
     let walls = sketch.walls.iter().copied().map(Edit::DropWall);
     let params = sketch.params.iter().flat_map(|(name, &value)| {
         // Each value is nearer to 0 than the one before it was, by a half, a quarter and so on.
@@ -62,7 +66,8 @@ fn edits(sketch: &Sketch, legend: &Legend) -> Vec<Edit> {
             std::iter::successors(Some(value), |cut| Some(cut / 2)).take_while(|&cut| cut != 0);
         cuts.map(move |cut| Edit::SetParam(name.clone(), value - cut))
     });
-    rows.chain(cols).chain(both).chain(pieces).chain(cells).chain(walls).chain(params).collect()
+    let board = rows.chain(cols).chain(both).chain(pieces).chain(cells).chain(parts);
+    board.chain(walls).chain(params).collect()
 }
 
 impl Edit {
@@ -93,6 +98,7 @@ impl Edit {
                     edited.cells[at] = legend.ground().unwrap_or(sketch.cells[at]);
                 }
             }
+            Self::Redraw(at, symbol) => edited.cells[*at] = *symbol,
             Self::DropWall(wall) => edited.walls.retain(|other| other != wall),
             Self::SetParam(name, value) => edited.params.extend([(name.clone(), *value)]),
         }
