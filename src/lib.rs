@@ -52,7 +52,7 @@ mod syntax;
 pub mod workbench;
 
 pub use diagnostic::{Diagnostic, Place, Severity, printable};
-pub use explore::{Count, Exploration, Explored};
+pub use explore::{Count, Difficulty, Exploration, Explored};
 pub use ir::{Expect, Symbol};
 pub use level::{Glyph, Level, Role, Sketch};
 #[doc(hidden)]

@@ -1,6 +1,7 @@
 //! A checked spec with its levels: where every use of the library starts.
 
 pub mod editor;
+pub(crate) mod parts;
 mod sketches;
 
 use std::fmt;

@@ -5,6 +5,7 @@
 
 mod action;
 mod builtin;
+mod calls;
 mod checker;
 mod coerce;
 mod declare;

@@ -77,7 +77,7 @@ impl<'a> Checker<'a> {
             Written::Call(name, arguments) => {
                 let (lets, body) = self.inline_rule(*name, arguments, span)?;
                 push_lets(block, lets, span);
-                block.extend(body);
+                block.extend(self.called(body, span));
                 return Ok(());
             }
             Written::Broken(broken) => {

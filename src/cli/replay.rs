@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 use puzzle_run::workbench::animation::{self, Svg};
 use puzzle_run::workbench::render::words::level_name;
+use puzzle_run::workbench::replay::trace::Tracer;
 use puzzle_run::workbench::replay::{self, Obstacle, Reading, Summary};
-use puzzle_run::{Level, Position, Puzzle, Verdict};
+use puzzle_run::{Error, Level, Position, Puzzle, Verdict};
 
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs};
 use super::exit::{Exit, Failure, print_diagnostics};
@@ -34,6 +35,9 @@ pub struct ReplayArgs {
     /// Draw the board after each move
     #[arg(long, conflicts_with = "json")]
     show: bool,
+    /// Show the statements and reactions that each move runs, and what they change
+    #[arg(long, conflicts_with = "json")]
+    trace: bool,
     /// Print the result as a JSON object
     #[arg(long)]
     json: bool,
@@ -48,8 +52,17 @@ pub fn run(args: &ReplayArgs) -> Result<Exit, Failure> {
         path.as_ref().map_or(Ok(()), |path| files::check_replaceable(path, kind))?;
     }
     let puzzle = load::puzzle(&args.spec)?;
+    let tracer = args.trace.then(|| Tracer::new(&puzzle, console::result_ink()));
+    let puzzle = tracer.as_ref().map_or(puzzle, |tracer| tracer.puzzle.clone());
     let level = args.level(&puzzle)?;
-    let fault = |error| Failure::fault(&puzzle, &level, &error);
+    let fault = |error: Error| {
+        if let (Some(tracer), Some(position), Some(label)) =
+            (&tracer, error.position(), error.during())
+        {
+            console::print(&tracer.of_attempt(position, label).unwrap_or_default());
+        }
+        Failure::fault(&puzzle, &level, &error)
+    };
     let mut options = args.engine.options(&args.limits);
     options.choices = true;
     let mut choices = Vec::new();
@@ -88,6 +101,9 @@ pub fn run(args: &ReplayArgs) -> Result<Exit, Failure> {
     if args.show {
         show::boards(&puzzle, &start, &reading.choices, options.limits).map_err(fault)?;
     }
+    if let Some(tracer) = &tracer {
+        print_trace(tracer, &start, &reading).map_err(fault)?;
+    }
     match &reading.obstacle {
         Some(Obstacle::Ambiguous) => return Ok(Exit::Error),
         Some(Obstacle::Illegal { why, .. }) => print_diagnostics([why]),
@@ -96,6 +112,16 @@ pub fn run(args: &ReplayArgs) -> Result<Exit, Failure> {
         None => args.animate(&puzzle, &level, &start, &reading.choices)?,
     }
     Ok(if summary.wins() { Exit::Success } else { Exit::Mismatch })
+}
+
+fn print_trace(tracer: &Tracer, start: &Position, reading: &Reading) -> Result<(), Error> {
+    for (turn, number) in replay::turns(start, &reading.choices).zip(1..) {
+        console::print(&tracer.of_move(&turn.before, &turn.played, number)?);
+    }
+    if let Some(Obstacle::Illegal { label, .. }) = &reading.obstacle {
+        console::print(&tracer.of_attempt(&reading.end, label)?);
+    }
+    start.check_limits()
 }
 
 impl ReplayArgs {

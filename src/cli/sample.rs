@@ -22,6 +22,9 @@ pub struct SampleArgs {
     /// level in turn]
     #[arg(long, value_name = "LEVEL", conflicts_with_all = ["size", "chosen"])]
     like: Option<String>,
+    /// Leave these glyphs of the model where they are, as in '+^v<>' or 1..9; may be repeated
+    #[arg(long, value_name = "GLYPHS", conflicts_with = "size", allow_hyphen_values = true)]
+    keep: Vec<String>,
     /// Build boards of this many rows and columns, the border included
     #[arg(long, value_name = "RxC", conflicts_with = "chosen")]
     size: Option<Grid>,
@@ -63,9 +66,10 @@ impl SampleArgs {
         models: &[Level],
         set: &ParamArgs,
     ) -> Result<Sampler, Failure> {
-        let Self { seed, size, walls, ref place, ref vary, .. } = *self;
+        let Self { seed, size, walls, ref keep, ref place, ref vary, .. } = *self;
         let (border, params) = (self.border.as_deref(), &set.settings);
-        Ok(Recipe { seed, size, border, place, walls, vary, params }.sampler(puzzle, models)?)
+        Ok(Recipe { seed, keep, size, border, place, walls, vary, params }
+            .sampler(puzzle, models)?)
     }
 }
 

@@ -29,8 +29,7 @@ pub fn run(paths: &[&Path], work: impl Fn() -> Result<Exit, Failure>) -> Result<
     }
     let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
     let waiting = format!("Watching {}; Ctrl-C stops.", printable(&names.join(" and ")));
-    let _watcher =
-        cancel_on_change(paths).map_err(|error| Failure::new(format!("cannot watch: {error}")))?;
+    let _watcher = on_change(paths, interrupt::cancel)?;
     while !interrupt::by_user() {
         if console::is_live(&io::stdout()) {
             console::print(&format!("{}{}", Clear(ClearType::All), MoveTo(0, 0)));
@@ -42,12 +41,18 @@ pub fn run(paths: &[&Path], work: impl Fn() -> Result<Exit, Failure>) -> Result<
     Ok(Exit::Interrupted)
 }
 
-/// For as long as it lives, any change to one of the files cancels the work in hand.
-fn cancel_on_change(paths: &[&Path]) -> notify::Result<PollWatcher> {
-    let on_event = |event: notify::Result<Event>| _ = event.map(|_| interrupt::cancel());
-    let mut watcher = PollWatcher::new(on_event, Config::default().with_poll_interval(INTERVAL))?;
-    paths.iter().try_for_each(|path| watcher.watch(path, RecursiveMode::NonRecursive))?;
-    Ok(watcher)
+/// For as long as the watcher lives, any change to one of the files is told to `notice`.
+pub fn on_change(
+    paths: &[&Path],
+    notice: impl Fn() + Send + 'static,
+) -> Result<PollWatcher, Failure> {
+    let on_event = move |event: notify::Result<Event>| _ = event.map(|_| notice());
+    let watcher = PollWatcher::new(on_event, Config::default().with_poll_interval(INTERVAL))
+        .and_then(|mut watcher| {
+            paths.iter().try_for_each(|path| watcher.watch(path, RecursiveMode::NonRecursive))?;
+            Ok(watcher)
+        });
+    watcher.map_err(|error| Failure::new(format!("cannot watch: {error}")))
 }
 
 /// A save may take several steps, so it is over once the files are all there and at rest.

@@ -1,17 +1,20 @@
 //! The whole state space of a level, and what it says about the level.
 
 mod count;
+mod difficulty;
 mod graph;
 mod survey;
 
 use std::collections::BTreeMap;
 
 pub use count::Count;
+pub use difficulty::Difficulty;
 use graph::Graph;
 use survey::{Extent, survey};
 
 use crate::level::Level;
 use crate::position::{Error, Position, Status};
+use crate::puzzle::parts::{Marked, Part, PartKind};
 use crate::search::{Algorithm, Crew, Reason, Verdict, Watch};
 use crate::solve::{Engine, Options, Origin, Purpose, Run, Solver, Stats, Worker};
 
@@ -46,6 +49,13 @@ pub struct Exploration {
     pub dead_ends: u64,
     /// The names of the moves that every solution uses, however long it is.
     pub needed_moves: Vec<String>,
+    /// The names of the rules that change something in every solution, however long it is. A change
+    /// that a failure undoes does not count.
+    pub needed_rules: Vec<String>,
+    /// The same for reactions, each as its text from `when` to its block.
+    pub needed_reactions: Vec<String>,
+    /// How hard a shortest solution is to come upon, if there is one.
+    pub difficulty: Option<Difficulty>,
 }
 
 /// Why an exploration ends without its result.
@@ -77,15 +87,32 @@ impl Solver {
             let winnable = graph.reaching(graph.wins.iter().map(|win| win.from), |_| true);
             let dead_ends = winnable.iter().filter(|&&winnable| !winnable).count() as u64;
             let (cost, shortest_solutions) = explorer.shortest(&graph)?;
+            let difficulty = explorer.difficulty(&graph)?;
             let has_wins = !graph.wins.is_empty();
             let mut by_cost = graph.into_histogram();
             if ignore_win && cost.is_some() {
                 by_cost = explorer.graph(Extent::Whole, true)?.into_histogram();
             }
             let states = by_cost.values().sum();
-            let needed_moves =
-                if has_wins { explorer.needed_moves(level, states)? } else { Vec::new() };
-            Ok(Exploration { states, by_cost, cost, shortest_solutions, dead_ends, needed_moves })
+            let needed = if has_wins { explorer.needed_parts(level, states)? } else { Vec::new() };
+            let names = |is_wanted: fn(PartKind) -> bool| {
+                needed
+                    .iter()
+                    .filter(|part| is_wanted(part.kind))
+                    .map(|part| part.name.clone())
+                    .collect()
+            };
+            Ok(Exploration {
+                states,
+                by_cost,
+                cost,
+                shortest_solutions,
+                dead_ends,
+                needed_moves: names(|kind| matches!(kind, PartKind::Move(_))),
+                needed_rules: names(|kind| kind == PartKind::Rule),
+                needed_reactions: names(|kind| matches!(kind, PartKind::Reaction(_))),
+                difficulty,
+            })
         })
     }
 
@@ -94,6 +121,17 @@ impl Solver {
         self.with_explorer(level, |explorer| {
             let graph = explorer.graph(Extent::ToFirstWin, false)?;
             Ok(explorer.shortest(&graph)?.1)
+        })
+    }
+
+    /// [`Exploration::difficulty`] alone, which needs no position past the least cost.
+    pub(crate) fn difficulty(
+        &mut self,
+        level: &Level,
+    ) -> Result<Explored<Option<Difficulty>>, Error> {
+        self.with_explorer(level, |explorer| {
+            let graph = explorer.graph(Extent::ToFirstWin, false)?;
+            explorer.difficulty(&graph)
         })
     }
 
@@ -162,22 +200,28 @@ impl Explorer<'_> {
         })
     }
 
-    /// Solves the level once without each kind of move.
-    fn needed_moves(&self, level: &Level, states: u64) -> Result<Vec<String>, Cut> {
+    fn difficulty(&self, graph: &Graph) -> Result<Option<Difficulty>, Cut> {
+        if self.start.status() == Status::Won {
+            return Ok(Some(Difficulty::NONE));
+        }
+        let states = graph.nodes.len() as u64;
+        Difficulty::of(graph, self.watch).map_err(|reason| Cut::Stop { reason, states })
+    }
+
+    /// Solves the level once without each move, rule and reaction.
+    fn needed_parts(&self, level: &Level, states: u64) -> Result<Vec<Part>, Cut> {
+        let marked = Marked::of(&self.engine.puzzle);
         let options = Options { algorithm: Algorithm::Bfs, paths: false, ..self.engine.options };
         let mut needed = Vec::new();
-        for (index, kind) in self.engine.puzzle.rules().moves.iter().enumerate() {
+        for part in marked.parts() {
             self.watch.release_states();
             self.watch.check().map_err(|reason| Cut::Stop { reason, states })?;
-            let without = self.engine.puzzle.with_rules(|rules| {
-                rules.limit = None;
-                rules.moves.remove(index);
-            });
+            let without = marked.without(&part).with_rules(|rules| rules.limit = None);
             let Solver { mut engine, mut worker } = Solver::new(&without, options);
             engine.warn = self.engine.warn.clone();
             match engine.solve_level(&mut worker, level, self.watch).map_err(Cut::Fault)?.verdict {
                 Verdict::Solved(_) => {}
-                Verdict::Unsolvable => needed.push(kind.name.clone()),
+                Verdict::Unsolvable => needed.push(part),
                 Verdict::Undecided { reason, .. } => return Err(Cut::Stop { reason, states }),
             }
         }

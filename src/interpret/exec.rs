@@ -17,7 +17,7 @@ impl Machine<'_> {
         }
         self.spend(block.len())?;
         self.work.blocks_deep += 1;
-        let result = with_stack(|| block.iter().try_for_each(|stmt| self.stmt(stmt)));
+        let result = with_stack(|| block.iter().try_for_each(|stmt| self.noted_stmt(stmt)));
         self.work.blocks_deep -= 1;
         result
     }
@@ -38,7 +38,7 @@ impl Machine<'_> {
         }
     }
 
-    fn stmt(&mut self, stmt: &Stmt) -> Result<(), Abort> {
+    pub(super) fn stmt(&mut self, stmt: &Stmt) -> Result<(), Abort> {
         let span = stmt.span;
         match &stmt.kind {
             StmtKind::Step { piece, by, push } => {

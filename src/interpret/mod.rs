@@ -11,6 +11,7 @@ mod place;
 mod setup;
 mod stage;
 mod text;
+pub mod trace;
 mod turn;
 mod unoffered;
 mod world;
@@ -74,6 +75,7 @@ pub struct Machine<'a> {
     claim: Option<Claim<'a>>,
     /// The long lists that were in use when the watch was last asked, or were made since.
     long_lists: Vec<Rc<[Scalar]>>,
+    trace: Option<Box<trace::Trace>>,
 }
 
 /// What a turn has used so far, for the limits that keep it from running for ever.
@@ -110,6 +112,7 @@ impl<'a> Machine<'a> {
             work: Work::default(),
             claim: watch.map(Claim::empty),
             long_lists: Vec::new(),
+            trace: None,
         }
     }
 

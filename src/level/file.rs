@@ -4,6 +4,7 @@ use std::io::Read;
 use std::sync::Arc;
 
 use super::decoded::{Decoded, is_encoded};
+use super::expects::{Stated, expected};
 use super::judge::{Cases, GridSize};
 use super::legend::Legend;
 use super::lines::{Lines, Slice, indent};
@@ -34,6 +35,8 @@ pub struct LevelFile<'a, R> {
     pub warning: Option<Diagnostic>,
     /// The same, while that level is being read.
     doubt: Option<Mistake>,
+    /// The `Expect:` lines of the level that is being read.
+    expects: Vec<Stated>,
 }
 
 enum Next {
@@ -60,6 +63,7 @@ impl<'a, R: Read> LevelFile<'a, R> {
             reads_lists: true,
             warning: None,
             doubt: None,
+            expects: Vec::new(),
         }
     }
 
@@ -261,6 +265,7 @@ impl<'a, R: Read> LevelFile<'a, R> {
         board: Result<Board, Mistake>,
     ) -> Result<Level, Mistake> {
         self.count += 1;
+        self.expects = name.expects;
         let (name, number) = (name.text, self.count);
         Ok(Level { name, number, origin, params: Vec::new(), expect: None, board: board? })
     }
@@ -287,7 +292,12 @@ impl<R: Read> Iterator for LevelFile<'_, R> {
         self.warning = self.doubt.take().map(report);
         match &mut self.next {
             Next::Collection(collection) => collection.next(&self.legend),
-            _ => level.map_err(report).transpose(),
+            _ => Some(
+                level
+                    .map_err(report)
+                    .transpose()?
+                    .and_then(|level| Ok(Level { expect: expected(&self.expects)?, ..level })),
+            ),
         }
     }
 }

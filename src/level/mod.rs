@@ -4,6 +4,7 @@ mod board;
 mod declared;
 mod decode;
 mod decoded;
+mod expects;
 mod file;
 mod judge;
 mod legend;

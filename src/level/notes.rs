@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use super::MAX_LEVEL_TEXT;
+use super::expects::Expects;
 use super::legend::Legend;
 use super::lines::Lines;
 use super::mistake::Mistake;
@@ -20,6 +21,7 @@ pub struct Notes<'a, R> {
     /// The first text that might have been a level.
     doubt: &'a mut Option<Mistake>,
     gap: Gap,
+    expects: Expects,
     follows_picture: bool,
     held: Vec<Span>,
 }
@@ -39,7 +41,8 @@ impl<'a, R: Read> Notes<'a, R> {
         lines: &'a mut Lines<R>,
         doubt: &'a mut Option<Mistake>,
     ) -> Self {
-        Self { legend, lines, doubt, gap: Gap::default(), follows_picture: false, held: Vec::new() }
+        let (gap, expects) = Default::default();
+        Self { legend, lines, doubt, gap, expects, follows_picture: false, held: Vec::new() }
     }
 
     /// Reads from `line` on, and completes the name of the picture above.
@@ -54,7 +57,7 @@ impl<'a, R: Read> Notes<'a, R> {
             match classify(self.legend, words) {
                 Line::Row if !sok::is_ornament(self.legend, words) => {
                     let (rows, is_ambiguous) = self.top_of_picture(current);
-                    let name = self.gap.close(above, true);
+                    let name = self.close(above, true);
                     return Ok(Some(Opening { name, rows, is_ambiguous }));
                 }
                 Line::Row | Line::Text(_) => {
@@ -71,8 +74,14 @@ impl<'a, R: Read> Notes<'a, R> {
             line = self.lines.next_line()?;
         }
         self.take_held_for_text();
-        self.gap.close(above, false);
+        self.close(above, false);
         Ok(None)
+    }
+
+    fn close(self, mut above: Option<&mut Name>, picture_follows: bool) -> Name {
+        let mut name = self.gap.close(above.as_deref_mut(), picture_follows);
+        name.expects = self.expects.close(above.map(|name| &mut name.expects), picture_follows);
+        name
     }
 
     /// `row` and the held lines that belong with it, and whether the first might be a title.
@@ -110,6 +119,7 @@ impl<'a, R: Read> Notes<'a, R> {
                 self.gap.solution();
             } else {
                 self.gap.bare_title(words, false);
+                self.expects.bare_title();
             }
             self.gap.line_ends();
         }
@@ -127,12 +137,20 @@ impl<'a, R: Read> Notes<'a, R> {
         match kind {
             Line::Blank => {
                 self.gap.blank_line();
+                self.expects.blank_line();
+                return Ok(());
+            }
+            Line::OtherKey { .. } if Expects::is_one(words) => {
+                self.expects.add(words, self.lines.origin());
                 return Ok(());
             }
             Line::Comment(comment) => match classify(legend, comment) {
                 Line::Title(title) => self.gap.keyed_title(title),
                 Line::OtherKey { .. } | Line::CommentKey { .. } => {}
-                _ => self.gap.bare_title(comment, true),
+                _ => {
+                    self.gap.bare_title(comment, true);
+                    self.expects.bare_title();
+                }
             },
             Line::Title(title) => self.gap.keyed_title(title),
             Line::OtherKey { may_be_title } => {

@@ -5,8 +5,18 @@ use super::legend::Legend;
 use super::sok;
 
 /// Keys that are taken for keys even where each of their letters is a glyph.
-const KNOWN_KEYS: [&str; 9] =
-    ["title", "name", "level", "author", "date", "comment", "solution", "collection", "id"];
+const KNOWN_KEYS: [&str; 10] = [
+    "expect",
+    "title",
+    "name",
+    "level",
+    "author",
+    "date",
+    "comment",
+    "solution",
+    "collection",
+    "id",
+];
 
 /// A key with one of these words is a fact about a level, and never the start of its title.
 const FACTS: [&str; 24] = [

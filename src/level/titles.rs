@@ -4,12 +4,16 @@
 //! paragraph touches. Where that does not settle it, a `Title:` goes to the picture above unless
 //! that one already has its own, and other text to the picture below.
 
+use super::expects::Stated;
+
 /// A level's name, as far as the text above its picture gives it.
 #[derive(Default)]
 pub struct Name {
     pub text: Option<String>,
     /// Whether it comes from a key such as `Title:`.
     keyed: bool,
+    /// The `Expect:` lines that came with it.
+    pub expects: Vec<Stated>,
 }
 
 /// The text between two pictures, or at one end of the file.
@@ -139,7 +143,7 @@ impl Gap {
             let undecided = if touches_both { &mut current } else { &mut middle };
             let keyed = first.keyed.take().or_else(|| undecided.keyed.take_if(|_| !above.keyed));
             if keyed.is_some() {
-                *above = Name { text: keyed, keyed: true };
+                (above.text, above.keyed) = (keyed, true);
             } else if above.text.is_none() {
                 above.text = first.bare.take();
             }
@@ -151,6 +155,7 @@ impl Gap {
         let mut nearest = [current, middle, first].into_iter().map(|paragraph| Name {
             keyed: paragraph.keyed.is_some(),
             text: paragraph.keyed.or(paragraph.bare),
+            expects: Vec::new(),
         });
         nearest.find(|name| name.text.is_some()).unwrap_or_default()
     }

@@ -3,6 +3,7 @@
 mod error;
 mod history;
 mod output;
+pub(crate) mod trace;
 mod view;
 
 use std::fmt;

@@ -241,3 +241,39 @@ fn a_case_with_an_extra_row_is_not_handed_out() {
     }
     assert_eq!(cases_of("tile a '.'\ninput _ grid(1, 2)", ". ..\n.\n..\n"), ["..", ".."]);
 }
+
+#[test]
+fn an_expect_line_goes_to_its_own_picture() {
+    use puzzle_run::Expect::{Cost, Unsolvable};
+    let puzzle = puzzle_run::Puzzle::built_in("sokoban").unwrap();
+    let expects = |text: &str| -> Vec<_> {
+        let text = text.replace('%', "#@$.#");
+        let levels = puzzle.read_levels("pack", text.as_bytes());
+        levels.map(|level| level.map(|it| it.expect()).map_err(|why| why.to_string())).collect()
+    };
+    let [one, two] = [1, 2].map(|cost| Ok(Some(Cost(cost))));
+    for both in [
+        "Expect: 1\n%\n\nExpect: 2\n%",
+        "%\r\nexpect:1\r\n\r\n%\r\nEXPECT : 2  \r\n",
+        "; a\nExpect: 1\n%\n; b\nExpect: 2\n%",
+        "%\nTitle: a\nExpect: 1\n%\nTitle: b\nExpect: 2",
+        "%\n\nExpect: 1\n\n%\n\nExpect: 2\n\n",
+        "Expect: 1\n\n%\n\nExpect: 2\n\n%",
+        "%\nExpect: 1\nExpect: 2\n%",
+    ] {
+        assert_eq!(expects(both), [one.clone(), two.clone()], "{both}");
+    }
+    for second in ["%\n\nExpect: 2\n%", "%\n; b\nExpect: 2\n%", "; Expect: 1\n%\n\n%\nExpect: 2"] {
+        assert_eq!(expects(second), [Ok(None), two.clone()], "{second}");
+    }
+    assert_eq!(expects("%\nExpect: unsolvable"), [Ok(Some(Unsolvable))]);
+    let refused = |message: &str| [Err(message.to_owned()), Ok(None)];
+    assert_eq!(
+        expects("%\nExpect: soon\n\n%"),
+        refused("pack:2:1: this is no answer that a level can have")
+    );
+    assert_eq!(
+        expects("Expect: 1\n%\nExpect: 1\n\n%"),
+        refused("pack:3:1: this level has two `Expect:` lines")
+    );
+}

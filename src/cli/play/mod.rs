@@ -2,6 +2,7 @@
 
 mod adviser;
 mod keyboard;
+mod saves;
 mod screen;
 mod terminal;
 
@@ -14,7 +15,7 @@ use puzzle_run::workbench::grid::{DOWN, LEFT, RIGHT, UP};
 use puzzle_run::workbench::play::{Game, Key};
 use puzzle_run::workbench::render::board::{Painter, afford_drawing};
 use puzzle_run::workbench::render::words::level_name;
-use puzzle_run::{Level, Limits, Position, Puzzle, join_path, printable};
+use puzzle_run::{Error, Level, Limits, Options, Position, Puzzle, Severity, join_path, printable};
 
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs};
 use super::console;
@@ -22,6 +23,7 @@ use super::exit::{Exit, Failure};
 use super::load::{self, Format};
 use adviser::Adviser;
 use keyboard::{Keyboard, is_ctrl_c};
+use saves::Saves;
 use screen::Screen;
 use terminal::Terminal;
 
@@ -58,9 +60,9 @@ enum Leave {
 }
 
 pub fn run(args: &PlayArgs) -> Result<Exit, Failure> {
+    let saves = Saves::watch(args)?;
     let puzzle = load::puzzle(&args.spec)?;
-    let levels: Vec<_> =
-        load::levels(&puzzle, &args.levels, Format::LevelFile)?.collect::<Result<_, _>>()?;
+    let levels = args.read_levels(&puzzle)?;
     let has_keys = io::IsTerminal::is_terminal(&io::stdin()) || args.levels.file.is_some();
     if !has_keys || !console::is_live(&io::stdout()) {
         return Err(Failure::with_help(
@@ -68,72 +70,101 @@ pub fn run(args: &PlayArgs) -> Result<Exit, Failure> {
             "`replay` plays a path without one",
         ));
     }
-    let ink = console::result_ink();
     let options = args.engine.options(&args.limits);
     // The limit on time is for the adviser's searches, not for the player.
     let mut limits = options.limits;
     limits.time = None;
     let mut table = Table {
-        puzzle: &puzzle,
-        adviser: &Adviser::start(&puzzle, options).map_err(cannot_play)?,
-        screen: Screen { painter: Painter::new(&puzzle, ink), ink },
+        args,
+        set: Set::new(puzzle, levels, options)?,
+        at: 0,
+        saves,
         terminal: Terminal::open().map_err(cannot_play)?,
         keyboard: Keyboard::start().map_err(cannot_play)?,
+        options,
         limits,
         wins: Vec::new(),
     };
-    let exit = table.play_all(&levels);
+    let exit = table.play_all();
     // The terminal is given back first, so that what is printed stays on it.
     drop(table.terminal);
     console::print(&table.wins.concat());
     exit
 }
 
+impl PlayArgs {
+    fn read_levels(&self, puzzle: &Puzzle) -> Result<Vec<Level>, Failure> {
+        load::levels(puzzle, &self.levels, Format::LevelFile)?.collect()
+    }
+}
+
+/// What a save replaces.
+struct Set {
+    puzzle: Puzzle,
+    levels: Vec<Level>,
+    adviser: Adviser,
+    screen: Screen,
+}
+
+impl Set {
+    fn new(puzzle: Puzzle, levels: Vec<Level>, options: Options) -> Result<Self, Failure> {
+        let (adviser, ink) =
+            (Adviser::start(&puzzle, options).map_err(cannot_play)?, console::result_ink());
+        Ok(Self {
+            screen: Screen { painter: Painter::new(&puzzle, ink), ink },
+            puzzle,
+            levels,
+            adviser,
+        })
+    }
+}
+
 /// What lasts from level to level.
 struct Table<'a> {
-    puzzle: &'a Puzzle,
-    adviser: &'a Adviser,
-    screen: Screen,
+    args: &'a PlayArgs,
+    set: Set,
+    /// The index of the level in play.
+    at: usize,
+    saves: Saves,
     terminal: Terminal,
     keyboard: Keyboard,
+    options: Options,
     limits: Limits,
     /// A record of each win, to be printed at the end.
     wins: Vec<String>,
 }
 
 impl Table<'_> {
-    fn play_all(&mut self, levels: &[Level]) -> Result<Exit, Failure> {
-        let mut at = 0;
-        while let Some(level) = levels.get(at) {
-            let title = self.puzzle.title().map(|title| format!("{title} · ")).unwrap_or_default();
-            let heading = format!("{title}{} ({} of {})", level_name(level), at + 1, levels.len());
-            at = match self.play(level, &heading)? {
-                Leave::Next => (at + 1) % levels.len(),
-                Leave::Previous => (at + levels.len() - 1) % levels.len(),
-                Leave::Onwards => at + 1,
+    fn play_all(&mut self) -> Result<Exit, Failure> {
+        while self.at < self.set.levels.len() {
+            let leave = self.play()?;
+            let count = self.set.levels.len();
+            self.at = match leave {
+                Leave::Next => (self.at + 1) % count,
+                Leave::Previous => (self.at + count - 1) % count,
+                Leave::Onwards => self.at + 1,
                 Leave::Quit(exit) => return Ok(exit),
             };
         }
         Ok(Exit::Success)
     }
 
-    fn play(&mut self, level: &Level, heading: &str) -> Result<Leave, Failure> {
-        let fault = |error| Failure::fault(self.puzzle, level, &error);
-        let start =
-            Position::start_within(self.puzzle, level, self.limits, self.keyboard.observer())
-                .map_err(fault)?;
-        afford_drawing(&start, self.limits).map_err(fault)?;
-        let mut game = Game::new(start).map_err(fault)?;
+    fn play(&mut self) -> Result<Leave, Failure> {
+        let start = self.start(&self.set.puzzle, self.level());
+        let mut game = start.and_then(Game::new).map_err(|error| self.fault(&error))?;
         let mut is_stale = true;
         loop {
-            if let Some(position) = game.take_question() {
-                self.adviser.ask(position);
+            if self.saves.take() {
+                self.reload(&mut game).unwrap_or_else(|failure| game.stay(&one_line(failure)));
+                is_stale = true;
             }
-            is_stale |= self.adviser.answer().map(|advice| game.hear(advice)).is_some();
+            if let Some(position) = game.take_question() {
+                self.set.adviser.ask(position);
+            }
+            is_stale |= self.set.adviser.answer().map(|advice| game.hear(advice)).is_some();
             if std::mem::take(&mut is_stale) {
-                self.terminal
-                    .show(&self.screen.lines(heading, &game, self.terminal.size()))
-                    .map_err(cannot_play)?;
+                let lines = self.set.screen.lines(&self.heading(), &game, self.terminal.size());
+                self.terminal.show(&lines).map_err(cannot_play)?;
             }
             let Some(event) = self.keyboard.next(TICK).map_err(cannot_play)? else { continue };
             is_stale = true;
@@ -151,17 +182,60 @@ impl Table<'_> {
                 Some(Action::Leave(leave)) => return Ok(leave),
                 None => Ok(()),
             };
-            done.map_err(fault)?;
+            done.map_err(|error| self.fault(&error))?;
             if game.is_won() && !was_won {
-                let length = game.length();
-                let path = join_path(&game.position().path());
-                self.wins.push(format!(
-                    "Won {}: {length}\n  {}\n",
-                    level_name(level),
-                    printable(&path)
-                ));
+                let (name, path) = (level_name(self.level()), join_path(&game.position().path()));
+                self.wins.push(format!("Won {name}: {}\n  {}\n", game.length(), printable(&path)));
             }
         }
+    }
+
+    /// Goes on with the level of the same name, or else in the same place. A failure changes nothing.
+    fn reload(&mut self, game: &mut Game) -> Result<(), Failure> {
+        let puzzle = load::with_params(load::spec(&self.args.spec.spec)?, &self.args.spec.params)?;
+        let levels = self.args.read_levels(&puzzle)?;
+        let nearest = (0..levels.len())
+            .min_by_key(|&at| (levels[at].name() != self.level().name(), at.abs_diff(self.at)));
+        let at = nearest.ok_or_else(|| Failure::new("there is no level to play"))?;
+        let replayed = self.start(&puzzle, &levels[at]).and_then(|start| game.replayed_from(start));
+        let replayed = replayed.map_err(|error| error.diagnostic().clone())?;
+        (self.set, self.at, *game) = (Set::new(puzzle, levels, self.options)?, at, replayed);
+        Ok(())
+    }
+
+    fn start(&self, puzzle: &Puzzle, level: &Level) -> Result<Position, Error> {
+        let start = Position::start_within(puzzle, level, self.limits, self.keyboard.observer())?;
+        afford_drawing(&start, self.limits).map(|()| start)
+    }
+
+    fn level(&self) -> &Level {
+        &self.set.levels[self.at]
+    }
+
+    fn heading(&self) -> String {
+        let title = self.set.puzzle.title().map(|title| format!("{title} · ")).unwrap_or_default();
+        format!(
+            "{title}{} ({} of {})",
+            level_name(self.level()),
+            self.at + 1,
+            self.set.levels.len()
+        )
+    }
+
+    fn fault(&self, error: &Error) -> Failure {
+        Failure::fault(&self.set.puzzle, self.level(), error)
+    }
+}
+
+fn one_line(failure: Failure) -> String {
+    match failure {
+        Failure::Plain(refusal) => refusal.message,
+        Failure::Diagnostics(found) => found
+            .iter()
+            .find(|it| it.severity() == Severity::Error)
+            .map(ToString::to_string)
+            .unwrap_or_default(),
+        _ => "`check` says why".into(),
     }
 }
 

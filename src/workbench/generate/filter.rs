@@ -1,9 +1,12 @@
 //! Which levels are wanted.
 
+use crate::puzzle::parts::Marked;
 use crate::workbench::Refusal;
+use crate::workbench::render::words::did_you_mean;
 use crate::workbench::sample::Answer;
-use crate::{Count, Explored, Level, Reason, Solver};
+use crate::{Puzzle, Solver};
 
+#[derive(Default)]
 pub struct Filter {
     /// With none, a level must take a move.
     pub min_cost: Option<u64>,
@@ -11,6 +14,15 @@ pub struct Filter {
     /// Whether a level must have just one shortest solution.
     pub unique: bool,
     pub unsolvable: bool,
+    pub rivals: Vec<Rival>,
+}
+
+/// Other rules, under which a level must fare differently.
+pub struct Rival {
+    pub(super) puzzle: Puzzle,
+    pub(super) solver: Solver,
+    /// Whether a level must have no solution there, and not just another least cost.
+    must_fail: bool,
 }
 
 impl Filter {
@@ -23,23 +35,47 @@ impl Filter {
         }
     }
 
-    pub fn is_too_costly(&self, cost: u64) -> bool {
+    pub(super) fn is_too_costly(&self, cost: u64) -> bool {
         self.max_cost.is_some_and(|most| cost > most)
     }
 
-    /// Whether a level is wanted, or `None` if the search that would tell is interrupted.
-    pub fn accepts(&self, level: &Level, answer: Answer, solver: &mut Solver) -> Option<bool> {
-        let Answer::Solved { cost, moves } = answer else { return Some(self.unsolvable) };
+    pub(super) fn allows(&self, answer: Answer) -> bool {
+        let Answer::Solved { cost, moves } = answer else { return self.unsolvable };
         let is_enough =
             self.min_cost.map_or(moves > 0 || self.max_cost == Some(0), |least| cost >= least);
-        let fits = !self.unsolvable && is_enough && !self.is_too_costly(cost);
-        if !(fits && self.unique) {
-            return Some(fits);
-        }
-        match solver.count_shortest(level) {
-            Ok(Explored::Done(count)) => Some(count == Count::Exactly("1".into())),
-            Ok(Explored::Undecided { reason: Reason::Interrupted, .. }) => None,
-            _ => Some(false),
-        }
+        !self.unsolvable && is_enough && !self.is_too_costly(cost)
+    }
+}
+
+impl Rival {
+    /// Asks for another answer under another spec.
+    pub fn differing(other: Puzzle, solver: impl FnOnce(&Puzzle) -> Solver) -> Self {
+        Self { solver: solver(&other), puzzle: other, must_fail: false }
+    }
+
+    /// Asks that a level cannot be won unless the move, rule or reaction with this name takes effect.
+    pub fn needing(
+        puzzle: &Puzzle,
+        name: &str,
+        solver: impl FnOnce(&Puzzle) -> Solver,
+    ) -> Result<Self, Refusal> {
+        let marked = Marked::of(puzzle);
+        let parts = marked.parts();
+        let Some(part) = parts.iter().find(|part| part.name == name) else {
+            let names: Vec<_> = parts.iter().map(|part| part.name.as_str()).collect();
+            let help = did_you_mean(name, names.iter().copied()).unwrap_or(format!(
+                "there are `{}`; for any other difference, use `--differs-from`",
+                names.join("`, `")
+            ));
+            let message = format!(
+                "no move, and no rule that changes something in a turn, is called `{name}`"
+            );
+            return Err(Refusal::with_help(message, help));
+        };
+        Ok(Self { must_fail: true, ..Self::differing(marked.without(part), solver) })
+    }
+
+    pub(super) fn is_met(&self, ours: Answer, theirs: Answer) -> bool {
+        if self.must_fail { theirs.cost().is_none() } else { theirs.cost() != ours.cost() }
     }
 }

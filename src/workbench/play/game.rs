@@ -4,10 +4,11 @@ use super::offer::Offer;
 use super::pick::{Key, Picker};
 use crate::workbench::render::answer::why_stopped;
 use crate::workbench::render::words::cost_and_moves;
-use crate::workbench::replay::broken_limit;
+use crate::workbench::replay::{Deed, broken_limit};
 use crate::{Error, Played, Position, Report, Status, Verdict};
 
 /// How a notice is meant.
+#[derive(Clone, Copy)]
 pub enum Tone {
     Good,
     Bad,
@@ -17,6 +18,8 @@ pub enum Tone {
 pub struct Game {
     /// From the start to the present one.
     positions: Vec<Position>,
+    /// The moves between them and, until the player moves, those that a change of rules has cut off.
+    deeds: Vec<Deed>,
     pub picker: Picker,
     question: Option<Position>,
     /// What the search says of the present position, or after a win of the start.
@@ -26,6 +29,8 @@ pub struct Game {
     best_offer: Option<usize>,
     /// Why the last key did nothing.
     refusal: Option<String>,
+    /// What came of the last change of rules, until the next key.
+    news: Option<(Tone, String)>,
 }
 
 impl Game {
@@ -34,12 +39,41 @@ impl Game {
         Ok(Self {
             question: Some(start.clone()),
             positions: vec![start],
+            deeds: Vec::new(),
+            news: None,
             picker,
             verdict: None,
             wants_hint: false,
             best_offer: None,
             refusal: None,
         })
+    }
+
+    /// A game from another start, in which this one's moves are played for as long as they can be.
+    pub fn replayed_from(&self, start: Position) -> Result<Self, Error> {
+        let mut game = Self { deeds: self.deeds.clone(), ..Self::new(start)? };
+        let mut news = (Tone::Good, "Reloaded.".to_owned());
+        for (deed, number) in self.deeds.iter().zip(1..) {
+            let Some(next) = deed.repeat(game.position())? else {
+                news = (
+                    Tone::Plain,
+                    format!(
+                        "Reloaded, up to move {number}, `{}`, which can no longer be played.",
+                        deed.label
+                    ),
+                );
+                break;
+            };
+            game.positions.push(next);
+        }
+        game.arrive()?;
+        game.news = Some(news).filter(|_| game.position().status() == Status::Playing);
+        Ok(game)
+    }
+
+    /// Says why the rules stay as they were.
+    pub fn stay(&mut self, why: &str) {
+        self.news = Some((Tone::Bad, format!("Not reloaded: {why}")));
     }
 
     pub fn position(&self) -> &Position {
@@ -69,6 +103,8 @@ impl Game {
         let Some(picked) = hinted.or_else(|| self.picker.press(key)) else { return Ok(()) };
         match self.picker.offers()[picked].outcome().clone()? {
             Played::Legal(next) => {
+                self.deeds.truncate(self.moves());
+                self.deeds.push(Deed::of(self.position(), &self.picker.offers()[picked].offered));
                 self.positions.push(next);
                 return self.arrive();
             }
@@ -80,12 +116,14 @@ impl Game {
     /// Takes moves back until at most this many are left.
     pub fn rewind(&mut self, moves: usize) -> Result<(), Error> {
         self.positions.truncate(moves + 1);
+        self.deeds.truncate(moves);
         self.arrive()
     }
 
     /// Names the first move of a best solution, now or when one is found.
     pub fn hint(&mut self) {
-        (self.refusal, self.wants_hint) = (None, true);
+        self.clear_notice();
+        self.wants_hint = true;
     }
 
     /// The position to be solved for [`Self::hear`], once. Any earlier search is then of no use.
@@ -106,6 +144,7 @@ impl Game {
         let bad = |text: &str| Some((Tone::Bad, format!("{text} {WAYS_OUT}")));
         let plain = |text: String| Some((Tone::Plain, text));
         match (position.status(), &self.refusal, &self.verdict) {
+            _ if self.news.is_some() => self.news.clone(),
             _ if self.is_won() => {
                 let rating = match &self.verdict {
                     Some(Ok(Verdict::Solved(best))) if best.cost < position.cost() => {
@@ -137,7 +176,7 @@ impl Game {
     }
 
     fn clear_notice(&mut self) {
-        (self.refusal, self.wants_hint) = (None, false);
+        (self.refusal, self.news, self.wants_hint) = (None, None, false);
     }
 
     fn arrive(&mut self) -> Result<(), Error> {

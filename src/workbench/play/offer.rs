@@ -22,7 +22,7 @@ pub struct Offer {
     pub target: Option<Cell>,
     /// Its first argument that points straight up, down, left or right.
     pub direction: Option<Direction>,
-    offered: Move,
+    pub offered: Move,
     position: Position,
     /// A move is played only when that matters, since a large board may offer millions.
     outcome: OnceCell<Result<Played, Error>>,

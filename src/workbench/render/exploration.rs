@@ -34,11 +34,16 @@ pub fn text(level: &Level, explored: &Explored<Exploration>, ink: Ink) -> String
             Count::Exactly(digits) => digits.parse().map_or(digits.clone(), grouped),
             Count::Endless => "endless: moves that cost nothing go round in a circle".into(),
         };
-        let needed = match &found.needed_moves[..] {
+        facts.push(("shortest solutions", solutions));
+        facts.extend(found.difficulty.map(|it| ("difficulty", format!("{it} of luck"))));
+        let moves = match &found.needed_moves[..] {
             [] => "no one kind of move".into(),
-            names => printable(&names.join(", ")).into_owned(),
+            names => names.join(", "),
         };
-        facts.extend([("shortest solutions", solutions), ("every solution needs", needed)]);
+        let rules = found.needed_rules.iter().map(|name| format!("rule {name}"));
+        let others = rules.chain(found.needed_reactions.iter().cloned()).map(|part| ("", part));
+        let needs = [("every solution needs", moves)].into_iter().chain(others);
+        facts.extend(needs.map(|(fact, part)| (fact, printable(&part).into_owned())));
     }
     let facts: String =
         facts.iter().map(|(fact, value)| format!("  {fact:<22}{value}\n")).collect();

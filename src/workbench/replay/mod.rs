@@ -1,9 +1,12 @@
 //! Reading a path, and playing it again. A *choice* is a move's place in [`Position::moves`].
 
+mod deed;
 mod path;
 mod summary;
+pub mod trace;
 
 use crate::{Move, Played, Position};
+pub use deed::Deed;
 pub use path::{Obstacle, Reading, follow_typed};
 pub use summary::Summary;
 

@@ -29,6 +29,11 @@ impl Answer {
         }
     }
 
+    /// What follows `expect`.
+    pub fn as_expected(self) -> String {
+        self.cost().map_or("unsolvable".into(), |cost| cost.to_string())
+    }
+
     /// The `status` of its JSON.
     pub fn status(self) -> &'static str {
         if self.cost().is_some() { "solved" } else { "unsolvable" }

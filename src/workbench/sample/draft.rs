@@ -4,19 +4,19 @@ use super::canvas::{Canvas, Shape, add_walls};
 use super::dice::Dice;
 use super::legend::{Legend, regions};
 use crate::workbench::grid::Grid;
-use crate::{Role, Sketch};
+use crate::{Role, Sketch, Symbol};
 
 #[derive(Clone)]
 pub struct Draft {
     pub sketch: Sketch,
-    /// For each cell, whether it belongs to the border.
+    /// For each cell, whether it belongs to the border or is to be kept.
     pub fixed: Vec<bool>,
 }
 
 impl Draft {
     /// Fixes a level's solid border: the solid cells on its edge and, if the walls enclose it, all
-    /// that lies outside them and the walls that face it.
-    pub fn like(sketch: Sketch, legend: &Legend) -> Self {
+    /// that lies outside them and the walls that face it. It also fixes the `kept` glyphs.
+    pub fn like(sketch: Sketch, kept: &[Symbol], legend: &Legend) -> Self {
         let grid = Grid::from(&sketch);
         let role = |at: usize| legend.glyph(sketch.cells[at]).role;
         let mut fixed: Vec<_> = (0..sketch.cells.len())
@@ -34,12 +34,13 @@ impl Draft {
                 grid.touching(at).for_each(|near| fixed[near] |= role(near) == Role::Solid);
             }
         }
+        fixed.iter_mut().zip(&sketch.cells).for_each(|(fixed, it)| *fixed |= kept.contains(it));
         Self { sketch, fixed }
     }
 
     /// The same glyphs, shapes and number of thin walls, all in new places.
     pub fn shuffled(&self, legend: &Legend, dice: &mut Dice) -> Self {
-        let pieces = legend.shaped_pieces(&self.sketch);
+        let pieces = self.loose_pieces(legend);
         // A tight packing is seldom found afresh, but can be stirred a little at a time.
         let mut draft = self.with_moved(&pieces, legend, dice).unwrap_or_else(|| {
             (0..2 * pieces.len()).fold(self.clone(), |draft, _| draft.with_few_moved(legend, dice))
@@ -80,7 +81,7 @@ impl Draft {
     }
 
     fn with_few_moved(&self, legend: &Legend, dice: &mut Dice) -> Self {
-        let mut pieces = legend.shaped_pieces(&self.sketch);
+        let mut pieces = self.loose_pieces(legend);
         dice.shuffle(&mut pieces);
         pieces.truncate(1 + dice.below(3));
         self.with_moved(&pieces, legend, dice).unwrap_or_else(|| self.clone())
@@ -106,6 +107,13 @@ impl Draft {
         let mut draft = self.clone();
         draft.sketch.cells = canvas.finish(displaced, dice)?;
         Some(draft)
+    }
+
+    /// The cells of each shaped piece that may be moved.
+    fn loose_pieces(&self, legend: &Legend) -> Vec<Vec<usize>> {
+        let mut pieces = legend.shaped_pieces(&self.sketch);
+        pieces.retain(|piece| !self.fixed[piece[0]]);
+        pieces
     }
 
     /// The cells whose glyphs may be exchanged one for one.

@@ -102,10 +102,11 @@ impl Hunt {
         solver
     }
 
-    /// Keeps a level from being handed out.
-    pub fn exclude(&mut self, level: &Level) {
-        let is_new = self.seen.insert(self.fingerprint(&self.puzzle.sketch(level)));
+    /// Keeps a level from being handed out, and says whether it is new.
+    pub fn exclude(&mut self, sketch: &Sketch) -> bool {
+        let is_new = self.seen.insert(self.fingerprint(sketch));
         self.excluded += usize::from(is_new);
+        is_new
     }
 
     /// Some new levels: enough to keep the threads busy, but few while each takes long.

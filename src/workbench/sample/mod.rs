@@ -14,12 +14,12 @@ mod recipe;
 mod shrink;
 
 use super::grid::Grid;
-use crate::{Level, Puzzle, Sketch};
+use crate::{Level, Puzzle, Sketch, Symbol};
 pub use amount::{Amount, Named, Span};
 pub use answer::Answer;
 use dice::Dice;
 pub use draft::Draft;
-pub use hunt::{Hunt, level_of};
+pub use hunt::{Candidate, Hunt, level_of};
 pub use legend::Legend;
 use plan::Plan;
 pub use recipe::Recipe;
@@ -88,10 +88,10 @@ impl Sampler {
 }
 
 impl Source {
-    fn like(puzzle: &Puzzle, level: &Level, legend: &Legend) -> Self {
+    fn like(puzzle: &Puzzle, level: &Level, kept: &[Symbol], legend: &Legend) -> Self {
         let mut sketch = puzzle.sketch(level);
         // A level file has no place for params, so a level is judged as it will be read: without.
         sketch.params.clear();
-        Self::Like(Draft::like(sketch, legend))
+        Self::Like(Draft::like(sketch, kept, legend))
     }
 }

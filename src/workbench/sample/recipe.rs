@@ -13,6 +13,7 @@ const USUAL_PARAMS: Span = Span { least: 1, most: 12 };
 /// What random levels are to look like. The fields are named after the options that set them.
 pub struct Recipe<'a> {
     pub seed: u64,
+    pub keep: &'a [String],
     pub size: Option<Grid>,
     pub border: Option<&'a str>,
     pub place: &'a [Named<Amount>],
@@ -28,6 +29,12 @@ impl Recipe<'_> {
         let legend = Legend::of(puzzle);
         let has_board = puzzle.tile_kinds().next().is_some();
         let has_glyphs = !legend.glyphs.is_empty();
+        let kept = self.kept(&legend)?;
+        if !kept.is_empty() && models.is_empty() {
+            return Err(Refusal::new(
+                "there is no level whose glyphs `--keep` could leave in place",
+            ));
+        }
         let sources = match self.size {
             Some(_) if !has_board => {
                 return Err(Refusal::new("this puzzle has no board, so it has no `--size`"));
@@ -39,7 +46,9 @@ impl Recipe<'_> {
             None if models.is_empty() => {
                 return Err(Refusal::new("give the board's size with `--size RxC`"));
             }
-            None => models.iter().map(|level| Source::like(puzzle, level, &legend)).collect(),
+            None => {
+                models.iter().map(|level| Source::like(puzzle, level, &kept, &legend)).collect()
+            }
         };
         let varied = self.varied(puzzle, has_glyphs)?;
         Ok(Sampler {
@@ -49,6 +58,14 @@ impl Recipe<'_> {
             varied,
             dice: Dice::new(self.seed),
         })
+    }
+
+    /// Each text is a glyph, a range of them, or several characters.
+    fn kept(&self, legend: &Legend) -> Result<Vec<Symbol>, Refusal> {
+        let one_by_one = |text: &str| text.matches(|_| true).map(|it| symbol(it, legend)).collect();
+        let lists =
+            self.keep.iter().map(|text| symbols(text, legend).or_else(|_| one_by_one(text)));
+        Ok(lists.collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     fn varied(&self, puzzle: &Puzzle, has_glyphs: bool) -> Result<Vec<(String, Span)>, Refusal> {

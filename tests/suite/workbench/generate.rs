@@ -157,7 +157,7 @@ fn like_keeps_a_ragged_border_and_what_lies_outside_it() {
         let text = run_in(&folder, &format!("generate sokoban --levels model --seed {seed}"))
             .expect_code(0)
             .stdout;
-        assert_eq!(outline(&text)[1..], ["  #####", "###   #", "#     #", "#   ###", "#####"]);
+        assert_eq!(outline(&text)[2..], ["  #####", "###   #", "#     #", "#   ###", "#####"]);
     }
 }
 

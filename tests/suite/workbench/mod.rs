@@ -3,10 +3,13 @@
 mod diff;
 mod explore;
 mod generate;
+mod level_sets;
+mod needs;
 mod pictures;
 #[cfg(unix)]
 mod play;
 mod replay;
+mod trace;
 
 use crate::support::{self, Folder, Outcome, section};
 

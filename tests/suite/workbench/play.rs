@@ -40,7 +40,7 @@ struct Player {
     output: Receiver<Vec<u8>>,
     display: vt100::Parser,
     transcript: String,
-    _folder: Folder,
+    folder: Folder,
 }
 
 impl Player {
@@ -72,16 +72,7 @@ impl Player {
         });
         let (keyboard, display) = (pair.master.take_writer().unwrap(), vt100::Parser::default());
         let transcript = if spec.is_empty() { String::new() } else { section("spec.puzzle", spec) };
-        Self {
-            child,
-            terminal: pair.master,
-            modes,
-            keyboard,
-            output,
-            display,
-            transcript,
-            _folder: folder,
-        }
+        Self { child, terminal: pair.master, modes, keyboard, output, display, transcript, folder }
     }
 
     /// Presses keys, and waits until the screen shows some text.
@@ -89,6 +80,16 @@ impl Player {
         self.send(keys);
         self.await_text(expected);
         self.record(keys);
+        self
+    }
+
+    /// Saves the spec as an editor does, and waits until the screen shows some text.
+    fn save(&mut self, spec: &str, expected: &str) -> &mut Self {
+        std::fs::write(self.folder.path("draft"), spec).unwrap();
+        std::fs::rename(self.folder.path("draft"), self.folder.path("spec.puzzle")).unwrap();
+        self.await_text(expected);
+        self.transcript += &section("spec.puzzle", spec);
+        self.record("saved");
         self
     }
 
@@ -255,4 +256,18 @@ fn it_ends_when_the_terminal_is_closed() {
 #[test]
 fn it_needs_a_terminal() {
     assert!(run("play guards").expect_code(2).stderr.contains("needs a terminal"));
+}
+
+#[test]
+fn a_saved_spec_is_reloaded_and_the_moves_are_played_again() {
+    let spec = |body: &str| {
+        format!("{WALK}move go(d in orthogonal) {{ {body} }}\nlevel \"\"\"\nS......\n\"\"\"")
+    };
+    Player::with_spec(&spec("step hero d"), "spec.puzzle")
+        .press("Right Right", "2 moves")
+        .save(&spec("step heor d"), "Not reloaded")
+        .save(&spec("step hero d; require hero.col < 2"), "up to move 2")
+        .save(&spec("step hero 2 * d"), "....S..")
+        .press("Right", "the best there is")
+        .quit("play_reload");
 }

@@ -1,0 +1,91 @@
+//! The `Expect:` lines of a level file, and which picture each belongs to.
+//!
+//! One goes to the picture that its paragraph touches. Where that does not settle it, it goes to the
+//! picture above, unless that has its own or a title for the next one has come between.
+
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::ir::Expect;
+
+/// The lines in the text between two pictures.
+#[derive(Default)]
+pub struct Expects {
+    /// Each with the number of its paragraph, and whether it follows a title without a key.
+    lines: Vec<(Stated, usize, bool)>,
+    paragraph: usize,
+    has_title: bool,
+}
+
+/// One line, kept apart from its file, which is read on.
+pub struct Stated(Arc<Source>);
+
+impl Expects {
+    pub fn is_one(line: &str) -> bool {
+        line.split_once(':').is_some_and(|(key, _)| key.trim().eq_ignore_ascii_case("expect"))
+    }
+
+    pub fn add(&mut self, line: &str, (file, number): (Arc<str>, usize)) {
+        // Two pictures can use no more, and the rest of a flood tells nothing new.
+        if self.lines.len() < 4 {
+            let stated = Stated(Arc::new(Source::new(&file, line.to_owned(), number)));
+            self.lines.push((stated, self.paragraph, self.has_title));
+        }
+    }
+
+    pub fn blank_line(&mut self) {
+        self.paragraph += 1;
+    }
+
+    pub fn bare_title(&mut self) {
+        self.has_title = true;
+    }
+
+    /// Gives the picture above its lines, if there is one, and returns those of the one below.
+    pub fn close(self, mut above: Option<&mut Vec<Stated>>, picture_follows: bool) -> Vec<Stated> {
+        let mut below = Vec::new();
+        for (stated, paragraph, follows_title) in self.lines {
+            let goes_up =
+                |above: &&mut Vec<Stated>| match (paragraph == 0, paragraph == self.paragraph) {
+                    _ if !picture_follows => true,
+                    (true, false) => true,
+                    (false, true) => false,
+                    _ => above.is_empty() && !follows_title,
+                };
+            above.as_deref_mut().filter(goes_up).unwrap_or(&mut below).push(stated);
+        }
+        below
+    }
+}
+
+/// What the lines of one level say.
+pub fn expected(lines: &[Stated]) -> Result<Option<Expect>, Diagnostic> {
+    let point = |diagnostic: Diagnostic, Stated(line): &Stated, remark: &str| {
+        diagnostic.with_label(line, Span { start: 0, end: line.text.len() }, remark)
+    };
+    let line = match lines {
+        [] => return Ok(None),
+        [line] => line,
+        [first, second, ..] => {
+            let twice = point(
+                Diagnostic::error("this level has two `Expect:` lines"),
+                second,
+                "the second",
+            );
+            let help = format!(
+                "the other is on line {}; put each right above its picture",
+                first.0.files[0].first_line
+            );
+            return Err(twice.with_help(help));
+        }
+    };
+    let value = line.0.text.split_once(':').unwrap_or_default().1.trim();
+    match value.parse() {
+        Ok(cost) => Ok(Some(Expect::Cost(cost))),
+        Err(_) if value.eq_ignore_ascii_case("unsolvable") => Ok(Some(Expect::Unsolvable)),
+        Err(_) => {
+            Err(point(Diagnostic::error("this is no answer that a level can have"), line, "")
+                .with_help("write the least cost, as in `Expect: 12`, or `Expect: unsolvable`"))
+        }
+    }
+}
