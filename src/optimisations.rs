@@ -124,6 +124,8 @@ fast_paths! {
     CountedTiles: shortcuts,
     /// A short list is unrolled.
     UnrolledList: unroll,
+    /// A comprehension over a short list makes no list in memory.
+    ListInRegisters: unroll,
     /// Each piece that a move can select has code of its own.
     PieceDispatch: unroll,
     /// The loop that unpacks pieces is unrolled.

@@ -5,12 +5,13 @@ pub(crate) mod parts;
 mod sketches;
 
 use std::fmt;
-use std::io::Read;
+use std::io::{self, Read};
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Severity, Source};
 use crate::interpret::Prepared;
-use crate::ir::{Expr, ParamId, Rules};
+use crate::ir::{Expr, ParamId, Rules, Type};
 use crate::level::{self, Cases, Legend, Level, LevelFile};
 use crate::{check, interpret};
 
@@ -69,21 +70,33 @@ pub struct SpecError {
 impl Puzzle {
     /// Reads and checks a spec, in UTF-8, UTF-16 or Windows-1252. Messages call its file `name`.
     pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Self, SpecError> {
-        let source = Arc::new(Source::new(name, decode(name, text.as_ref())?, 1));
+        Self::parse_with(name, text, |_| {
+            Err(io::Error::other("only built-in puzzles can be used here"))
+        })
+    }
+
+    /// The same, for a spec that may `use` files. `read` is given the path of each, which ends in
+    /// `.puzzle` and starts from the folder of `name`.
+    pub fn parse_with(
+        name: &str,
+        text: impl AsRef<[u8]>,
+        read: impl FnMut(&Path) -> io::Result<Vec<u8>>,
+    ) -> Result<Self, SpecError> {
+        let source =
+            Arc::new(with_used_files(Source::new(name, decode(name, text.as_ref())?, 1), read)?);
         Self::of(check::load(&source, false), source)
     }
 
     fn of(loaded: check::Loaded, source: Arc<Source>) -> Result<Self, SpecError> {
         let check::Loaded { rules, mut problems, pictures_readable, .. } = loaded;
-        let mut levels = Vec::new();
-        if pictures_readable {
-            levels = level::read_declared(&Legend::new(&rules, &source), &mut problems);
-        }
+        let (mut levels, mut goal) = (Vec::new(), None);
+if pictures_readable { let legend = Legend::new(&rules, &source);
+goal = level::read_common_goal(&legend).unwrap_or_else(|problem| { problems.push(problem); None });
+levels = level::read_declared(&legend, &mut problems); }
         if problems.iter().any(|problem| problem.severity() == Severity::Error) {
             return Err(SpecError { diagnostics: problems });
         }
-        let prepared = Prepared::of(&rules);
-        let spec = Arc::new(Spec { source, rules, prepared, warnings: problems });
+        let mut prepared = Prepared::of(&rules); prepared.goal = goal; let spec = Arc::new(Spec { source, rules, prepared, warnings: problems });
         Ok(Self { spec, levels: levels.into(), overrides: Arc::default() })
     }
 
@@ -130,13 +143,18 @@ impl Puzzle {
 
     /// The names of the params.
     pub fn params(&self) -> impl Iterator<Item = &str> {
-        self.rules().params.iter().map(|param| param.name.as_str())
+        self.rules().params.iter().map(|param| param.name.as_str()).filter(|name| !name.is_empty())
     }
 
     /// This puzzle with a param set in every level that it declares or reads, over what the level
-    /// says. Gives `None` if there is no such param.
+    /// says. Gives `None` if there is no such param, or it is not a number.
     pub fn with_param(&self, name: &str, value: i64) -> Option<Self> {
-        let setting = (ParamId(self.params().position(|param| param == name)?), value);
+        let setting = (
+            self.rules()
+                .param(name)
+                .filter(|id| self.rules().params[id.0].default.ty == Type::Number)?,
+            value,
+        );
         let mut levels = self.levels.to_vec();
         levels.iter_mut().for_each(|level| level.params.push(setting));
         let overrides = self.overrides.iter().copied().chain([setting]).collect();
@@ -163,7 +181,7 @@ impl Puzzle {
     pub(crate) fn with_rules(&self, edit: impl FnOnce(&mut Rules)) -> Self {
         let mut rules = self.rules().clone();
         edit(&mut rules);
-        let (source, prepared) = (self.source().clone(), Prepared::of(&rules));
+        let (source, mut prepared) = (self.source().clone(), Prepared::of(&rules)); prepared.goal.clone_from(&self.prepared().goal);
         let spec = Arc::new(Spec { source, rules, prepared, warnings: Vec::new() });
         Self { spec, ..self.clone() }
     }
@@ -183,6 +201,15 @@ impl Puzzle {
     fn legend(&self) -> Legend<'_> {
         Legend::new(self.rules(), self.source())
     }
+}
+
+fn with_used_files(
+    source: Source,
+    mut read: impl FnMut(&Path) -> io::Result<Vec<u8>>,
+) -> Result<Source, SpecError> {
+    let read = &mut |path: &Path| level::decode("it", &read(path)?).map_err(io::Error::other);
+    check::gather(source, &mut check::Library { built_ins: BUILT_INS, read })
+        .map_err(|problem| SpecError { diagnostics: vec![problem] })
 }
 
 fn decode(name: &str, bytes: &[u8]) -> Result<String, SpecError> {

@@ -13,6 +13,8 @@ pub enum Part {
     Var(VarId),
     /// The tiles that can change.
     Tiles,
+    /// All temporaries. They are no part of a state, but may change within a turn.
+    Temporaries,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -22,7 +24,8 @@ pub struct Effects {
     /// The kinds whose steps may set off reactions.
     stepped: BTreeSet<KindId>,
     pub reads_past: bool,
-    /// Whether it holds a `charge`, a `lose`, an `add` or a `settle`, none of which a clock can do.
+    /// Whether it does what no clock can: it charges, loses, adds, settles, alters a piece's value
+    /// or shape, or uses a temporary.
     pub needs_turn: bool,
 }
 
@@ -92,6 +95,10 @@ impl Collector<'_> {
             Read::TileValue => self.effects.reads.extend(changes.any().then_some(Part::Tiles)),
             Read::Obstacles(None) => self.obstacles(true),
             Read::Obstacles(Some(kinds)) => self.obstacles_to(kinds),
+            Read::Temporary => {
+                self.effects.reads.insert(Part::Temporaries);
+                self.effects.needs_turn = true;
+            }
             Read::Past => self.effects.reads_past = true,
             Read::Nothing | Read::Local(_) | Read::Level | Read::PieceValue(_) => {}
         }
@@ -110,6 +117,14 @@ impl Collector<'_> {
             }
             Action::Remove(pieces) | Action::SetField(pieces, _) => {
                 self.effects.writes.extend(parts(pieces.ty.kinds()))
+            }
+            Action::Alter(piece, _) => {
+                self.effects.writes.extend(parts(piece.ty.kinds()));
+                self.effects.needs_turn = true;
+            }
+            Action::SetTemporary => {
+                self.effects.writes.insert(Part::Temporaries);
+                self.effects.needs_turn = true;
             }
             Action::SetTile { .. } => _ = self.effects.writes.insert(Part::Tiles),
             Action::SetVar(var) => _ = self.effects.writes.insert(Part::Var(var)),

@@ -17,7 +17,7 @@ pub use motion::{Vectors, vectors};
 pub use order::CalmReactions;
 pub use tiles::TileChanges;
 
-use crate::ir::{Action, Expr, FieldId, KindId, Node, Rules};
+use crate::ir::{Action, Expr, FieldId, KindId, Node, Rules, Trait};
 use crate::optimisations::Optimisations;
 
 /// What is known of a spec, for all its levels.
@@ -44,6 +44,8 @@ pub struct KindFacts {
     pub added: bool,
     pub put: bool,
     pub stopped: bool,
+    pub revalued: bool,
+    pub turned: bool,
     pub changed_fields: Vec<FieldId>,
     /// How many moves change them.
     pub busy: usize,
@@ -109,7 +111,10 @@ fn kind_facts(rules: &Rules) -> Vec<KindFacts> {
                 note(piece, &|facts| facts.changed_fields.push(field))
             }
             Action::Add(kind) => facts[kind.0].added = true,
-            Action::Step { .. }
+            Action::Alter(piece, Trait::Value) => note(piece, &|facts| facts.revalued = true),
+            Action::Alter(piece, Trait::Shape) => note(piece, &|facts| facts.turned = true),
+            Action::SetTemporary
+            | Action::Step { .. }
             | Action::SetTile { .. }
             | Action::SetVar(_)
             | Action::Stop

@@ -5,7 +5,8 @@ use foldhash::HashMap;
 
 use super::Analysis;
 use crate::ir::{
-    Action, Binary, Expr, ExprKind, Flow, KindId, Local, Reaction, Rules, Scalar, Stmt, Type, Unary,
+    Action, Binary, Expr, ExprKind, Flow, KindId, Lattice, Local, Reaction, Rules, Scalar, Stmt,
+    Type, Unary,
 };
 
 /// More values than this are not told apart.
@@ -38,7 +39,8 @@ enum Known {
 /// The vectors by which a piece of this kind, height and width may move.
 pub fn vectors(rules: &Rules, analysis: &Analysis, kind: KindId, extent: Scalar) -> Vectors {
     let facts = &analysis.kinds[kind.0];
-    if facts.put || facts.added || !analysis.optimisations.reach {
+    if facts.put || facts.added || rules.lattice != Lattice::Square || !analysis.optimisations.reach
+    {
         return ANY;
     }
     let mut walk = Walk {
@@ -55,7 +57,7 @@ pub fn vectors(rules: &Rules, analysis: &Analysis, kind: KindId, extent: Scalar)
             let subject = chosen
                 .selections
                 .iter()
-                .position(|selection| !selection.list.ty.kinds().is_empty());
+                .position(|selection| matches!(selection.list.ty.member(), Type::Piece(_)));
             for (index, selection) in chosen.selections.iter().enumerate() {
                 let known = if Some(index) == subject {
                     Known::Subject

@@ -86,7 +86,8 @@ impl Analysis {
                     match action {
                         Action::Remove(pieces) if is_reactor(pieces, reaction) => {}
                         Action::Stop => {}
-                        Action::SetVar(_)
+                        Action::SetTemporary
+                        | Action::SetVar(_)
                         | Action::SetField(..)
                         | Action::Charge
                         | Action::Lose => calm.private = false,
@@ -94,6 +95,7 @@ impl Analysis {
                         | Action::Place(_)
                         | Action::Add(_)
                         | Action::Remove(_)
+                        | Action::Alter(..)
                         | Action::SetTile { .. }
                         | Action::Compare => return None,
                     }
@@ -140,6 +142,8 @@ fn subject(action: Action<'_>) -> Option<&Expr> {
         | Action::Add(_)
         | Action::SetTile { .. }
         | Action::SetVar(_)
+        | Action::Alter(..)
+        | Action::SetTemporary
         | Action::Stop
         | Action::Charge
         | Action::Lose

@@ -5,12 +5,12 @@ use super::checker::Checker;
 use super::function::Call;
 use super::problem::{Forbidden, ProblemKind, Sort};
 use super::scope::Context;
-use super::value::{Operand, Value, constant, constants, list_of, node, unary};
+use super::value::{Operand, Value, list_of, node, unary};
 use super::{Checked, Reported};
 use crate::diagnostic::Span;
 use crate::ir::Type::{Bool, Cell, Number, Vector};
 use crate::ir::{
-    Binary, Expr, ExprKind, Field, Fold, Local, Output, Reaction, Scalar, Text, Type, Unary,
+    Binary, Expr, ExprKind, Field, Fold, Local, Output, Reaction, SpreadKind, Text, Type, Unary,
 };
 use crate::syntax::ast::{Argument, Name};
 
@@ -61,24 +61,28 @@ const IF_SOLVED: Only = Only(
 pub const TERMS: &str = "VALUE for X in LIST";
 pub const SELECTION: &str = "X in LIST where CONDITION";
 
-const UP: Scalar = Scalar::ORTHOGONAL[0];
-const DOWN: Scalar = Scalar::ORTHOGONAL[1];
-const LEFT: Scalar = Scalar::ORTHOGONAL[2];
-const RIGHT: Scalar = Scalar::ORTHOGONAL[3];
-const DIAGONAL: [Scalar; 4] = [Scalar(-1, -1), Scalar(-1, 1), Scalar(1, -1), Scalar(1, 1)];
+const WALK: &[&str] = &["X from SEEDS where CONDITION", "X from SEEDS where CONDITION: NEXT"];
 const PIECE: Type = Type::Piece(Vec::new());
 
 /// Messages that list several of these keep this order.
 #[rustfmt::skip]
 pub static BUILT_INS: &[BuiltIn] = &[
-    value("up", "The vector (-1, 0).", |_, span| vector(UP, span)),
-    value("down", "The vector (1, 0).", |_, span| vector(DOWN, span)),
-    value("left", "The vector (0, -1).", |_, span| vector(LEFT, span)),
-    value("right", "The vector (0, 1).", |_, span| vector(RIGHT, span)),
-    value("orthogonal", "The list of up, down, left and right.", |_, span| vectors(&Scalar::ORTHOGONAL, span)),
-    value("horizontal", "The list of left and right.", |_, span| vectors(&[LEFT, RIGHT], span)),
-    value("vertical", "The list of up and down.", |_, span| vectors(&[UP, DOWN], span)),
-    value("diagonal", "The four diagonal steps, in reading order.", |_, span| vectors(&DIAGONAL, span)),
+    value("up", "The vector (-1, 0).", |checker, span| checker.direction("up", span)),
+    value("down", "The vector (1, 0).", |checker, span| checker.direction("down", span)),
+    value("left", "The vector (0, -1), or on hexagons (0, -2).", |checker, span| checker.direction("left", span)),
+    value("right", "The vector (0, 1), or on hexagons (0, 2).", |checker, span| checker.direction("right", span)),
+    value("up_left", "On hexagons: the vector (-1, -1).", |checker, span| checker.direction("up_left", span)),
+    value("up_right", "On hexagons: the vector (-1, 1).", |checker, span| checker.direction("up_right", span)),
+    value("down_left", "On hexagons: the vector (1, -1).", |checker, span| checker.direction("down_left", span)),
+    value("down_right", "On hexagons: the vector (1, 1).", |checker, span| checker.direction("down_right", span)),
+    value("above", "The step to the layer before.", |checker, span| checker.direction("above", span)),
+    value("below", "The step to the layer after.", |checker, span| checker.direction("below", span)),
+    value("directions", "The steps to a cell's neighbours: four, or on hexagons or layers six.", |checker, span| checker.directions(&[], span)),
+    value("orthogonal", "The list of up, down, left and right.", |checker, span| checker.directions(&["up", "down", "left", "right"], span)),
+    value("horizontal", "The list of left and right.", |checker, span| checker.directions(&["left", "right"], span)),
+    value("vertical", "The list of up and down.", |checker, span| checker.directions(&["up", "down"], span)),
+    value("diagonal", "The four diagonal steps, in reading order.", |checker, span| checker.diagonal(span)),
+    value("layers", "How many layers the board has.", |checker, span| checker.layer_count(span)),
     value("rows", "The height of the board.", |_, span| leaf(ExprKind::Rows, Number, span)),
     value("cols", "The width of the board.", |_, span| leaf(ExprKind::Cols, Number, span)),
     value("cells", "The whole board, in reading order.", |_, span| leaf(ExprKind::Cells, list_of(Cell), span)).on_board(),
@@ -95,11 +99,13 @@ pub static BUILT_INS: &[BuiltIn] = &[
         |checker, call| checker.of_one(call, Unary::Abs, Number, Number)),
     function("sign", &["NUMBER"], "-1, 0 or 1, as the number is negative, zero or positive.",
         |checker, call| checker.of_one(call, Unary::Sign, Number, Number)),
-    function("sum", &[TERMS], "The total of the values.",
+    function("ones", &["NUMBER"], "How many of its 64 bits are 1.", |checker, call| checker.of_one(call, Unary::Ones, Number, Number)),
+    function("number", &["TEXT"], "The number that some digits spell.", |checker, call| checker.spelt_number(call)),
+    function("sum", &["LIST", TERMS], "The total of the values.",
         |checker, call| checker.of_terms(call, Fold::Sum)),
-    function("min", &["A, B", TERMS], "The least of the numbers.",
+    function("min", &["A, B", "LIST", TERMS], "The least of the numbers.",
         |checker, call| checker.extreme(call, Binary::Min, Fold::Min)),
-    function("max", &["A, B", TERMS], "The greatest of the numbers.",
+    function("max", &["A, B", "LIST", TERMS], "The greatest of the numbers.",
         |checker, call| checker.extreme(call, Binary::Max, Fold::Max)),
     function("count", &["LIST", SELECTION], "How many members there are.",
         |checker, call| checker.of_members(call, Fold::Count)),
@@ -107,11 +113,19 @@ pub static BUILT_INS: &[BuiltIn] = &[
         |checker, call| checker.of_members(call, Fold::First)),
     function("last", &["LIST", SELECTION], "The last member. It is a fault if there is none.",
         |checker, call| checker.of_members(call, Fold::Last)),
-    function("cell", &["ROW, COL"], "The cell in that row and column, both counted from 0.",
-        |checker, call| checker.of_two(call, Binary::Pair, [Number, Number], Cell)),
+    function("index", &["LIST, VALUE"], "The first place of the value in the list, from 0, or -1.", |checker, call| checker.index_of(call)),
+    function("sorted", &["LIST", "X in LIST by KEY"], "The members in rising order. Ties keep theirs.", |checker, call| checker.sorted(call)),
+    function("reversed", &["LIST"], "The members from the last to the first.", |checker, call| checker.of_list(call, Checker::reversed)),
+    function("distinct", &["LIST"], "The members without repeats.", |checker, call| checker.of_list(call, Checker::without_repeats)),
+    function("subsets", &["LIST", "LIST, SIZE"], "Each way to take some of the members, in their order.", |checker, call| checker.subsets(call)),
+    function("product", &["LISTS"], "Each way to take one member from each of the lists.", |checker, call| checker.of_list(call, Checker::product)),
+    function("reach", WALK, "The seeds, and all that they lead to through values that meet the condition.", |checker, call| checker.reach(call, SpreadKind::Reach)),
+    function("distances", WALK, "For each cell of the board, the fewest steps from a seed, or -1.", |checker, call| checker.reach(call, SpreadKind::Distances)).on_board(),
+    function("regions", &["LIST", "X in LIST by KEY", "X in LIST: NEXT"], "The connected parts of a list.", |checker, call| checker.regions(call)),
+    function("cell", &["ROW, COL", "LAYER, ROW, COL"], "The cell in that row and column, both counted from 0.", |checker, call| checker.cell(call)),
     function("leaps", &["ROWS, COLS"], "Every turn and mirror image of that vector, once.",
         |checker, call| checker.of_two(call, Binary::Leaps, [Number, Number], list_of(Vector))),
-    function("neighbors", &["CELL"], "The orthogonal neighbours on the board, with no thin wall between.",
+    function("neighbors", &["CELL"], "Its neighbours on the board, with no thin wall between.",
         |checker, call| checker.of_one(call, Unary::Neighbors, Cell, list_of(Cell))).on_board(),
     function("free", &["CELL"], "Whether the cell is on the board, not solid, and has no piece but ghosts.",
         |checker, call| checker.of_one(call, Unary::Free, Cell, Bool)).on_board(),
@@ -119,21 +133,19 @@ pub static BUILT_INS: &[BuiltIn] = &[
         |checker, call| checker.of_two(call, Binary::Blocked, [PIECE, Vector], Bool)),
     function("room", &["PIECE, VECTOR"], "How many such steps fit in a row.",
         |checker, call| checker.of_two(call, Binary::Room, [PIECE, Vector], Number)),
-    function("distance", &["CELL, CELL"], "Rows apart plus columns apart.",
-        |checker, call| checker.of_two(call, Binary::Distance, [Cell, Cell], Number)),
+    function("distance", &["CELL, CELL"], "The fewest steps between neighbours from one to the other, on an open board.", |checker, call| checker.distance(call)),
 
     property("cell", &[Sort::Piece], "Its first cell, in reading order.",
         |_, piece, span| part(Unary::Cell, piece, Cell, span)),
     property("cells", &[Sort::Piece], "The cells that it covers.",
         |_, piece, span| part(Unary::Cells, piece, list_of(Cell), span)),
     property("row", &[Sort::Vector, Sort::Cell, Sort::Piece], "Its row, or the rows that a vector goes down.",
-        |checker, base, span| part(Unary::Row, checker.one(base), Number, span)),
+        |checker, base, span| checker.row(base, span)),
     property("col", &[Sort::Vector, Sort::Cell, Sort::Piece], "Its column, or the columns that a vector goes right.",
         |checker, base, span| part(Unary::Col, checker.one(base), Number, span)),
-    property("cw", &[Sort::Vector], "The vector, a quarter turn clockwise.",
-        |_, vector, span| part(Unary::Cw, vector, Vector, span)),
-    property("ccw", &[Sort::Vector], "The vector, a quarter turn anticlockwise.",
-        |_, vector, span| part(Unary::Ccw, vector, Vector, span)),
+    property("layer", &[Sort::Vector, Sort::Cell, Sort::Piece], "Its layer, or the layers that a vector goes on.", |checker, base, span| checker.layer(base, span)),
+    property("cw", &[Sort::Vector], "The vector, a quarter turn clockwise, or on hexagons a sixth.", |checker, vector, span| Ok(checker.turned(vector.expr, true, span).into())),
+    property("ccw", &[Sort::Vector], "The vector, a quarter turn anticlockwise, or on hexagons a sixth.", |checker, vector, span| Ok(checker.turned(vector.expr, false, span).into())),
     property("letter", &[Sort::Vector], "In text: u, d, l or r.",
         |_, vector, span| Ok(Value::Text(Text::Letter(vector.expr), span))),
     property("capital", &[Sort::Vector], "In text: U, D, L or R.",
@@ -144,7 +156,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
         |_, piece, span| part(Unary::Height, piece, Number, span)),
     property("value", &[Sort::Cell], "The value of the cell's tile.",
         |checker, cell, span| checker.tile_value(cell, span)).on_board(),
-    property("value", &[Sort::Piece], "The value of the glyph that drew it.",
+    property("value", &[Sort::Piece], "The value of the glyph that draws it.",
         |checker, piece, span| checker.piece_value(piece, span)),
 ];
 
@@ -275,14 +287,6 @@ fn leaf(kind: ExprKind, ty: Type, span: Span) -> Checked<Value> {
 
 fn local(local: Local, ty: Type, span: Span) -> Checked<Value> {
     leaf(ExprKind::Local(local), ty, span)
-}
-
-fn vector(value: Scalar, span: Span) -> Checked<Value> {
-    Ok(constant(value, Vector, span).into())
-}
-
-fn vectors(values: &[Scalar], span: Span) -> Checked<Value> {
-    Ok(constants(values.iter().copied(), Vector, span).into())
 }
 
 fn part(operator: Unary, base: Operand, ty: Type, span: Span) -> Checked<Value> {

@@ -1,6 +1,10 @@
 //! The checker's state, and how it records problems and keeps within its limits.
 
+use std::rc::Rc;
+
 use foldhash::{HashMap, HashSet};
+
+use super::stored::StoredList;
 
 use super::declare::{Global, Kinded};
 use super::index::Index;
@@ -34,8 +38,9 @@ pub struct Checker<'a> {
     pub groups: Vec<(Name<'a>, &'a [Name<'a>], Progress<Kinded>)>,
     pub params: Vec<(Name<'a>, &'a ast::Expr<'a>, Progress<ParamId>)>,
     pub vars: Vec<&'a ast::Var<'a>>,
-    /// For each var, the types of its indexes and of its value.
-    pub var_types: Vec<Checked<(Vec<Type>, Type)>>,
+    pub var_types: Vec<Checked<VarType>>,
+    /// How many ids fields have taken.
+    pub field_ids: usize,
     pub fields: HashMap<(KindId, &'a str), FieldInfo>,
     pub defs: Vec<(&'a ast::Routine<'a, ast::Expr<'a>>, Progress<()>)>,
     pub routines: Vec<(&'a ast::Routine<'a, ast::Block<'a>>, Progress<()>)>,
@@ -63,7 +68,15 @@ pub enum Progress<T> {
     Done(Checked<T>),
 }
 
+#[derive(Clone)]
+pub struct VarType {
+    pub indexes: Vec<Type>,
+    pub ty: Type,
+    pub list: Option<Rc<StoredList>>,
+}
+
 pub struct FieldInfo {
+    pub list: Option<Rc<StoredList>>,
     pub id: FieldId,
     /// Its place among its kind's fields.
     pub index: usize,

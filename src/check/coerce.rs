@@ -1,11 +1,13 @@
 //! Makes an operand fit the type that its place needs.
 
 use super::Checked;
+use super::build::{choose, within};
 use super::checker::Checker;
 use super::declare::sorted;
 use super::problem::{ProblemKind, Sort};
-use super::value::{Operand, Value, list_of, listed, node, unary};
-use crate::ir::{Expr, ExprKind, Fold, Local, Selection, Text, Type, Unary};
+use super::value::{Operand, Value, constants, list_of, listed, node, unary};
+use crate::diagnostic::Span;
+use crate::ir::{Expr, ExprKind, Fold, Scalar, Text, Type, Unary};
 use crate::syntax::ast;
 
 impl<'a> Checker<'a> {
@@ -28,9 +30,16 @@ impl<'a> Checker<'a> {
     }
 
     pub fn coerce(&mut self, operand: Operand, wanted: &Type) -> Checked<Expr> {
-        let fits =
-            |found: &Type| found == wanted.member() || is_piece(found) && is_piece(wanted.member());
+        let fits = |found: &Type| union(found, wanted.member()).is_some();
         match wanted {
+            Type::List(member)
+                if member.is_list()
+                    && let ExprKind::List(lists) = operand.expr.kind =>
+            {
+                let lists =
+                    self.each(lists, |checker, list| checker.coerce(list.into(), member))?;
+                Ok(node(ExprKind::List(lists), wanted.clone(), operand.span))
+            }
             Type::List(_) if operand.is_empty_list() => {
                 Ok(Expr { ty: wanted.clone(), ..operand.expr })
             }
@@ -55,21 +64,10 @@ impl<'a> Checker<'a> {
         if operand.is_piece() {
             unary(Unary::Cell, operand.expr, Type::Cell, span).into()
         } else if operand.is_footprint {
-            node(self.fold_whole(Fold::First, operand.expr), Type::Cell, span).into()
+            Expr { span, ..self.whole(Fold::First, operand.expr) }.into()
         } else {
             operand
         }
-    }
-
-    /// A fold with no term over all of a list.
-    pub fn fold_whole(&mut self, fold: Fold, list: Expr) -> ExprKind {
-        let selection = Selection {
-            id: self.next_selection(),
-            local: Local(self.frame.next_slot),
-            list,
-            filter: None,
-        };
-        ExprKind::Fold(fold, Box::new(selection), None)
     }
 
     /// The cell of each piece, for a list whose members are written out.
@@ -114,9 +112,7 @@ impl<'a> Checker<'a> {
     pub fn as_text(&mut self, value: Value) -> Checked<Text> {
         match value {
             Value::Text(text, _) => Ok(text),
-            Value::Operand(operand) if operand.is_list() => {
-                self.fail(operand.span, ProblemKind::ListInText)
-            }
+
             Value::Operand(operand) if operand.is_footprint => {
                 Ok(Text::Value(self.one(operand).expr))
             }
@@ -127,24 +123,51 @@ impl<'a> Checker<'a> {
     pub fn as_operand(&mut self, value: Value) -> Checked<Operand> {
         match value {
             Value::Operand(operand) => Ok(operand),
-            Value::Text(_, span) => self.fail(span, ProblemKind::TextAsValue),
+            Value::Text(text, span) => Ok(Operand { span, ..self.characters(text, span)?.into() }),
         }
+    }
+
+    fn characters(&mut self, text: Text, span: Span) -> Checked<Expr> {
+        Ok(match text {
+            Text::Literal(text) => {
+                self.grow(text.len(), span)?;
+                constants(text.chars().map(|letter| Scalar(letter as i64, 0)), Type::Char, span)
+            }
+            Text::Value(text) if text.ty == list_of(Type::Char) => text,
+            Text::If(test, then, otherwise) => {
+                choose(test, self.characters(*then, span)?, self.characters(*otherwise, span)?)
+            }
+            Text::Let(local, value, body) => {
+                within(vec![(local, value)], self.characters(*body, span)?)
+            }
+            _ => return self.fail(span, ProblemKind::TextAsValue),
+        })
     }
 
     /// The one type that fits the operands or, where they are lists, their members. Pieces give
     /// way to cells.
     pub fn common_member(&mut self, operands: &[Operand]) -> Checked<Type> {
-        let mut typed = operands.iter().filter(|operand| !operand.is_empty_list());
-        let Some(first) = typed.next() else { return Ok(Type::Number) };
-        let mut common = first.ty().member().clone();
-        for operand in typed {
-            common = match (common, operand.ty().member()) {
-                (Type::Piece(mut kinds), Type::Piece(more)) => {
-                    kinds.extend(more);
-                    Type::Piece(kinds)
-                }
-                (Type::Piece(_), Type::Cell) | (Type::Cell, Type::Piece(_)) => Type::Cell,
-                (common, other) if common == *other => common,
+        let typed: Vec<_> = operands.iter().filter(|operand| !operand.is_empty_list()).collect();
+        self.common_type(typed, |operand| operand.ty().member())
+    }
+
+    /// The same, for some part of each operand's type. `[]` gives way to any list.
+    pub fn common_type<'o>(
+        &mut self,
+        operands: impl IntoIterator<Item = &'o Operand>,
+        part: fn(&Operand) -> &Type,
+    ) -> Checked<Type> {
+        let (mut open, typed): (Vec<_>, Vec<_>) =
+            operands.into_iter().partition(|operand| holds_nothing(&operand.expr));
+        let Some(first) = typed.first().or(open.first()).copied() else { return Ok(Type::Number) };
+        open.retain(|operand| {
+            typed.is_empty() || !part(first).is_list() || !part(operand).is_list()
+        });
+        let mut common = part(first).clone();
+        for operand in typed.into_iter().chain(open) {
+            common = match (union(&common, part(operand)), &common, part(operand)) {
+                (Some(both), ..) => both,
+                (_, Type::Piece(_), Type::Cell) | (_, Type::Cell, Type::Piece(_)) => Type::Cell,
                 _ => {
                     let found = self.sort_of(operand);
                     let first = (first.span, self.sort_of(first));
@@ -152,10 +175,7 @@ impl<'a> Checker<'a> {
                 }
             };
         }
-        Ok(match common {
-            Type::Piece(kinds) => Type::Piece(sorted(kinds)),
-            other => other,
-        })
+        Ok(common)
     }
 
     pub fn mismatch<T>(&mut self, operand: &Operand, wanted: Sort<'a>) -> Checked<T> {
@@ -174,6 +194,7 @@ impl<'a> Checker<'a> {
         match ty {
             Type::Number => Sort::Number,
             Type::Bool => Sort::Bool,
+            Type::Char => Sort::Char,
             Type::Enum(id) => Sort::Enum(self.enum_names[id.0]),
             Type::Vector => Sort::Vector,
             Type::Cell => Sort::Cell,
@@ -183,6 +204,18 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn is_piece(ty: &Type) -> bool {
-    matches!(ty, Type::Piece(_))
+/// The type that holds two which differ at most in the kinds of their pieces.
+pub fn union(one: &Type, other: &Type) -> Option<Type> {
+    match (one, other) {
+        (Type::Piece(kinds), Type::Piece(more)) => {
+            Some(Type::Piece(sorted([&kinds[..], more].concat())))
+        }
+        (Type::List(one), Type::List(other)) => union(one, other).map(list_of),
+        _ => (one == other).then(|| one.clone()),
+    }
+}
+
+/// Whether it is `[]`, or a list of such lists, and so says little about its type.
+fn holds_nothing(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::List(members) if members.iter().all(holds_nothing))
 }

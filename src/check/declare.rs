@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use super::checker::{Checker, Progress};
-use super::problem::{Limit, ProblemKind, Role};
+use super::problem::{Limit, Misuse, ProblemKind, Role};
 use super::{Checked, MAX_KINDS, Reported};
 use crate::diagnostic::Span;
 use crate::ir::{Enum, EnumId, KindId, Kinds, PieceKind, TileId, TileKind, Tiles, VarId};
@@ -41,6 +41,9 @@ impl<'a> Checker<'a> {
     pub fn declare(&mut self) {
         for decl in self.decls {
             self.declare_one(&decl.kind);
+            if let DeclKind::Use { .. } = decl.kind {
+                self.report(decl.span, ProblemKind::Misuse(Misuse::UnreadUse));
+            }
             if self.rules.tiles.len() + self.rules.kinds.len() > MAX_KINDS {
                 let _ = self.give_up::<()>(decl.span, Limit::Kinds);
             }
@@ -54,6 +57,7 @@ impl<'a> Checker<'a> {
     }
 
     fn declare_one(&mut self, decl: &'a DeclKind<'a>) {
+        self.rules.lattice = super::board::lattice_of(decl).unwrap_or(self.rules.lattice);
         match decl {
             DeclKind::Title(title) => self.rules.title = Some(title.clone()),
             DeclKind::ThinWalls => self.rules.thin_walls = true,
@@ -124,13 +128,7 @@ impl<'a> Checker<'a> {
     fn refuse_repeats(&mut self) {
         let mut seen: Vec<(&str, Span)> = Vec::new();
         for decl in self.decls {
-            let keyword = match decl.kind {
-                DeclKind::Title(_) => "puzzle",
-                DeclKind::Limit { .. } => "limit",
-                DeclKind::Input { .. } => "input",
-                DeclKind::Output { .. } => "output",
-                _ => continue,
-            };
+            let Some(keyword) = only_one(&decl.kind) else { continue };
             match seen.iter().find(|(other, _)| *other == keyword) {
                 Some(&(_, first)) => {
                     self.report(decl.span, ProblemKind::OnlyOne { keyword, first });
@@ -208,6 +206,19 @@ impl<'a> Checker<'a> {
     }
 }
 
+/// What a declaration is called, if a spec has only one like it.
+pub fn only_one(decl: &DeclKind) -> Option<&'static str> {
+    Some(match decl {
+        DeclKind::Title(_) => "puzzle",
+        DeclKind::Limit { .. } => "limit",
+        DeclKind::Input { .. } => "input",
+        DeclKind::Output { .. } => "output",
+        DeclKind::Sides(_) => "board ROWS by COLS",
+        DeclKind::Goal(_) => "board goal",
+        _ => return None,
+    })
+}
+
 /// In order, and without repeats.
 pub fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items.sort();
@@ -223,6 +234,7 @@ fn bare_kind(piece: &ast::PieceDecl) -> PieceKind {
         single: piece.single,
         ghost: piece.ghost,
         shaped: piece.shaped,
+        placeless: false,
         at: None,
         up_to: None,
         fields: Vec::new(),

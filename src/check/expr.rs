@@ -1,6 +1,8 @@
 //! Checks expressions.
 
+use super::build::fold_of;
 use super::checker::Checker;
+use super::function::Clause;
 use super::problem::{Forbidden, ProblemKind, Sort, Warning};
 use super::value::{Operand, Value, binary, constant, covered, list_of, node, unary};
 use super::{Checked, Reported};
@@ -20,7 +22,8 @@ impl<'a> Checker<'a> {
     }
 
     pub fn value(&mut self, expr: &'a ast::Expr<'a>) -> Checked<Value> {
-        let value = self.deeper(1, expr.span, |checker| checker.value_here(expr))?;
+        let value = self
+            .deeper(1, expr.span, |checker| checker.afresh(|checker| checker.value_here(expr)))?;
         let copied = match &value {
             Value::Operand(operand) => operand.ty().kinds().len(),
             Value::Text(Text::Literal(text), _) => text.len(),
@@ -36,6 +39,8 @@ impl<'a> Checker<'a> {
         let checked = match &expr.kind {
             Written::Number(number) => constant(Scalar(*number, 0), Type::Number, span),
             Written::Bool(truth) => constant(Scalar(i64::from(*truth), 0), Type::Bool, span),
+            Written::Char(letter) => constant(Scalar(*letter as i64, 0), Type::Char, span),
+            Written::MatchesGoal => self.matches_goal(span)?,
             Written::Text(parts) => return Ok(Value::Text(self.string(parts, span)?, span)),
             Written::Name(name) => return self.named(*name),
             Written::Call(name, arguments) => return self.call(*name, arguments, span),
@@ -43,9 +48,12 @@ impl<'a> Checker<'a> {
                 let (row, col) = (self.number(&parts[0]), self.number(&parts[1]));
                 binary(Binary::Pair, row?, col?, Type::Vector, span)
             }
-            Written::List(members) => self.written_list(members, span)?,
+            Written::List(members) => self.bracketed(members, span)?,
             Written::Property(base, name) => return self.property(base, *name, span),
-            Written::Index(base, index) => self.index(expr, base, index)?,
+            Written::Index(base, index) => match self.var_entry(expr) {
+                Some(entry) => self.read(entry?),
+                None => self.index(base, index, span)?,
+            },
             Written::Not(operand) => unary(Unary::Not, self.condition(operand)?, Type::Bool, span),
             Written::Negative(operand) => self.negative(operand, span)?,
             Written::IsGone(operand) => self.is_gone(operand, span)?,
@@ -54,8 +62,8 @@ impl<'a> Checker<'a> {
                 return self
                     .deeper(arms.len() - 1, span, |checker| checker.choice(arms, otherwise, span));
             }
-            Written::All(over, term) => self.fold(Fold::All, over, term, span)?,
-            Written::Any(over, term) => self.fold(Fold::Any, over, term, span)?,
+            Written::All(over, term) => self.quantified(Fold::All, over, term, span)?,
+            Written::Any(over, term) => self.quantified(Fold::Any, over, term, span)?,
             Written::AllOn(sides) => self.scoped(|checker| checker.all_on(sides, span))?,
             Written::Was(operand) => return self.was(operand, span).map(Value::Operand),
         };
@@ -74,31 +82,6 @@ impl<'a> Checker<'a> {
             _ => None,
         });
         Ok(literals.collect::<Option<String>>().map_or(Text::Join(parts), Text::Literal))
-    }
-
-    fn written_list(&mut self, members: &'a [ast::Expr<'a>], span: Span) -> Checked<Expr> {
-        let members = self.each(members, |checker, member| match checker.operand(member)? {
-            list if list.is_list() => checker.fail(list.span, ProblemKind::ListOfLists),
-            member => Ok(member),
-        })?;
-        let ty = self.common_member(&members)?;
-        let members = self.each(members, |checker, member| checker.coerce(member, &ty))?;
-        Ok(node(ExprKind::List(members), list_of(ty), span))
-    }
-
-    fn index(
-        &mut self,
-        whole: &'a ast::Expr<'a>,
-        base: &'a ast::Expr<'a>,
-        index: &'a ast::Expr<'a>,
-    ) -> Checked<Expr> {
-        if let Some(entry) = self.var_entry(whole) {
-            return entry;
-        }
-        let (list, index) = (self.list(base), self.number(index));
-        let list = list?;
-        let ty = list.ty.member().clone();
-        Ok(binary(Binary::Index, list, index?, ty, whole.span))
     }
 
     fn negative(&mut self, operand: &'a ast::Expr<'a>, span: Span) -> Checked<Expr> {
@@ -155,6 +138,15 @@ impl<'a> Checker<'a> {
         filter: Option<&'a ast::Expr<'a>>,
     ) -> Checked<Selection> {
         let list = self.list(list);
+        self.selection_of(name, list, filter)
+    }
+
+    pub fn selection_of(
+        &mut self,
+        name: Name<'a>,
+        list: Checked<Expr>,
+        filter: Option<&'a ast::Expr<'a>>,
+    ) -> Checked<Selection> {
         let slot = list.map(|list| (self.slot(list.ty.member().clone(), name.span), list));
         let member = slot.as_ref().map(|((_, member), _)| member.clone().into());
         self.bind(name, member.or(Err(Reported)));
@@ -167,17 +159,38 @@ impl<'a> Checker<'a> {
         self.selection(over.name, &over.list, over.filter.as_ref())
     }
 
-    /// A fold that has a term.
-    pub fn fold(
+    fn quantified(
         &mut self,
         fold: Fold,
-        over: &'a ast::Selection<'a>,
+        over: &'a [ast::Selection<'a>],
         term: &'a ast::Expr<'a>,
         span: Span,
     ) -> Checked<Expr> {
-        let ty = if matches!(fold, Fold::All | Fold::Any) { Type::Bool } else { Type::Number };
-        let (over, term) = self.scoped(|checker| (checker.select(over), checker.typed(term, &ty)));
-        Ok(node(ExprKind::Fold(fold, Box::new(over?), Some(Box::new(term?))), ty, span))
+        let clauses: Vec<_> = over.iter().map(Clause::from).collect();
+        self.nested_fold(fold, &clauses, span, &mut |checker| checker.condition(term))
+    }
+
+    /// A fold over each selection in turn, each within the last.
+    pub fn nested_fold(
+        &mut self,
+        fold: Fold,
+        clauses: &[Clause<'a>],
+        span: Span,
+        term: &mut dyn FnMut(&mut Self) -> Checked<Expr>,
+    ) -> Checked<Expr> {
+        let [Clause { name, list, filter }, rest @ ..] = clauses else { return term(self) };
+        let (over, term) = self.scoped(|checker| {
+            let over = checker.selection(*name, list, *filter);
+            (
+                over,
+                if rest.is_empty() {
+                    term(checker)
+                } else {
+                    checker.deeper(1, span, |checker| checker.nested_fold(fold, rest, span, term))
+                },
+            )
+        });
+        Ok(fold_of(fold, over?, term?, span))
     }
 
     fn all_on(&mut self, [kind, place]: &'a [ast::Expr<'a>; 2], span: Span) -> Checked<Expr> {
@@ -200,8 +213,13 @@ impl<'a> Checker<'a> {
         let operand = self.operand(operand);
         self.frame.was = None;
         let operand = operand?;
+        if !operand.has_pieces() && !operand.ty().kinds().is_empty() {
+            return self.mismatch(&operand, Sort::Pieces);
+        }
         let is_footprint = operand.is_footprint || operand.has_pieces();
-        if !operand.has_pieces() && matches!(operand.expr.kind, ExprKind::Local(_)) {
+        if !operand.has_pieces()
+            && matches!(operand.expr.kind, ExprKind::Local(_) | ExprKind::Temporary(_))
+        {
             self.warnings.push((span, Warning::WasOfName));
         }
         let before = covered(operand);

@@ -83,9 +83,9 @@ impl<'a> Checker<'a> {
                 None => self.note_declaration(global.span, "declared twice"),
             }
             if let Meaning::Var(var) = global.meaning
-                && let Ok((_, ty)) = self.var_types[var.0].clone()
+                && let Ok(var) = self.var_types[var.0].clone()
             {
-                self.note_type(global.span, &ty);
+                self.note_type(global.span, &var.ty);
             }
         }
         for ((KindId(kind), _), field) in std::mem::take(&mut self.fields) {

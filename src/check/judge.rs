@@ -3,10 +3,13 @@
 use super::Checked;
 use super::checker::Checker;
 use super::declare::Meaning;
-use super::problem::{InputProblem, ProblemKind, Role};
+use super::problem::{InputProblem, Misuse, ProblemKind, Role};
 use super::scope::{Context, Frame, Time};
 use crate::diagnostic::Span;
-use crate::ir::{Expect, ExprKind, Input, InputItem, LevelDecl, Node, Output, ParamId};
+use crate::ir::{
+    Datum, Expect, Expr, ExprKind, Input, InputItem, Lattice, LevelDecl, Node, Output, ParamId,
+    Type,
+};
 use crate::syntax::ast::{self, DeclKind, Name};
 
 impl<'a> Checker<'a> {
@@ -82,6 +85,9 @@ impl<'a> Checker<'a> {
 
     fn input_word(&mut self, name: Name<'a>) -> Checked<InputItem> {
         if let Some(param) = self.as_param(name)? {
+            if self.rules.params[param.0].default.ty != Type::Number {
+                return self.fail(name.span, ProblemKind::Misuse(Misuse::NotANumberParam));
+            }
             self.global(name.text);
             return Ok(InputItem::Param(param));
         }
@@ -149,6 +155,9 @@ impl<'a> Checker<'a> {
             name: level.name.clone(),
             rows: None,
             cols: None,
+            layers: None,
+            data: Vec::new(),
+            goal: level.goal,
             params: Vec::new(),
             expect: level.expect.map(|expect| match expect {
                 ast::Expect::Cost(cost) => Expect::Cost(cost),
@@ -157,16 +166,37 @@ impl<'a> Checker<'a> {
             picture: level.picture,
         };
         self.distinct(level.settings.iter().map(|(name, _)| *name));
-        self.each(&level.settings, |checker, &(name, number)| {
-            match (checker.as_param(name)?, name.text) {
-                (Some(param), _) => checked.params.push((param, number)),
-                (None, "rows") => checked.rows = Some(number),
-                (None, "cols") => checked.cols = Some(number),
-                (None, _) => return checker.unknown(name, Role::Setting),
+        self.each(&level.settings, |checker, (name, value)| {
+            let param = checker.as_param(*name)?;
+            let ty = param
+                .map_or(Type::Number, |param| checker.rules.params[param.0].default.ty.clone());
+            let given = checker.set_up("a level's param", |checker| checker.typed(value, &ty))?;
+            let Some(datum) = datum(&given) else {
+                return checker.fail(value.span, ProblemKind::Misuse(Misuse::NotADatum));
+            };
+            let number = given.constant().filter(|_| ty == Type::Number).map(|number| number.0);
+            match (param, number, name.text) {
+                (Some(param), Some(number), _) => checked.params.push((param, number)),
+                (Some(param), None, _) => checked.data.push((param, datum)),
+                (None, _, "rows") => checked.rows = number,
+                (None, _, "cols") => checked.cols = number,
+                (None, _, "layers") if checker.rules.lattice == Lattice::Layers => {
+                    checked.layers = number
+                }
+                (None, ..) => return checker.unknown(*name, Role::Setting),
             }
             Ok(())
         })?;
         Ok(checked)
+    }
+}
+
+fn datum(expr: &Expr) -> Option<Datum> {
+    match &expr.kind {
+        ExprKind::List(members) => {
+            members.iter().map(datum).collect::<Option<_>>().map(Datum::Many)
+        }
+        _ => expr.constant().map(Datum::One),
     }
 }
 

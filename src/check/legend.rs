@@ -237,13 +237,15 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Refuses pieces and `board` in a puzzle that has no board.
+    /// Refuses drawn pieces and `board` in a puzzle that has no board.
     fn require_ground(&mut self) {
         if !self.rules.tiles.is_empty() || !self.is_whole {
             return;
         }
-        let on_board = |decl: &&ast::Decl| {
-            matches!(decl.kind, DeclKind::Piece(_) | DeclKind::ThinWalls | DeclKind::OneLine(_))
+        let on_board = |decl: &&ast::Decl| match &decl.kind {
+            DeclKind::Piece(piece) => piece.single || !piece.symbols.is_empty(),
+            DeclKind::OneLine(_) | DeclKind::Sides(_) | DeclKind::Goal(_) => true,
+            other => super::board::lattice_of(other).is_some(),
         };
         if let Some(decl) = self.decls.iter().find(on_board) {
             self.report(decl.span, ProblemKind::NoBoard);

@@ -4,6 +4,8 @@
 //! checking goes on and one mistake yields one message.
 
 mod action;
+mod board;
+mod build;
 mod builtin;
 mod calls;
 mod checker;
@@ -11,18 +13,26 @@ mod coerce;
 mod declare;
 mod expr;
 mod function;
+mod goal;
 mod index;
 mod inline;
 mod judge;
 mod legend;
+mod list;
+mod motion;
 mod name;
 mod operator;
+mod place;
+mod placeless;
 mod play;
 mod problem;
 mod property;
 mod scope;
+mod spread;
 mod stmt;
 mod storage;
+mod stored;
+mod usage;
 mod value;
 mod warn;
 mod wording;
@@ -31,6 +41,7 @@ use std::sync::Arc;
 
 use checker::Checker;
 pub use index::Index;
+pub use usage::{Library, gather};
 
 use crate::diagnostic::{Diagnostic, Severity, Source, Span};
 use crate::ir::Rules;
@@ -73,19 +84,29 @@ fn check(source: &Arc<Source>, with_index: bool) -> Loaded {
     let text = syntax::fold_blank_lines(&source.text);
     let syntax::Parsed { decls, mistakes, doubtful, comments } =
         syntax::parse(&text, source.files.iter().map(|file| file.span));
+    let decls = usage::joined(decls, source);
     let mut checker = Checker::new(&decls, mistakes.is_empty(), doubtful);
     checker.index = with_index.then(|| Box::new(Index { comments, ..Index::default() }));
     checker.declare();
     let composites = checker.legend();
+    checker.board();
     let pictures_readable = checker.problems.is_empty() && checker.legend_is_whole();
     checker.storage(&composites);
+    checker.sides();
     checker.play();
     checker.judge();
     checker.leftovers();
+    checker.placeless();
     checker.warn();
     let index = checker.finish_index();
 
     let Checker { rules, mut problems, .. } = checker;
+    // A spec need not use all that it takes from another.
+    let is_used =
+        |span: Span| source.uses.iter().any(|&(_, file)| file == source.file_index(span.start));
+    problems.retain(|problem| {
+        !(matches!(problem.kind, problem::ProblemKind::Warning(_)) && is_used(problem.span))
+    });
     problems.sort_by_key(|problem| problem.span.start);
     let count = mistakes.len() + problems.len();
     let mistakes = mistakes.iter().map(|mistake| (mistake.span, mistake.diagnostic(source)));

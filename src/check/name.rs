@@ -1,8 +1,9 @@
 //! Resolves a name: first among the locals, then the declarations, then what is built in.
 
 use super::builtin::{self, BuiltIn};
-use super::checker::{Checker, Progress};
+use super::checker::{Checker, Progress, VarType};
 use super::declare::{Kinded, Meaning, sorted};
+use super::place::Place;
 use super::problem::{Forbidden, Lead, Problem, ProblemKind, Role, Thing};
 use super::value::{Operand, Value, constant, constants, list_of, node};
 use super::{Checked, Reported};
@@ -38,9 +39,13 @@ impl<'a> Checker<'a> {
             }
             Meaning::Member(id, place) => constant(Scalar(place, 0), Type::Enum(id), span),
             Meaning::Param(param) => {
-                node(ExprKind::Param(self.param(param, name)?), Type::Number, span)
+                let param = self.param(param, name)?;
+                self.param_value(param, span)
             }
-            Meaning::Var(var) => self.entry(var, name, &[], span)?,
+            Meaning::Var(var) => {
+                let entry = self.entry(var, name, &[], span)?;
+                self.read(entry)
+            }
             Meaning::Def(def) => return self.inline_def(def, name, &[], span),
             Meaning::Unclear => return Err(Reported),
         };
@@ -85,7 +90,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks an expression as a var with its indexes, if that is what it is.
-    pub fn var_entry(&mut self, expr: &'a ast::Expr<'a>) -> Option<Checked<Expr>> {
+    pub fn var_entry(&mut self, expr: &'a ast::Expr<'a>) -> Option<Checked<Place>> {
         let (mut base, mut indexes) = (expr, Vec::new());
         while let ast::ExprKind::Index(inner, index) = &base.kind {
             indexes.push(&**index);
@@ -95,6 +100,13 @@ impl<'a> Checker<'a> {
         let ast::ExprKind::Name(name) = base.kind else { return None };
         self.note_use(name);
         match (self.frame.scope.get(name.text).is_some(), self.global(name.text)?) {
+            // The further indexes are those of a stored list's members.
+            (false, Meaning::Var(var))
+                if indexes.len() > self.vars[var.0].indexes.len()
+                    && self.vars[var.0].domain.as_ref().is_some_and(|domain| domain.depth > 0) =>
+            {
+                None
+            }
             (false, Meaning::Var(var)) => Some(self.entry(var, name, &indexes, expr.span)),
             (false, Meaning::Unclear) => Some(Err(Reported)),
             _ => None,
@@ -107,17 +119,17 @@ impl<'a> Checker<'a> {
         name: Name<'a>,
         indexes: &[&'a ast::Expr<'a>],
         span: Span,
-    ) -> Checked<Expr> {
+    ) -> Checked<Place> {
         self.allow(Forbidden::Var, name.span)?;
         let declared = self.vars[var.0];
         if indexes.len() != declared.indexes.len() {
             let (wanted, name) = (declared.indexes.len(), declared.name);
             return self.fail(span, ProblemKind::IndexCount { name, wanted, found: indexes.len() });
         }
-        let (index_types, ty) = self.var_types[var.0].clone()?;
+        let VarType { indexes: index_types, ty, list } = self.var_types[var.0].clone()?;
         let indexes = indexes.iter().zip(&index_types);
         let indexes = self.each(indexes, |checker, (index, ty)| checker.typed(index, ty))?;
-        Ok(node(ExprKind::Var(var, indexes), ty, span))
+        Ok(Place::of(ExprKind::Var(var, indexes), ty, list, span))
     }
 
     /// Whether a local or a declaration has this name, and so hides anything built in.

@@ -1,5 +1,6 @@
 //! Checks binary operators.
 
+use super::build::{alone, nth, retyped};
 use super::checker::Checker;
 use super::problem::{Forbidden, ProblemKind, Sort};
 use super::value::{Operand, binary, covered, list_of, node, unary};
@@ -107,11 +108,26 @@ impl<'a> Checker<'a> {
             Operator::Ne => return self.equality(Binary::Ne, sides, span),
             Operator::In => return self.membership(sides, span),
             Operator::Add if sides.iter().all(is_listable) => return self.join(sides, span),
+            Operator::Sub if sides.iter().all(Operand::is_list) => {
+                let ty = list_of(self.common_member(&sides)?);
+                let [list, others] = sides.map(|side| self.coerce(side, &ty));
+                return Ok(self.without(retyped(list?, ty), others?));
+            }
+            Operator::BitAnd | Operator::BitOr | Operator::BitXor
+                if sides.iter().any(|side| *side.ty() == Type::Bool) =>
+            {
+                return self.wrong_sides(operator, &sides, span);
+            }
             Operator::Add | Operator::Sub | Operator::Mul => {
                 return self.arithmetic(operator, sides, span);
             }
             Operator::Div => (Binary::Div, Type::Number),
             Operator::Mod => (Binary::Mod, Type::Number),
+            Operator::BitAnd => (Binary::BitAnd, Type::Number),
+            Operator::BitOr => (Binary::BitOr, Type::Number),
+            Operator::BitXor => (Binary::BitXor, Type::Number),
+            Operator::Shl => (Binary::Shl, Type::Number),
+            Operator::Shr => (Binary::Shr, Type::Number),
             Operator::Lt => (Binary::Lt, Type::Bool),
             Operator::Le => (Binary::Le, Type::Bool),
             Operator::Gt => (Binary::Gt, Type::Bool),
@@ -122,7 +138,13 @@ impl<'a> Checker<'a> {
                 unreachable!("these operators check their own sides")
             }
         };
-        self.alike(operator, sides, &Type::Number, ty, span)
+        match sides[0].ty() {
+            Type::Char if operator == Binary::Range => {
+                self.alike(operator, sides, &Type::Char, list_of(Type::Char), span)
+            }
+            Type::Char if ty == Type::Bool => self.alike(operator, sides, &Type::Char, ty, span),
+            _ => self.alike(operator, sides, &Type::Number, ty, span),
+        }
     }
 
     /// Applies an operator whose sides have one type.
@@ -140,10 +162,17 @@ impl<'a> Checker<'a> {
     }
 
     fn equality(&mut self, operator: Binary, sides: [Operand; 2], span: Span) -> Checked<Expr> {
-        if let Some(list) = sides.iter().find(|side| side.is_list()) {
+        // A kind is hardly ever meant as a list in its order.
+        let is_refused = |side: &&Operand| {
+            side.is_list()
+                && (!sides.iter().all(Operand::is_list)
+                    || matches!(side.expr.kind, ExprKind::Tiles(_) | ExprKind::Pieces(_)))
+        };
+        if let Some(list) = sides.iter().find(is_refused) {
             return self.fail(list.span, ProblemKind::ListCompared(self.sort_of(list)));
         }
-        let ty = self.common_member(&sides)?;
+        let member = self.common_member(&sides)?;
+        let ty = if sides[0].is_list() { list_of(member) } else { member };
         self.alike(operator, sides, &ty, Type::Bool, span)
     }
 
@@ -153,7 +182,24 @@ impl<'a> Checker<'a> {
         self.alike(Binary::Join, sides, &ty, ty.clone(), span)
     }
 
-    fn membership(&mut self, [member, list]: [Operand; 2], span: Span) -> Checked<Expr> {
+    fn membership(&mut self, sides: [Operand; 2], span: Span) -> Checked<Expr> {
+        let [member, list] = self.member_and_list(sides, span)?;
+        Ok(binary(Binary::In, member, list, Type::Bool, span))
+    }
+
+    /// A value, and a list in which it may be sought.
+    pub fn member_and_list(
+        &mut self,
+        [member, list]: [Operand; 2],
+        span: Span,
+    ) -> Checked<[Expr; 2]> {
+        if member.is_list() && (list.is_empty_list() || list.ty().member().is_list()) {
+            let member = Operand { span: member.span, ..alone(member.expr).into() };
+            let sides = [list, member];
+            let ty = list_of(self.common_member(&sides)?);
+            let [list, member] = sides.map(|side| self.coerce(side, &ty));
+            return Ok([nth(member?, 0), list?]);
+        }
         if member.is_list() || (list.has_pieces() && member.ty().member() == &Type::Cell) {
             return self.wrong_sides(Operator::In, &[member, list], span);
         }
@@ -163,18 +209,18 @@ impl<'a> Checker<'a> {
         let sides = [list, member];
         let ty = self.common_member(&sides)?;
         let [list, member] = sides;
-        let member = self.coerce(member, &ty)?;
-        Ok(binary(Binary::In, member, self.coerce(list, &list_of(ty))?, Type::Bool, span))
+        Ok([self.coerce(member, &ty)?, self.coerce(list, &list_of(ty))?])
     }
 
     fn arithmetic(&mut self, operator: Operator, sides: [Operand; 2], span: Span) -> Checked<Expr> {
         use Operator::{Add, Mul, Sub};
-        use Type::{Cell, Number, Vector};
+        use Type::{Cell, Char, Number, Vector};
         let [left, right] = sides
             .each_ref()
             .map(|side| if side.is_piece() || side.is_footprint { &Cell } else { side.ty() });
         let ty = match (operator, left, right) {
-            (_, Number, Number) => Number,
+            (_, Number, Number) | (Sub, Char, Char) => Number,
+            (Add | Sub, Char, Number) => Char,
             (Add | Sub, Vector, Vector) | (Sub, Cell, Cell) => Vector,
             (Mul, Number, Vector) | (Mul, Vector, Number) => Vector,
             (Add | Sub, Cell, Vector) | (Add, Vector, Cell) => Cell,
@@ -186,15 +232,11 @@ impl<'a> Checker<'a> {
             _ => Binary::Mul,
         };
         let [left, right] = sides.map(|side| self.one(side).expr);
-        Ok(binary(operator, left, right, ty, span))
+        let result = binary(operator, left, right, ty, span);
+        Ok(if result.ty == Cell { self.wrapped(result) } else { result })
     }
 
-    fn wrong_sides(
-        &mut self,
-        operator: Operator,
-        sides: &[Operand; 2],
-        span: Span,
-    ) -> Checked<Expr> {
+    fn wrong_sides<T>( &mut self, operator: Operator, sides: &[Operand; 2], span: Span, ) -> Checked<T> {
         let sides = sides.each_ref().map(|side| (side.span, self.sort_of(side)));
         self.fail(span, ProblemKind::WrongSides { operator, sides })
     }

@@ -1,18 +1,19 @@
 //! Checks the declarations that say how the game is played.
 
+use super::build::{alone, fold_of};
 use super::checker::Checker;
-use super::problem::ProblemKind;
+use super::problem::{Misuse, ProblemKind};
 use super::scope::{Context, Frame, Time};
 use super::value::node;
 use super::{Checked, Reported};
 use crate::diagnostic::Span;
-use crate::ir::{ExprKind, Move, Reaction, Trigger, Type};
+use crate::ir::{ExprKind, Fold, Move, Reaction, Selection, Trigger, Type};
 use crate::syntax::ast::{self, DeclKind};
 
 impl<'a> Checker<'a> {
     pub fn play(&mut self) {
         for decl in self.decls {
-            let _ = self.scoped(|checker| checker.play_decl(decl));
+            let _ = self.apart(Frame::default(), |checker| checker.play_decl(decl));
         }
     }
 
@@ -53,10 +54,24 @@ impl<'a> Checker<'a> {
     }
 
     fn one_move(&mut self, play: &'a ast::Move<'a>) -> Checked<Move> {
-        self.distinct(play.selections.iter().map(|selection| selection.name));
+        self.distinct(play.selections.iter().map(|chosen| chosen.selection.name));
         // Each selection is a loop around the rest.
         self.deeper(play.selections.len(), play.name.span, |checker| {
-            let selections = checker.each(&play.selections, Self::select);
+            let (mut selections, mut hidden) = (Vec::new(), Vec::new());
+            let are_sound = checker.each(&play.selections, |checker, chosen| {
+                match &chosen.each {
+                    None => selections.push(checker.select(&chosen.selection)?),
+                    Some((key, keys)) => {
+                        hidden.push(selections.len());
+                        let both = checker.one_for_each(&chosen.selection, *key, keys);
+                        if both.is_err() {
+                            checker.bind(chosen.selection.name, Err(Reported));
+                        }
+                        selections.extend(both?);
+                    }
+                }
+                Ok(())
+            });
             let label = checker.maybe(play.label.as_ref(), Self::text);
             let cost = checker.maybe(play.cost.as_ref(), |checker, cost| {
                 checker.note_cost(cost.span);
@@ -64,8 +79,57 @@ impl<'a> Checker<'a> {
             });
             let body = checker.block(&play.body);
             let (name, span) = (play.name.text.to_owned(), play.name.span);
-            Ok(Move { name, span, selections: selections?, label: label?, cost: cost?, body })
+            Ok(Move {
+                name,
+                span,
+                selections: are_sound.map(|_| selections)?,
+                hidden,
+                label: label?,
+                cost: cost?,
+                body,
+            })
         })
+    }
+
+    /// `X[KEY] in LIST for KEY in KEYS`, as a selection that names the keys, and one of a list
+    /// that has a choice for each.
+    fn one_for_each(
+        &mut self,
+        each: &'a ast::Selection<'a>,
+        key: ast::Name<'a>,
+        keys: &'a ast::Selection<'a>,
+    ) -> Checked<[Selection; 2]> {
+        if key.text != keys.name.text {
+            return self.fail(key.span, ProblemKind::Misuse(Misuse::OtherKey));
+        }
+        self.note_reference(key, keys.name.span);
+        let kept = |checker: &mut Self, over: &'a ast::Selection<'a>| {
+            checker.scoped(|checker| {
+                let over = checker.select(over)?;
+                let member = node(
+                    ExprKind::Local(over.local),
+                    over.list.ty.member().clone(),
+                    over.list.span,
+                );
+                let span = over.list.span;
+                Ok(if over.filter.is_some() {
+                    fold_of(Fold::Collect, over, alone(member), span)
+                } else {
+                    over.list
+                })
+            })
+        };
+        let list = alone(kept(self, keys)?);
+        let (local, members) = self.slot(list.ty.member().clone(), list.span);
+        let named = Selection { id: self.next_selection(), local, list, filter: None };
+        let options = self.scoped(|checker| {
+            let over = checker.selection_of(keys.name, Ok(members.clone()), None)?;
+            Ok(fold_of(Fold::Collect, over, alone(kept(checker, each)?), each.list.span))
+        })?;
+        let choices = self.product(options);
+        let chosen = self.selection_of(each.name, choices, None)?;
+        self.frame.keyed.push((chosen.local, members));
+        Ok([named, chosen])
     }
 
     fn reaction(&mut self, reaction: &'a ast::Reaction<'a>, span: Span) -> Checked<Reaction> {

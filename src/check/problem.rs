@@ -3,7 +3,7 @@
 use super::builtin::BuiltIn;
 use super::scope::Time;
 use crate::diagnostic::Span;
-use crate::ir::Symbol;
+use crate::ir::{Lattice, Symbol};
 use crate::syntax::ast::{Name, Operator};
 
 pub struct Problem<'a> {
@@ -16,6 +16,7 @@ pub struct Problem<'a> {
 pub enum ProblemKind<'a> {
     Warning(Warning),
     TooMuch(Limit),
+    Misuse(Misuse),
     Input(InputProblem),
     EmptySpec,
 
@@ -133,8 +134,6 @@ pub enum ProblemKind<'a> {
         piece: Span,
     },
     ListCompared(Sort<'a>),
-    ListOfLists,
-    ListInText,
     TextAsValue,
     TextAsArgument,
     AtNeedsKind,
@@ -175,8 +174,9 @@ impl ProblemKind<'_> {
                 | FieldNotShared { .. }
                 | FieldTypesDiffer { .. }
                 | ListCompared(_)
-                | ListOfLists
-                | ListInText
+                | Misuse(
+                    self::Misuse::NoOrder | self::Misuse::NoNeighbors | self::Misuse::OtherKind
+                )
                 | TextAsValue
                 | AtList
         )
@@ -199,6 +199,33 @@ pub enum Limit {
     Size,
     Glyphs,
     Kinds,
+}
+
+/// A form that is used where, or as, it cannot be.
+pub enum Misuse {
+    BracketedRange,
+    NoOrder,
+    NoNeighbors,
+    StrayClause,
+    NotASelection,
+    OtherKey,
+    StoredListForm,
+    StrayUpTo,
+    SharedList,
+    BoundedTemporary,
+    OtherKind,
+    NotADatum,
+    NotANumberParam,
+    TwoBoards { first: Span },
+    NotOnOneLine,
+    NoSpace,
+    ReservedGlyph(&'static str),
+    ShapedOnWrapping,
+    WrongBoard(Lattice),
+    CellWithoutLayer,
+    AddedNowhere,
+    Placeless { added: Span },
+    UnreadUse,
 }
 
 pub enum InputProblem {
@@ -270,6 +297,7 @@ pub enum Forbidden {
 #[derive(Clone, PartialEq, Eq)]
 pub enum Sort<'a> {
     Number,
+    Char,
     Bool,
     Enum(&'a str),
     Vector,

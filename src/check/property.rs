@@ -2,11 +2,12 @@
 
 use super::builtin::{self, BuiltIn, Kind};
 use super::checker::Checker;
-use super::problem::{Forbidden, ProblemKind};
-use super::value::{Operand, Value, node, unary};
+use super::place::Place;
+use super::problem::{Forbidden, Misuse, ProblemKind};
+use super::value::{Operand, Value, unary};
 use super::{Checked, Reported};
 use crate::diagnostic::Span;
-use crate::ir::{Expr, ExprKind, KindId, Type, Unary};
+use crate::ir::{ExprKind, KindId, Type, Unary};
 use crate::syntax::ast::{self, Name};
 
 impl<'a> Checker<'a> {
@@ -17,11 +18,24 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Value> {
         let base = self.operand(base)?;
-        if let Type::Piece(kinds) = base.ty()
-            && kinds.iter().any(|&kind| self.fields.contains_key(&(kind, name.text)))
-        {
-            return self.field(base, name, span).map(Value::from);
+        if !self.has_field(&base, name) {
+            return self.built_in_property(base, name, span);
         }
+        let field = self.field(base, name, span)?;
+        Ok(self.read(field).into())
+    }
+
+    pub fn has_field(&self, base: &Operand, name: Name<'a>) -> bool {
+        base.is_piece()
+            && base.ty().kinds().iter().any(|&kind| self.fields.contains_key(&(kind, name.text)))
+    }
+
+    pub fn built_in_property(
+        &mut self,
+        base: Operand,
+        name: Name<'a>,
+        span: Span,
+    ) -> Checked<Value> {
         let sort = self.sort_of(&base);
         match builtin::find(name.text, |built_in| built_in.is_property_of(&sort)) {
             Some(built_in @ BuiltIn { kind: Kind::Property(_, check), .. }) => {
@@ -50,7 +64,7 @@ impl<'a> Checker<'a> {
         values.all(|value| Some(value) == first) && !self.doubtful.contains("value")
     }
 
-    fn field(&mut self, piece: Operand, name: Name<'a>, span: Span) -> Checked<Expr> {
+    pub fn field(&mut self, piece: Operand, name: Name<'a>, span: Span) -> Checked<Place> {
         self.allow(Forbidden::Field, span)?;
         let mut shared = None;
         for &kind in piece.ty().kinds() {
@@ -69,7 +83,14 @@ impl<'a> Checker<'a> {
             }
         }
         let (id, ty, _) = shared.ok_or(Reported)?;
-        Ok(node(ExprKind::Field(Box::new(piece.expr), id), ty, span))
+        let list = match piece.ty().kinds() {
+            &[kind] => self.fields[&(kind, name.text)].list.clone(),
+            _ if ty.is_list() => {
+                return self.fail(name.span, ProblemKind::Misuse(Misuse::SharedList));
+            }
+            _ => None,
+        };
+        Ok(Place::of(ExprKind::Field(Box::new(piece.expr), id), ty, list, span))
     }
 
     fn no_property<T>(&mut self, base: &Operand, name: Name<'a>) -> Checked<T> {

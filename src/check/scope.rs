@@ -17,6 +17,10 @@ pub struct Frame<'a> {
     pub scope: Scope<'a>,
     /// The first slot that no name in scope has.
     pub next_slot: usize,
+    /// The first slot above all that the expression or statement at hand has taken.
+    pub used_slots: usize,
+    /// The move's arguments that hold one choice for each of some keys, with those keys.
+    pub keyed: Vec<(Local, Expr)>,
     /// The `was` that is being checked, if any.
     pub was: Option<Span>,
     /// The outermost use of a def or rule that is being inlined, if any.
@@ -32,6 +36,8 @@ pub enum Time {
     SetUp(&'static str),
     /// While a judge's case is read or its answer is printed, with no board at hand.
     Judge(&'static str),
+    /// Before a board is made.
+    Size,
     /// Never: this is a def or rule that nothing uses.
     Never,
 }
@@ -134,14 +140,29 @@ impl<'a> Checker<'a> {
     pub fn slot(&mut self, ty: Type, span: Span) -> (Local, Expr) {
         let local = Local(self.frame.next_slot);
         self.frame.next_slot += 1;
+        self.frame.used_slots = self.frame.used_slots.max(self.frame.next_slot);
         (local, node(ExprKind::Local(local), ty, span))
+    }
+
+    /// Makes the slots that are taken next such that nothing checked so far can overwrite them.
+    pub fn skip_used_slots(&mut self) {
+        self.frame.next_slot = self.frame.next_slot.max(self.frame.used_slots);
+    }
+
+    /// Checks something that will hold nothing that was checked before it.
+    pub fn afresh<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::take(&mut self.frame.used_slots);
+        let checked = check(self);
+        self.frame.used_slots = self.frame.used_slots.max(outer);
+        checked
     }
 
     /// Something that keeps the value that an operand has now. Unless the operand can never
     /// change, this is a new slot, and `lets` gets what must be stored in it.
     pub fn keep(&mut self, operand: Operand, lets: &mut Vec<(Local, Expr)>) -> Operand {
-        use ExprKind::{Const, Local, Param, Single};
-        let is_fixed = matches!(operand.expr.kind, Const(_) | Local(_) | Param(_) | Single(_));
+        use ExprKind::{Const, Data, Local, Param, Single};
+        let is_fixed =
+            matches!(operand.expr.kind, Const(_) | Local(_) | Param(_) | Data(_) | Single(_));
         if is_fixed || operand.is_empty_list() {
             return operand;
         }

@@ -1,5 +1,6 @@
 //! Checks blocks, and the statements that steer a turn.
 
+use super::build::block_of;
 use super::checker::Checker;
 use super::inline::Lets;
 use super::problem::{ProblemKind, Sort};
@@ -16,7 +17,9 @@ impl<'a> Checker<'a> {
         self.scoped(|checker| {
             let mut block = Block::new();
             for stmt in stmts {
-                let _ = checker.deeper(1, stmt.span, |checker| checker.stmt(stmt, &mut block));
+                let _ = checker.deeper(1, stmt.span, |checker| {
+                    checker.afresh(|checker| checker.stmt(stmt, &mut block))
+                });
             }
             block
         })
@@ -25,23 +28,27 @@ impl<'a> Checker<'a> {
     fn stmt(&mut self, stmt: &'a ast::Stmt<'a>, block: &mut Block) -> Checked<()> {
         let span = stmt.span;
         let kind = match &stmt.kind {
-            Written::Assign(target, operator, value) => {
+            Written::Assign(..)
+            | Written::Step { .. }
+            | Written::Put { .. }
+            | Written::Set { .. }
+            | Written::Turn { .. }
+            | Written::Cycle { .. } => {
                 let mut lets = Lets::new();
-                let kind = self
-                    .scoped(|checker| checker.assign(target, *operator, value, span, &mut lets))?;
+                let stmts = self.scoped(|checker| checker.compound(stmt, &mut lets))?;
                 push_lets(block, lets, span);
-                kind
+                block.extend(block_of(stmts, span));
+                return Ok(());
             }
-            Written::Step { piece, by, push } => self.step(*piece, by, push.as_ref())?,
+            Written::Temporary(var) => self.temporary(var)?,
             Written::Slide { pieces, by } => self.slide(*pieces, by)?,
             Written::Stop => match self.frame.scope.context {
                 Context::Reaction | Context::Unknown => StmtKind::Stop,
                 _ => return self.fail(span, ProblemKind::StrayStop),
             },
-            Written::Put { piece, at } => self.put(piece, at)?,
-            Written::Add { made, at } => self.add(made, at)?,
+            Written::Add { made, at } => self.add(made, at.as_ref())?,
             Written::Remove(pieces) => self.remove(pieces)?,
-            Written::Set { cell, tile, value } => self.set(cell, *tile, value.as_ref())?,
+
             Written::Let(name, value) => {
                 let mut lets = Lets::new();
                 let value = self.operand(value).map(|value| self.keep(value, &mut lets));
@@ -62,8 +69,8 @@ impl<'a> Checker<'a> {
                 block.extend(chain?);
                 return Ok(());
             }
-            Written::For(over, order, body) => {
-                self.scoped(|checker| checker.for_each(over, order.as_ref(), body))?
+            Written::For(loops, body) => {
+                self.scoped(|checker| checker.for_each(loops, body, span))?
             }
             Written::Repeat(count, body) => {
                 let (count, body) = (self.number(count), self.block(body));
@@ -87,6 +94,25 @@ impl<'a> Checker<'a> {
         };
         block.push(Stmt { kind, span });
         Ok(())
+    }
+
+    /// The statements that may become several, after `lets` that name their operands.
+    fn compound(&mut self, stmt: &'a ast::Stmt<'a>, lets: &mut Lets) -> Checked<Vec<StmtKind>> {
+        match &stmt.kind {
+            Written::Assign(target, operator, value) => {
+                self.assign(target, *operator, value, stmt.span, lets)
+            }
+            Written::Step { piece, by, push } => {
+                Ok(vec![self.step(*piece, by, push.as_ref(), lets)?])
+            }
+            Written::Put { piece, at } => self.put(piece, at, lets),
+            Written::Set { cell, tile, value } => {
+                Ok(vec![self.set(cell, *tile, value.as_ref(), lets)?])
+            }
+            Written::Turn { pieces, by, about } => self.turn(*pieces, by, about, lets),
+            Written::Cycle { members, by } => self.cycle(members, by.as_ref(), lets),
+            other => unreachable!("{other:?} is one statement"),
+        }
     }
 
     pub fn broken(&mut self, broken: &'a ast::Broken<'a>) {
@@ -115,10 +141,11 @@ impl<'a> Checker<'a> {
 
     fn for_each(
         &mut self,
-        over: &'a ast::Selection<'a>,
-        order: Option<&'a ast::Order<'a>>,
+        loops: &'a [(ast::Selection<'a>, Option<ast::Order<'a>>)],
         body: &'a [ast::Stmt<'a>],
+        span: Span,
     ) -> Checked<StmtKind> {
+        let (over, order) = &loops[0];
         let toward = match order {
             Some(ast::Order::Toward(vector)) => Some(self.typed(vector, &Type::Vector)),
             _ => None,
@@ -128,8 +155,13 @@ impl<'a> Checker<'a> {
             Some(ast::Order::By(key)) => Some(self.number(key).map(Order::By)),
             _ => toward.map(|vector| vector.map(Order::Toward)),
         };
-        let body = self.block(body);
-        let (selection, order) = (selection?, order.transpose()?);
+        let body = match &loops[1..] {
+            [] => Ok(self.block(body)),
+            inner => self
+                .deeper(1, span, |checker| checker.for_each(inner, body, span))
+                .map(|inner| block_of(vec![inner], span)),
+        };
+        let (selection, order, body) = (selection?, order.transpose()?, body?);
         let has_places = matches!(selection.list.ty.member(), Type::Cell | Type::Piece(_));
         if matches!(order, Some(Order::Toward(_))) && !has_places {
             let found = self.sort(&selection.list.ty);

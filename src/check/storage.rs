@@ -1,15 +1,20 @@
 //! Checks what is worked out as a level is set up: params, vars, fields and placements.
 
+use std::rc::Rc;
+
 use foldhash::HashMap;
 
-use super::checker::{Checker, FieldInfo, Progress};
+use super::checker::{Checker, FieldInfo, Progress, VarType};
 use super::legend::{Composite, hides_value};
-use super::problem::ProblemKind;
+use super::problem::{Misuse, ProblemKind};
 use super::scope::{Context, Frame, Time};
-use super::value::{constant, constants};
+use super::stored::StoredList;
+use super::value::{constant, constants, node};
 use super::{Checked, Reported};
 use crate::diagnostic::Span;
-use crate::ir::{Expr, Field, FieldId, KindId, Param, ParamId, Scalar, Type, Var};
+use crate::ir::{
+    Expr, ExprKind, Field, FieldId, KindId, Param, ParamId, Scalar, Shown, Type, Var, VarId,
+};
 use crate::syntax::ast::{self, Name};
 
 impl<'a> Checker<'a> {
@@ -22,14 +27,14 @@ impl<'a> Checker<'a> {
         for param in 0..self.params.len() {
             let _ = self.param(param, self.params[param].0);
         }
-        for var in self.vars.clone() {
-            let var = self.set_up("a var's list or first value", |checker| checker.var(var));
-            self.var_types.push(var.as_ref().or(Err(Reported)).map(|var| {
-                let indexes = var.indexes.iter().map(|list| list.ty.member().clone());
-                (indexes.collect(), var.list.ty.member().clone())
-            }));
-            self.rules.vars.extend(var);
+        let mut words = Vec::new();
+        for (id, var) in self.vars.clone().into_iter().enumerate() {
+            let ty = self.set_up("a var's list or first value", |checker| {
+                checker.var(VarId(id), var, &mut words)
+            });
+            self.var_types.push(ty);
         }
+        self.rules.vars.extend(words);
         for kind in (0..self.pieces.len()).map(KindId) {
             self.kind_fields(kind);
             self.placement(kind);
@@ -45,26 +50,51 @@ impl<'a> Checker<'a> {
             Progress::Busy => return self.fail(used_as.span, ProblemKind::Circular("param")),
             Progress::Waiting => self.params[index].2 = Progress::Busy,
         }
-        let default = self.set_up("a param's default", |checker| checker.number(default));
-        let id = ParamId(self.rules.params.len());
+        let default =
+            self.set_up("a param's default", |checker| match checker.operand(default)? {
+                pieces if !pieces.ty().kinds().is_empty() => {
+                    checker.fail(default.span, ProblemKind::StoredPieces)
+                }
+                value => Ok(value.expr),
+            });
+        let id = default.as_ref().map(|_| ParamId(self.rules.params.len())).or(Err(Reported));
         let default = default.unwrap_or_else(|_| placeholder(Type::Number, name.span));
         self.rules.params.push(Param { name: name.text.to_owned(), default });
-        self.params[index].2 = Progress::Done(Ok(id));
-        Ok(id)
+        self.params[index].2 = Progress::Done(id);
+        id
     }
 
-    fn var(&mut self, var: &'a ast::Var<'a>) -> Checked<Var> {
+    /// `words` gets the hidden vars of a stored list, which follow all that are declared.
+    fn var(&mut self, id: VarId, var: &'a ast::Var<'a>, words: &mut Vec<Var>) -> Checked<VarType> {
         let indexes = self.each(&var.indexes, Self::storable_list);
-        let list = self.domain(var.name, var.list.as_ref());
-        let ty = list.as_ref().map(|list| list.ty.member().clone()).or(Err(Reported));
-        let first = self.first_value(var.name, var.list.is_some(), &var.first, ty);
-        let (name, span) = (var.name.text.to_owned(), var.name.span);
-        Ok(Var { name, span, indexes: indexes?, list: list?, first: first? })
+        let holding = self.holding(var.name, var.domain.as_ref(), self.vars.len() + words.len());
+        let ty = holding.as_ref().map(Holding::ty).or(Err(Reported));
+        let first = self.first_value(var.name, var.domain.is_some(), &var.first, ty.clone());
+        let (indexes, holding, first, span) = (indexes?, holding?, first?, var.name.span);
+        let types: Vec<_> = indexes.iter().map(|list| list.ty.member().clone()).collect();
+        let shown = self.shown(&holding, &types, span, |indexes| ExprKind::Var(id, indexes));
+        let parts = holding.lists().into_iter().zip(self.parts(holding.list(), first)).zip(shown);
+        let mut parts = parts.map(|((list, first), shown)| Var {
+            name: var.name.text.to_owned(),
+            span,
+            indexes: indexes.clone(),
+            list,
+            first,
+            shown,
+        });
+        self.rules.vars.extend(parts.next());
+        words.extend(parts);
+        Ok(VarType { indexes: types, ty: ty?, list: holding.list().cloned() })
     }
 
-    fn storable_list(&mut self, list: &'a ast::Expr<'a>) -> Checked<Expr> {
+    pub fn storable_list(&mut self, list: &'a ast::Expr<'a>) -> Checked<Expr> {
         match self.operand(list)? {
-            pieces if pieces.has_pieces() => self.fail(list.span, ProblemKind::StoredPieces),
+            pieces if !pieces.ty().kinds().is_empty() => {
+                self.fail(list.span, ProblemKind::StoredPieces)
+            }
+            lists if lists.ty().member().is_list() => {
+                self.fail(list.span, ProblemKind::Misuse(Misuse::StoredListForm))
+            }
             number if *number.ty() == Type::Number => {
                 self.fail(list.span, ProblemKind::SizeForList)
             }
@@ -72,12 +102,49 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The values that a var or field may hold.
-    fn domain(&mut self, name: Name<'a>, list: Option<&'a ast::Expr<'a>>) -> Checked<Expr> {
-        match list {
-            Some(list) => self.storable_list(list),
-            None => Ok(constants([Scalar(0, 0), Scalar(1, 0)], Type::Bool, name.span)),
+    /// `first_id` is that of the next hidden var or field.
+    fn holding(
+        &mut self,
+        name: Name<'a>,
+        domain: Option<&'a ast::Domain<'a>>,
+        first_id: usize,
+    ) -> Checked<Holding> {
+        match domain {
+            None => {
+                Ok(Holding::One(constants([Scalar(0, 0), Scalar(1, 0)], Type::Bool, name.span)))
+            }
+            Some(domain) if domain.depth > 0 => {
+                self.stored_list(name, domain, first_id).map(Holding::Many)
+            }
+            Some(ast::Domain { most: Some(most), .. }) => {
+                self.fail(most.span, ProblemKind::Misuse(Misuse::StrayUpTo))
+            }
+            Some(domain) => self.storable_list(&domain.list).map(Holding::One),
         }
+    }
+
+    /// What each part of a var or a field holds for a value.
+    fn parts(&mut self, list: Option<&Rc<StoredList>>, value: Expr) -> Vec<Expr> {
+        match list {
+            Some(list) => self.packed(list, &value),
+            None => vec![value],
+        }
+    }
+
+    /// How each part is shown. `read` gives what reads the first, from its indexes or its piece.
+    fn shown(
+        &mut self,
+        holding: &Holding,
+        operands: &[Type],
+        span: Span,
+        read: impl FnOnce(Vec<Expr>) -> ExprKind,
+    ) -> Vec<Shown> {
+        let Some(list) = holding.list() else { return vec![Shown::Plain] };
+        let whole = self.apart(Frame::default(), |checker| {
+            let operands = operands.iter().map(|ty| checker.slot(ty.clone(), span).1).collect();
+            checker.unpacked(list, &node(read(operands), Type::Number, span))
+        });
+        [vec![Shown::As(whole)], vec![Shown::Hidden; list.words]].concat()
     }
 
     fn first_value(
@@ -102,30 +169,51 @@ impl<'a> Checker<'a> {
             for (index, field) in piece.fields.iter().enumerate() {
                 let next = FieldId(ids.len());
                 let id = *ids.entry(field.name.text).or_insert(next);
-                let info = FieldInfo { id, index, ty: Err(Reported), used: false };
+                let info = FieldInfo { id, index, ty: Err(Reported), used: false, list: None };
                 self.fields.insert((KindId(kind), field.name.text), info);
             }
         }
+        self.field_ids = ids.len();
     }
 
     fn kind_fields(&mut self, kind: KindId) {
         const WHAT: &str = "a field's list or first value";
-        for ast::Field { name, list, first } in &self.pieces[kind.0].fields {
-            let has_list = list.is_some();
-            let list = self.set_up(WHAT, |checker| checker.domain(*name, list.as_ref()));
-            let ty = list.as_ref().map(|list| list.ty.member().clone()).or(Err(Reported));
+        let mut words = Vec::new();
+        for ast::Field { name, domain, first } in &self.pieces[kind.0].fields {
+            let holding = self
+                .set_up(WHAT, |checker| checker.holding(*name, domain.as_ref(), checker.field_ids));
+            let ty = holding.as_ref().map(Holding::ty).or(Err(Reported));
+            let list = holding.as_ref().ok().and_then(Holding::list).cloned();
             let first = self.apart(Frame::new(Time::SetUp(WHAT), Context::FieldStart), |checker| {
                 checker.maybe(first.as_ref(), |checker, first| {
-                    checker.first_value(*name, has_list, first, ty.clone())
+                    let first = checker.first_value(*name, domain.is_some(), first, ty.clone())?;
+                    Ok(checker.parts(list.as_ref(), first))
                 })
             });
             let info = self.fields.get_mut(&(kind, name.text)).expect("every field has been named");
-            info.ty = if has_list || first.is_ok() { ty } else { Err(Reported) };
-            if let (Ok(list), Ok(first)) = (list, first) {
-                let field = Field { id: info.id, name: name.text.to_owned(), list, first };
-                self.rules.kinds[kind.0].fields.push(field);
-            }
+            (info.ty, info.list) =
+                (if domain.is_some() || first.is_ok() { ty } else { Err(Reported) }, list);
+            let (id, Ok(holding), Ok(firsts)) = (info.id, holding, first) else { continue };
+            let shown = self.shown(&holding, &[Type::Piece(vec![kind])], name.span, |mut piece| {
+                ExprKind::Field(Box::new(piece.remove(0)), id)
+            });
+            let (ids, mut firsts) = (
+                [id].into_iter().chain((self.field_ids..).map(FieldId)),
+                firsts.into_iter().flatten(),
+            );
+            self.field_ids += shown.len() - 1;
+            let parts = holding.lists().into_iter().zip(ids).zip(shown);
+            let mut parts = parts.map(|((list, id), shown)| Field {
+                id,
+                name: name.text.to_owned(),
+                list,
+                first: firsts.next(),
+                shown,
+            });
+            self.rules.kinds[kind.0].fields.extend(parts.next());
+            words.extend(parts);
         }
+        self.rules.kinds[kind.0].fields.extend(words);
     }
 
     /// Checks `at` and `up to`.
@@ -158,7 +246,7 @@ impl<'a> Checker<'a> {
         for glyph in 0..self.rules.glyphs.len() {
             let drawn = &self.rules.glyphs[glyph];
             let Some(piece) = drawn.pieces.first() else { continue };
-            let count = self.pieces[piece.kind.0].fields.len();
+            let count = self.field_count(piece.kind);
             if self.grow_by_copy(4 * count, drawn.span).is_ok() {
                 self.rules.glyphs[glyph].pieces[0].fields = vec![None; count];
             }
@@ -175,6 +263,11 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// With the hidden ones.
+    fn field_count(&self, kind: KindId) -> usize {
+        self.pieces[kind.0].fields.len().max(self.rules.kinds[kind.0].fields.len())
+    }
+
     /// For each field of a kind, what a `glyph` or an `add` gives it.
     pub fn given_fields(
         &mut self,
@@ -185,16 +278,23 @@ impl<'a> Checker<'a> {
         let piece = self.pieces[kind.0];
         self.grow(piece.fields.len(), span)?;
         self.distinct(givens.clone().map(|(name, _)| *name));
-        let mut fields = vec![None; piece.fields.len()];
+        let mut fields = vec![None; self.field_count(kind)];
         self.each(givens, |checker, (name, value)| {
             let value = checker.operand(value);
             let Some(field) = checker.fields.get(&(kind, name.text)) else {
                 let known = checker.field_names(kind);
                 return checker.fail(name.span, ProblemKind::NoField { kind: piece.name, known });
             };
-            let (index, ty) = (field.index, field.ty.clone());
+            let (index, ty, list) = (field.index, field.ty.clone(), field.list.clone());
             checker.note_reference(*name, piece.fields[index].name.span);
-            fields[index] = Some(checker.coerce(value?, &ty?)?);
+            let value = checker.coerce(value?, &ty?)?;
+            let mut parts = checker.parts(list.as_ref(), value).into_iter();
+            fields[index] = parts.next();
+            let all = checker.rules.kinds[kind.0].fields.iter().zip(&mut fields);
+            let words = all.skip_while(|(field, _)| {
+                list.as_ref().is_none_or(|list| field.id.0 != list.first_id)
+            });
+            words.zip(parts).for_each(|((_, given), part)| *given = Some(part));
             Ok(())
         })?;
         // Where the kind's own glyphs or its `at` need the field too, that has been reported.
@@ -204,6 +304,34 @@ impl<'a> Checker<'a> {
             Some(_) if is_reported => Err(Reported),
             Some((field, _)) => self.fail(span, ProblemKind::FieldNotGiven { field: field.name }),
             None => Ok(fields),
+        }
+    }
+}
+
+/// What a var or a field may hold.
+enum Holding {
+    /// One member of this list.
+    One(Expr),
+    Many(Rc<StoredList>),
+}
+
+impl Holding {
+    fn ty(&self) -> Type {
+        match self {
+            Self::One(list) => list.ty.member().clone(),
+            Self::Many(list) => list.values.ty.clone(),
+        }
+    }
+
+    fn list(&self) -> Option<&Rc<StoredList>> {
+        if let Self::Many(list) = self { Some(list) } else { None }
+    }
+
+    /// The values that each of its parts may hold.
+    fn lists(&self) -> Vec<Expr> {
+        match self {
+            Self::One(list) => vec![list.clone()],
+            Self::Many(list) => list.domains().collect(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::diagnostic::Span;
 use crate::ir::{Binary, Expr, ExprKind, Scalar, Text, Type, Unary};
 
-/// What an expression gives. Only a label or an output line may hold text.
+/// What an expression gives. Text becomes a list of characters where it is used as a value.
 #[derive(Clone)]
 pub enum Value {
     Operand(Operand),
@@ -54,6 +54,11 @@ impl Operand {
     /// Whether it is a list that cannot stand for one cell.
     pub fn is_list(&self) -> bool {
         matches!(self.ty(), Type::List(_)) && !self.is_footprint
+    }
+
+    /// Its type as a member of a list.
+    pub fn member_type(&self) -> &Type {
+        if self.is_footprint { &Type::Cell } else { self.ty() }
     }
 
     /// Whether it is `[]`, which fits a list of any type.

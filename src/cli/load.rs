@@ -59,7 +59,19 @@ pub fn spec(path: &Path) -> Result<Puzzle, Failure> {
             "keep large levels in a file of their own, and give it as `--levels FILE`",
         ));
     }
-    Ok(Puzzle::parse(&name, bytes)?)
+    Ok(Puzzle::parse_with(&name, bytes, read_used)?)
+}
+
+/// Reads a file that a spec uses.
+pub fn read_used(path: &Path) -> std::io::Result<Vec<u8>> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() || metadata.len() > MAX_SPEC_BYTES {
+        return Err(std::io::Error::other(format!(
+            "it is not a file of up to {} MiB",
+            MAX_SPEC_BYTES >> 20
+        )));
+    }
+    std::fs::read(path)
 }
 
 fn no_such_spec(typed: &str) -> Failure {

@@ -32,6 +32,8 @@ pub struct Source {
     pub text: String,
     /// In the order of the text. There is at least one.
     pub files: Vec<File>,
+    /// Each `use`, with the index of the file that it names.
+    pub uses: Vec<(Span, usize)>,
 }
 
 #[derive(Debug)]
@@ -45,7 +47,11 @@ pub struct File {
 impl Source {
     pub fn new(name: &str, text: String, first_line: usize) -> Self {
         let span = Span { start: 0, end: text.len() };
-        Self { text, files: vec![File { name: name.to_owned(), span, first_line }] }
+        Self {
+            text,
+            uses: Vec::new(),
+            files: vec![File { name: name.to_owned(), span, first_line }],
+        }
     }
 
     /// Adds a whole file. The spans of the earlier ones still hold.

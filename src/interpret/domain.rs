@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::list::List;
+use crate::geometry::Geometry;
 use crate::ir::Scalar;
 
 /// A list of up to this many values is searched, not hashed.
@@ -16,6 +17,8 @@ pub enum Domain {
         low: i64,
         high: i64,
     },
+    /// Every cell.
+    Board(Geometry),
     Listed {
         values: Vec<Scalar>,
         places: Option<HashMap<Scalar, u64>>,
@@ -28,7 +31,7 @@ impl Domain {
 
     pub(super) fn bytes(&self) -> u64 {
         match self {
-            Self::Range { .. } => 0,
+            Self::Range { .. } | Self::Board(_) => 0,
             Self::Listed { values, .. } => values.len() as u64 * Self::BYTES_PER_VALUE,
         }
     }
@@ -36,6 +39,9 @@ impl Domain {
     pub(super) fn of(list: &List, holds_pairs: bool) -> Self {
         if let (&List::Range(low, high), false) = (list, holds_pairs) {
             return Self::Range { low, high };
+        }
+        if let &List::Board(geometry) = list {
+            return Self::Board(geometry);
         }
         let follows = |(a, b): (Scalar, Scalar)| a.0.checked_add(1) == Some(b.0);
         if !holds_pairs && list.iter().zip(list.iter().skip(1)).all(follows) {
@@ -64,6 +70,7 @@ impl Domain {
     pub fn len(&self) -> u128 {
         match self {
             Self::Range { low, high } => List::Range(*low, *high).len(),
+            Self::Board(geometry) => geometry.len() as u128,
             Self::Listed { values, .. } => values.len() as u128,
         }
     }
@@ -73,6 +80,7 @@ impl Domain {
             Self::Range { low, high } => {
                 (*low..=*high).contains(&value.0).then(|| value.0.abs_diff(*low))
             }
+            Self::Board(geometry) => geometry.index(value).map(|index| index as u64),
             Self::Listed { places: Some(places), .. } => places.get(&value).copied(),
             Self::Listed { values, .. } => {
                 values.iter().position(|&other| other == value).map(|place| place as u64)
@@ -83,6 +91,7 @@ impl Domain {
     pub fn value(&self, place: u64) -> Scalar {
         match self {
             Self::Range { low, .. } => Scalar(low.wrapping_add_unsigned(place), 0),
+            Self::Board(geometry) => geometry.cell(place as usize),
             Self::Listed { values, .. } => values[place as usize],
         }
     }

@@ -1,11 +1,11 @@
 //! Works out expressions.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::fault::{FaultKind, MAX_LIST};
-use super::list::{List, leaps};
+use super::list::{Gathering, List, leaps};
 use super::place::CellSet;
 use super::{Abort, LARGE_BOARD, LONG_LIST, Machine, PieceState, Value, with_stack};
 use crate::diagnostic::Span;
@@ -37,10 +37,9 @@ impl Machine<'_> {
         let stage = self.game.stage;
         Ok(match &expr.kind {
             ExprKind::Const(value) => *value,
-            ExprKind::Local(local) => match self.local(*local) {
-                Value::One(value) => *value,
-                Value::Many(_) => unreachable!("the checker gave this local another type"),
-            },
+            ExprKind::Local(local) | ExprKind::Temporary(local) => self.local(*local).scalar(),
+            ExprKind::Data(param) => stage.data[param.0].scalar(),
+            ExprKind::Layers => i64::from(stage.geometry.layers).into(),
             ExprKind::Param(param) => stage.params[param.0].into(),
             ExprKind::Rows => (stage.geometry.rows as i64).into(),
             ExprKind::Cols => (stage.geometry.cols as i64).into(),
@@ -54,8 +53,8 @@ impl Machine<'_> {
         self.work.unwatched += 1;
         match &expr.kind {
             ExprKind::Var(var, indexes) => {
-                let entry = self.entry(*var, indexes)?;
-                Ok(self.game.stage.vars[var.0].domain.value(self.world().vars[entry]))
+                let (entry, setup) = (self.entry(*var, indexes)?, &self.game.stage.vars[var.0]);
+                Ok(setup.domain.value(setup.entries_in(self.world())[entry]))
             }
             ExprKind::Field(piece, field) => {
                 let index = self.piece(piece)?;
@@ -66,7 +65,7 @@ impl Machine<'_> {
             ExprKind::Unary(op, operand) => self.unary(*op, operand, expr.span),
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, expr.span),
             ExprKind::Fold(fold, selection, term) => {
-                self.fold(*fold, selection, term.as_deref(), expr.span)
+                Ok(self.fold(*fold, selection, term.as_deref(), expr.span)?.scalar())
             }
             _ => self.inner(expr, Self::scalar),
         }
@@ -89,6 +88,7 @@ impl Machine<'_> {
                 eval(self, body)
             }
             ExprKind::Was(operand) => self.in_past(|machine| eval(machine, operand)),
+            ExprKind::Trap(words) => Err(FaultKind::Trap(words.clone()).at(expr.span)),
             other => unreachable!("{other:?} does not have the type {:?}", expr.ty),
         }
     }
@@ -100,7 +100,7 @@ impl Machine<'_> {
         result
     }
 
-    /// The place in `World::vars` of a var or of a table's entry.
+    /// The place of an entry among its var's.
     pub(super) fn entry(&mut self, var: VarId, indexes: &[Expr]) -> Result<usize, Abort> {
         let (setup, declared) = (&self.game.stage.vars[var.0], &self.game.rules.vars[var.0]);
         let mut offset = 0;
@@ -114,13 +114,18 @@ impl Machine<'_> {
             };
             offset = offset * domain.len() as usize + place as usize;
         }
-        Ok(setup.first_entry + offset)
+        Ok(offset)
     }
 
     /// A piece as expressions see it: under `was`, one that this move added is a fault.
     pub(super) fn known(&self, index: usize, span: Span) -> Result<&PieceState, Abort> {
         let piece = self.world().pieces.get(index);
         piece.ok_or_else(|| FaultKind::AddedInThisMove { kind: self.kind_name(index) }.at(span))
+    }
+
+    /// A piece as expressions see it or, if this move added it, as it is now.
+    fn oldest(&self, index: usize) -> &PieceState {
+        self.world().pieces.get(index).unwrap_or(&self.now.world().pieces[index])
     }
 
     fn placed(&self, index: usize, span: Span) -> Result<(&PieceState, Scalar), Abort> {
@@ -156,16 +161,15 @@ impl Machine<'_> {
             Unary::Neg => Scalar(negate(first)?, negate(second)?),
             Unary::Abs => if first < 0 { negate(first)? } else { first }.into(),
             Unary::Sign => first.signum().into(),
+            Unary::Ones => i64::from(first.count_ones()).into(),
             Unary::Row => first.into(),
             Unary::Col => second.into(),
-            Unary::Cw | Unary::Ccw => stage
-                .geometry
-                .turned(value, op == Unary::Cw)
-                .ok_or_else(|| FaultKind::Overflow.at(span))?,
+            Unary::Cw => Scalar(second, negate(first)?),
+            Unary::Ccw => Scalar(negate(second)?, first),
             Unary::Cell => self.placed(piece, span)?.1,
-            Unary::Height => stage.extent(self.now.world().pieces[piece].shape).0.into(),
-            Unary::Width => stage.extent(self.now.world().pieces[piece].shape).1.into(),
-            Unary::PieceValue => self.now.world().pieces[piece].value.into(),
+            Unary::Height => stage.extent(self.oldest(piece).shape).0.into(),
+            Unary::Width => stage.extent(self.oldest(piece).shape).1.into(),
+            Unary::PieceValue => self.oldest(piece).value.into(),
             Unary::TileValue => {
                 let ground =
                     self.world().tiles[self.on_board(value, "`.value` of a cell", operand.span)?];
@@ -185,11 +189,9 @@ impl Machine<'_> {
         action: &'static str,
         span: Span,
     ) -> Result<usize, Abort> {
-        self.game
-            .stage
-            .geometry
-            .index(cell)
-            .ok_or_else(|| FaultKind::OffBoard { action, row: cell.0, col: cell.1 }.at(span))
+        self.game.stage.geometry.index(cell).ok_or_else(|| {
+            FaultKind::OffBoard { action, cell: self.describe(cell, &Type::Cell) }.at(span)
+        })
     }
 
     fn binary(
@@ -204,19 +206,25 @@ impl Machine<'_> {
             Binary::Or => (self.holds(left)? || self.holds(right)?).into(),
             Binary::On => self.share_a_cell(left, right)?.into(),
             Binary::In => {
-                let value = self.scalar(left)?;
-                self.list(right)?.contains(value).into()
+                let value = self.value(left)?;
+                self.find(right, |_| Ok(value))?.is_some().into()
             }
-            Binary::Index => {
-                let (list, index) = (self.list(left)?, self.number(right)?);
-                let member = u64::try_from(index).ok().and_then(|index| list.get(index));
-                member.ok_or_else(|| {
-                    FaultKind::NoSuchMember { index, len: list.len() }.at(right.span)
-                })?
+            Binary::Find => {
+                let index =
+                    self.find(left, |machine| machine.value(right))?.map_or(Ok(-1), i64::try_from);
+                index.map_err(|_| FaultKind::Overflow.at(span))?.into()
             }
+            Binary::Eq | Binary::Ne if left.ty.is_list() => {
+                ((self.list(left)? == self.list(right)?) == (op == Binary::Eq)).into()
+            }
+            Binary::Index => self.member(left, right)?.scalar(),
             Binary::Distance => {
                 let (from, to) = (self.scalar(left)?, self.scalar(right)?);
-                let distance = self.game.stage.geometry.distance(from, to);
+                let distance = from
+                    .0
+                    .abs_diff(to.0)
+                    .checked_add(from.1.abs_diff(to.1))
+                    .and_then(|sum| i64::try_from(sum).ok());
                 distance.ok_or_else(|| FaultKind::Overflow.at(span))?.into()
             }
             Binary::Blocked | Binary::Room => {
@@ -232,6 +240,9 @@ impl Machine<'_> {
                 if matches!(op, Binary::Div | Binary::Mod) && b.0 == 0 {
                     return Err(FaultKind::DivisionByZero.at(span));
                 }
+                if matches!(op, Binary::Shl | Binary::Shr) && !(0..64).contains(&b.0) {
+                    return Err(FaultKind::BadShift(b.0).at(right.span));
+                }
                 // A number times a vector is worked out as the vector times the number.
                 let (a, b) =
                     if op == Binary::Mul && right.ty == Type::Vector { (b, a) } else { (a, b) };
@@ -240,10 +251,30 @@ impl Machine<'_> {
         })
     }
 
+    fn find(
+        &mut self,
+        list: &Expr,
+        value: impl FnOnce(&mut Self) -> Result<Value, Abort>,
+    ) -> Result<Option<u64>, Abort> {
+        let (list, value) = (self.list(list)?, value(self)?);
+        if let List::Items(_) | List::Nested(_) = list {
+            self.spend(list.len() as usize)?;
+        }
+        Ok(list.find(&value))
+    }
+
+    fn member(&mut self, list: &Expr, index: &Expr) -> Result<Value, Abort> {
+        let (list, at) = (self.list(list)?, self.number(index)?);
+        let place = u64::try_from(at).ok().filter(|&place| u128::from(place) < list.len());
+        Ok(list.value(place.ok_or_else(|| {
+            FaultKind::NoSuchMember { index: at, len: list.len() }.at(index.span)
+        })?))
+    }
+
     /// Binds a selection's local to a member of its list, and tells whether the filter keeps it.
-    pub(super) fn admits(&mut self, selection: &Selection, member: Scalar) -> Result<bool, Abort> {
+    pub(super) fn admits(&mut self, selection: &Selection, member: Value) -> Result<bool, Abort> {
         self.count_look(selection.list.span)?;
-        self.bind(selection.local, Value::One(member));
+        self.bind(selection.local, member);
         selection.filter.as_ref().map_or(Ok(true), |filter| self.holds(filter))
     }
 
@@ -253,51 +284,67 @@ impl Machine<'_> {
         selection: &Selection,
         term: Option<&Expr>,
         span: Span,
-    ) -> Result<Scalar, Abort> {
-        let list = self.list(&selection.list)?;
-        let fit = |total: i128| {
-            i64::try_from(total).map(Scalar::from).map_err(|_| FaultKind::Overflow.at(span))
-        };
-        let nothing = |fold| FaultKind::OfNothing { fold }.at(span);
-        match (fold, &selection.filter) {
-            (Fold::Count, None) => return fit(list.len() as i128),
-            (Fold::Last, None) if list.len() > 0 => {
-                return list.get((list.len() - 1) as u64).ok_or_else(|| nothing("last"));
+    ) -> Result<Value, Abort> {
+        match (fold, term) {
+            (Fold::Collect, Some(term)) => {
+                return self.collect(selection, term, span).map(Value::Many);
+            }
+            (Fold::Order, Some(key)) => return self.sorted(selection, key, span).map(Value::Many),
+            (Fold::Accumulate(so_far), Some(term)) => {
+                return self.accumulate(so_far, selection, term);
             }
             _ => {}
         }
-        let (mut total, mut best) = (0, None::<Scalar>);
-        for member in list.iter() {
+        let list = self.list(&selection.list)?;
+        let fit = |total: i128| {
+            i64::try_from(total)
+                .map(|total| Value::One(total.into()))
+                .map_err(|_| FaultKind::Overflow.at(span))
+        };
+        match (fold, &selection.filter) {
+            (Fold::Count, None) => return fit(list.len() as i128),
+            (Fold::Last, None) if list.len() > 0 => return Ok(list.value((list.len() - 1) as u64)),
+            _ => {}
+        }
+        let (mut total, mut best, mut last) = (0, None::<i64>, None);
+        for (index, member) in (0..).zip(list.values()) {
             if !self.admits(selection, member)? {
                 continue;
             }
-            let value = term.map_or(Ok(member), |term| self.scalar(term))?;
+            let value = term.map_or(Ok(1), |term| self.number(term))?;
+            (total, last) = (total + i128::from(value), Some(index));
             match fold {
-                Fold::All if value.0 == 0 => return Ok(false.into()),
-                Fold::Any if value.0 != 0 => return Ok(true.into()),
-                Fold::All | Fold::Any => {}
-                Fold::First => return Ok(member),
-                Fold::Count => total += 1,
-                Fold::Sum => total += i128::from(value.0),
-                Fold::Last => best = Some(member),
+                Fold::All | Fold::Any if (value != 0) == (fold == Fold::Any) => {
+                    return fit(value.into());
+                }
+                Fold::First => break,
                 Fold::Min => best = Some(best.map_or(value, |best| best.min(value))),
                 Fold::Max => best = Some(best.map_or(value, |best| best.max(value))),
+                _ => {}
             }
         }
+        let nothing = |fold| FaultKind::OfNothing { fold }.at(span);
         match fold {
-            Fold::All | Fold::Any => Ok((fold == Fold::All).into()),
-            Fold::Count | Fold::Sum => fit(total),
-            Fold::First => Err(nothing("first")),
-            Fold::Last => best.ok_or_else(|| nothing("last")),
-            Fold::Min => best.ok_or_else(|| nothing("min")),
-            Fold::Max => best.ok_or_else(|| nothing("max")),
+            Fold::All | Fold::Any => fit((fold == Fold::All).into()),
+            Fold::First => Ok(list.value(last.ok_or_else(|| nothing("first"))?)),
+            Fold::Last => Ok(list.value(last.ok_or_else(|| nothing("last"))?)),
+            Fold::Min => fit(best.ok_or_else(|| nothing("min"))?.into()),
+            Fold::Max => fit(best.ok_or_else(|| nothing("max"))?.into()),
+            _ => fit(total),
         }
     }
 
     pub(super) fn list(&mut self, expr: &Expr) -> Result<List, Abort> {
+        match &expr.kind {
+            ExprKind::Local(local) | ExprKind::Temporary(local) => {
+                return Ok(self.local(*local).clone().list());
+            }
+            ExprKind::Data(param) => return Ok(self.game.stage.data[param.0].clone().list()),
+            _ => {}
+        }
         let list = with_stack(|| self.compound_list(expr))?;
         if let List::Items(items) = &list {
-            if items.len() >= LONG_LIST && Rc::strong_count(items) == 1 {
+            if items.len() >= LONG_LIST && Arc::strong_count(items) == 1 {
                 self.long_lists.push(items.clone());
             }
             self.spend(items.len())?;
@@ -308,10 +355,14 @@ impl Machine<'_> {
     fn compound_list(&mut self, expr: &Expr) -> Result<List, Abort> {
         let stage = self.game.stage;
         Ok(match &expr.kind {
-            ExprKind::Local(local) => match self.local(*local) {
-                Value::Many(list) => list.clone(),
-                Value::One(_) => unreachable!("the checker gave this local another type"),
-            },
+            ExprKind::Fold(fold, selection, term) => {
+                self.fold(*fold, selection, term.as_deref(), expr.span)?.list()
+            }
+            ExprKind::Spread(spread) => self.spread(spread, expr.span)?,
+            ExprKind::Binary(Binary::Index, list, index) => self.member(list, index)?.list(),
+            ExprKind::List(lists) if expr.ty.member().is_list() => {
+                lists.iter().map(|list| self.value(list)).collect::<Result<_, _>>()?
+            }
             ExprKind::List(items) => {
                 items.iter().map(|item| self.scalar(item)).collect::<Result<_, _>>()?
             }
@@ -353,9 +404,7 @@ impl Machine<'_> {
             }
             ExprKind::Unary(Unary::Neighbors, cell) => {
                 let cell = self.scalar(cell)?;
-                let steps = stage.geometry.steps_to_neighbors().iter();
-                let open = steps.filter(|&&by| !stage.has_wall(cell, by));
-                open.filter_map(|&by| stage.geometry.step(cell, by)).collect()
+                stage.neighbors(cell).collect()
             }
             ExprKind::Binary(Binary::Range, low, high) => {
                 List::Range(self.number(low)?, self.number(high)?)
@@ -366,7 +415,9 @@ impl Machine<'_> {
                     return Err(FaultKind::ListTooLong.at(expr.span));
                 }
                 self.afford::<Scalar>(2 * (left.len() + right.len()) as usize)?;
-                left.iter().chain(right.iter()).collect()
+                let mut all = Gathering::default();
+                left.values().chain(right.values()).for_each(|value| all.push(value));
+                all.finish()
             }
             ExprKind::Binary(Binary::Leaps, a, b) => {
                 let vectors = leaps(self.number(a)?, self.number(b)?);

@@ -1,12 +1,12 @@
 //! Runs statements.
 
 use super::fault::{BLOCKS_PER_REACTION, FaultKind, MAX_NESTING};
-use super::{Abort, Domain, Ground, Machine, PieceState, Value, World, with_stack};
+use super::{Abort, Domain, Ground, List, Machine, PieceState, World, with_stack};
 use crate::diagnostic::Span;
-use crate::ir::{Expr, KindId, Order, Reaction, Scalar, Selection, Stmt, StmtKind, Type};
+use crate::ir::{Expr, Glyph, KindId, Order, Reaction, Scalar, Selection, Stmt, StmtKind, Type};
 
-/// A member of a `for`, after the key that orders it.
-pub(super) type LoopMember = (i128, Scalar);
+/// The index of a member of a `for`, after the key that orders it.
+pub(super) type LoopMember = (i128, u64);
 
 impl Machine<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) -> Result<(), Abort> {
@@ -43,18 +43,28 @@ impl Machine<'_> {
         match &stmt.kind {
             StmtKind::Step { piece, by, push } => {
                 let (piece, by) = (self.piece(piece)?, self.scalar(by)?);
-                self.step(piece, by, push.as_ref().into(), span)
+                self.step(&[piece], by, push.as_ref().into(), span)
+            }
+            StmtKind::StepAll { pieces, by, push } => {
+                let (pieces, by) = (self.list(pieces)?, self.scalar(by)?);
+                let mut pieces: Vec<_> = pieces.iter().map(|piece| piece.0 as usize).collect();
+                pieces.sort_unstable();
+                pieces.dedup();
+                self.step(&pieces, by, push.as_ref().into(), span)
             }
             StmtKind::Slide { pieces, by } => {
                 let (pieces, by) = (self.list(pieces)?, self.scalar(by)?);
                 self.slide(&pieces, by, span)
             }
             StmtKind::Try(first, second) => {
+                let locals = self.has_temporaries.then(|| self.locals[self.frame..].to_vec());
                 if self.attempt(|machine| machine.block(first))? {
-                    Ok(())
-                } else {
-                    self.block(second)
+                    return Ok(());
                 }
+                if let Some(locals) = locals {
+                    self.locals[self.frame..][..locals.len()].clone_from_slice(&locals);
+                }
+                self.block(second)
             }
             StmtKind::If(test, then, otherwise) => {
                 let branch = if self.holds(test)? { then } else { otherwise };
@@ -86,18 +96,31 @@ impl Machine<'_> {
         let (rules, stage, span) = (self.game.rules, self.game.stage, stmt.span);
         match &stmt.kind {
             StmtKind::Stop => {
-                let Value::One(piece) = *self.local(Reaction::PIECE) else {
-                    unreachable!("a piece is no list")
-                };
+                let piece = self.local(Reaction::PIECE).scalar();
                 self.now.stop(piece.0 as usize);
             }
             StmtKind::Put { piece, at } => {
                 let (piece, at) = (self.piece(piece)?, self.scalar(at)?);
                 self.put(piece, at, span)?;
             }
-            StmtKind::Add { kind, fields, at } => {
-                let piece = self.new_piece(*kind, fields)?;
-                let at = self.scalar(at)?;
+            StmtKind::Rotate(piece) => {
+                let index = self.piece(piece)?;
+                let piece = &self.now.world().pieces[index];
+                self.now
+                    .alter(index, PieceState { shape: stage.turned(piece.shape), ..piece.clone() });
+            }
+            StmtKind::SetValue { piece, value } => {
+                let (index, value) = (self.piece(piece)?, self.number(value)?);
+                let piece = self.revalued(self.now.world().pieces[index].clone(), value, span)?;
+                self.now.alter(index, piece);
+            }
+            StmtKind::Add { kind, value, fields, at } => {
+                let value = value.as_ref().map(|value| self.number(value)).transpose()?;
+                let mut piece = self.new_piece(*kind, fields)?;
+                if let Some(value) = value {
+                    piece = self.revalued(piece, value, span)?;
+                }
+                let at = at.as_ref().map_or(Ok(Scalar::default()), |at| self.scalar(at))?;
                 let piece = self.now.add(piece);
                 self.put(piece, at, span)?;
             }
@@ -129,7 +152,7 @@ impl Machine<'_> {
                     &declared.list,
                     span,
                 )?;
-                self.now.set_var(entry, place);
+                self.now.set_var(stage.vars[var.0].first_entry + entry, place);
             }
             StmtKind::SetField { piece, field, value } => {
                 let piece = self.piece(piece)?;
@@ -138,7 +161,10 @@ impl Machine<'_> {
                 let place = self.stored_field(value, kind, field, span)?;
                 self.now.set_field(piece, field, place);
             }
-            StmtKind::Let(local, value) => {
+            StmtKind::Let(local, value)
+            | StmtKind::Declare(local, value)
+            | StmtKind::Assign(local, value) => {
+                self.has_temporaries |= matches!(stmt.kind, StmtKind::Declare(..));
                 let value = self.value(value)?;
                 self.bind(*local, value);
             }
@@ -201,6 +227,25 @@ impl Machine<'_> {
         )
     }
 
+    /// A piece with another value, and the first glyph that draws it so.
+    fn revalued(&self, piece: PieceState, value: i64, span: Span) -> Result<PieceState, Abort> {
+        let rules = self.game.rules;
+        if value == piece.value {
+            return Ok(piece);
+        }
+        let draws = |glyph: &Glyph| {
+            glyph.pieces.iter().any(|drawn| (drawn.kind, drawn.value) == (piece.kind, value))
+        };
+        match rules.glyphs.iter().position(draws) {
+            None => Err(FaultKind::NoSuchPieceValue {
+                kind: rules.kinds[piece.kind.0].name.clone(),
+                value,
+            }
+            .at(span)),
+            glyph => Ok(PieceState { value, glyph, ..piece }),
+        }
+    }
+
     fn new_piece(&mut self, kind: KindId, given: &[Option<Expr>]) -> Result<PieceState, Abort> {
         let defaults = &self.game.stage.kinds[kind.0].defaults;
         let fields = given.iter().zip(defaults).enumerate().map(|(field, sources)| match sources {
@@ -236,9 +281,11 @@ impl Machine<'_> {
         span: Span,
     ) -> Result<(), Abort> {
         let of_pieces = matches!(selection.list.ty.member(), Type::Piece(_));
-        for (_, member) in self.loop_members(selection, order, span)? {
-            if !of_pieces || self.now.world().pieces[member.0 as usize].at.is_some() {
-                self.bind(selection.local, Value::One(member));
+        let list = self.list(&selection.list)?;
+        for (_, index) in self.loop_members(&list, selection, order, span)? {
+            let member = list.value(index);
+            if !of_pieces || self.now.world().pieces[member.scalar().0 as usize].at.is_some() {
+                self.bind(selection.local, member);
                 self.pass(body, span)?;
             }
         }
@@ -248,25 +295,29 @@ impl Machine<'_> {
     /// The members of a `for`, in order.
     fn loop_members(
         &mut self,
+        list: &List,
         selection: &Selection,
         order: Option<&Order>,
         span: Span,
     ) -> Result<Vec<LoopMember>, Abort> {
-        let list = self.list(&selection.list)?;
         let toward =
             if let Some(Order::Toward(by)) = order { self.scalar(by)? } else { Scalar::default() };
         let mut members = Vec::new();
-        for member in list.iter() {
-            if !self.admits(selection, member)? {
+        for (index, member) in (0..).zip(list.values()) {
+            if !self.admits(selection, member.clone())? {
                 continue;
             }
             let key = match (order, selection.list.ty.member()) {
                 (None, _) => 0,
                 (Some(Order::By(key)), _) => self.number(key)?.into(),
-                (Some(Order::Toward(_)), Type::Piece(_)) => -self.reach(member.0 as usize, toward),
-                (Some(Order::Toward(_)), _) => -self.game.stage.geometry.along(member, toward),
+                (Some(Order::Toward(_)), Type::Piece(_)) => {
+                    -self.reach(member.scalar().0 as usize, toward)
+                }
+                (Some(Order::Toward(_)), _) => {
+                    -self.game.stage.geometry.along(member.scalar(), toward)
+                }
             };
-            members.push((key, member));
+            members.push((key, index));
             self.work.loop_members += 1;
             if members.len() > super::MAX_LIST {
                 return Err(FaultKind::EndlessTurn.at(span));

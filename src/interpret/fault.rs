@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::geometry::{MAX_AREA, MAX_LAYERS, MAX_SIDE};
 use crate::search::Reason;
 
 /// The most steps and loop passes in one turn.
@@ -17,6 +18,9 @@ pub const BLOCKS_PER_REACTION: u64 = 10;
 pub const MAX_MOVES: u64 = 10_000_000;
 /// The most members of a list other than a range.
 pub const MAX_LIST: usize = 1 << 24;
+/// The most values, other than cells of the board, that one `reach` may meet.
+pub const MAX_REACHED: usize = 1 << 20;
+
 /// The most entries in all of a level's vars and tables.
 pub const MAX_ENTRIES: u64 = 1 << 22;
 /// The most pieces of one kind.
@@ -39,29 +43,82 @@ pub struct Fault(Box<(FaultKind, Span)>);
 
 #[derive(Clone, Debug)]
 pub enum FaultKind {
-    OutsideList { name: String, value: String, list: Span },
-    OutsideTable { name: String, index: String, list: Span },
-    NoSuchMember { index: i64, len: u128 },
+    OutsideList {
+        name: String,
+        value: String,
+        list: Span,
+    },
+    OutsideTable {
+        name: String,
+        index: String,
+        list: Span,
+    },
+    NoSuchMember {
+        index: i64,
+        len: u128,
+    },
     DivisionByZero,
     Overflow,
-    Negative { what: &'static str, value: i64 },
-    OfNothing { fold: &'static str },
-    Removed { kind: String },
-    AddedInThisMove { kind: String },
-    OffBoard { action: &'static str, row: i64, col: i64 },
-    NoSuchTileValue { tile: String, value: i64 },
-    NoLetter { vector: String },
-    PastUpTo { kind: String, most: usize, declared: Span },
-    BadUpTo { kind: String, most: i64, drawn: usize },
-    BlockedAt { kind: String, row: i64, col: i64 },
+    Negative {
+        what: &'static str,
+        value: i64,
+    },
+    OfNothing {
+        fold: &'static str,
+    },
+    Removed {
+        kind: String,
+    },
+    AddedInThisMove {
+        kind: String,
+    },
+    OffBoard {
+        action: &'static str,
+        cell: String,
+    },
+    NoSuchTileValue {
+        tile: String,
+        value: i64,
+    },
+    NoLetter {
+        vector: String,
+    },
+    PastUpTo {
+        kind: String,
+        most: usize,
+        declared: Span,
+    },
+    BadUpTo {
+        kind: String,
+        most: i64,
+        drawn: usize,
+    },
+    BlockedAt {
+        kind: String,
+        cell: String,
+    },
     FailedInStart,
     EndlessTurn,
     NestedTooDeep,
     TooManyLooks,
     TooManyMoves,
     ListTooLong,
-    TableTooLarge { name: String },
-    TooManyPieces { kind: String },
+    ReachesTooMany,
+    BadShift(i64),
+    NoSuchPieceValue {
+        kind: String,
+        value: i64,
+    },
+    BadSides([i64; 3]),
+    GoalSize,
+    /// A message and its help, which the checker has worded.
+    Trap(Box<[String; 2]>),
+    TableTooLarge {
+        name: String,
+    },
+    TooManyPieces {
+        kind: String,
+    },
 }
 
 impl FaultKind {
@@ -149,9 +206,9 @@ impl FaultKind {
                 "its past is needed here",
                 "choose the pieces inside `was`, as in `was(any p in KIND: ...)`",
             ),
-            Self::OffBoard { action, row, col } => say(
+            Self::OffBoard { action, cell } => say(
                 &format!("{action} off the board"),
-                &format!("this is cell({row}, {col})"),
+                &format!("this is {cell}"),
                 "test `not CELL on outside` first",
             ),
             Self::NoSuchTileValue { tile, value } => say(
@@ -174,8 +231,8 @@ impl FaultKind {
                 &format!("this is {most}"),
                 "raise `up to`, or leave it out to allow as many as are drawn",
             ),
-            Self::BlockedAt { kind, row, col } => say(
-                &format!("`{kind}` cannot be placed at cell({row}, {col})"),
+            Self::BlockedAt { kind, cell } => say(
+                &format!("`{kind}` cannot be placed at {cell}"),
                 "this cell is off the board, solid or taken",
                 "draw the piece in the level, or choose a free cell",
             ),
@@ -214,6 +271,37 @@ impl FaultKind {
                 &format!("a list has more than {MAX_LIST} members, which is the limit"),
                 "this list is too long",
                 "only a plain range, `A..B`, may be longer",
+            ),
+            Self::Trap(words) => say(&words[0], "here", &words[1]),
+            Self::ReachesTooMany => say(
+                &format!("this meets more than {MAX_REACHED} different values, which is the limit"),
+                "this goes on and on",
+                "keep it within bounds with a `where`",
+            ),
+            Self::BadShift(bits) => say(
+                &format!("a number cannot be shifted by {bits} bits"),
+                &format!("this is {bits}"),
+                "a shift is by 0 to 63 bits",
+            ),
+            Self::NoSuchPieceValue { kind, value } => say(
+                &format!("a `{kind}` has no value {value}"),
+                &format!("this gives it {value}"),
+                "a piece has only the values that its glyphs give it",
+            ),
+            Self::BadSides([layers, rows, cols]) => say(
+                &format!(
+                    "a board cannot be {}{rows} by {cols}",
+                    if *layers == 1 { String::new() } else { format!("{layers} by ") }
+                ),
+                "the size comes from here",
+                &format!(
+                    "it has 1 to {MAX_SIDE} rows and columns, up to {MAX_LAYERS} layers, and at most {MAX_AREA} cells"
+                ),
+            ),
+            Self::GoalSize => say(
+                "this level has no goal picture that fits its board",
+                "the goal is needed here",
+                "draw one of the board's size: after `goal` in a `level`, under a `Goal:` line in a level file, or for all levels with `board goal`",
             ),
             Self::TableTooLarge { name } => say(
                 &format!(

@@ -17,6 +17,7 @@ enum Change {
     Field { piece: usize, field: usize, was: u64 },
     Var { entry: usize, was: u64 },
     Tile { cell: usize, was: Ground },
+    Altered { piece: usize, was: Box<PieceState> },
     Added,
     Stopped { slide: usize, piece: usize },
 }
@@ -101,6 +102,12 @@ impl<'a> Journal<'a> {
         self.world.pieces.len() - 1
     }
 
+    /// Changes a piece's value or, while it is removed, its shape.
+    pub fn alter(&mut self, piece: usize, new: PieceState) {
+        let was = Box::new(std::mem::replace(&mut self.world.to_mut().pieces[piece], new));
+        self.changes.push(Change::Altered { piece, was });
+    }
+
     pub fn set_field(&mut self, piece: usize, field: usize, place: u64) {
         let was = std::mem::replace(&mut self.world.to_mut().pieces[piece].fields[field], place);
         self.changes.push(Change::Field { piece, field, was });
@@ -152,6 +159,7 @@ impl<'a> Journal<'a> {
                 Change::Field { piece, field, was } => world.pieces[piece].fields[field] = was,
                 Change::Var { entry, was } => world.vars[entry] = was,
                 Change::Tile { cell, was } => Arc::make_mut(&mut world.tiles)[cell] = was,
+                Change::Altered { piece, was } => world.pieces[piece] = *was,
                 Change::Added => _ = world.pieces.pop(),
                 // A slide that began after the mark is over by now.
                 Change::Stopped { slide, piece } => {

@@ -4,6 +4,7 @@ mod domain;
 mod eval;
 mod exec;
 mod fault;
+mod gather;
 mod journal;
 mod list;
 mod motion;
@@ -20,13 +21,14 @@ pub use domain::Domain;
 pub use fault::{Abort, Fault, MAX_LIST, MAX_LOOKS, MAX_STEPS};
 #[cfg(feature = "native")]
 pub use fault::{BLOCKS_PER_REACTION, MAX_MOVES, MAX_NESTING};
+pub use list::{List, Value};
 pub use setup::{Opening, grid_size, output_line, set_up};
 pub use stage::{Prepared, Shape, Stage};
-pub use text::OutputFacts;
+pub use text::{OutputFacts, character};
 pub use turn::{Choice, Ending};
 pub use world::{Ground, PieceState, World};
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -35,7 +37,6 @@ use crate::ir::{Local, Rules, Scalar};
 use crate::search::{Claim, Watch};
 use fault::FaultKind;
 use journal::Journal;
-use list::List;
 
 /// A level that is ready to play: everything about it that no move changes.
 #[derive(Clone, Copy)]
@@ -52,13 +53,6 @@ impl Game<'_> {
     }
 }
 
-/// What a local names. A piece is a scalar that holds its index in the world.
-#[derive(Clone)]
-enum Value {
-    One(Scalar),
-    Many(List),
-}
-
 /// Plays moves from one position.
 pub struct Machine<'a> {
     game: Game<'a>,
@@ -70,12 +64,14 @@ pub struct Machine<'a> {
     locals: SmallVec<[Value; 4]>,
     /// Where the innermost reaction's locals begin.
     frame: usize,
+    /// Whether any has been a temporary, which `try` must then restore.
+    has_temporaries: bool,
     work: Work,
     /// The memory that it holds, if it is watched.
     claim: Option<Claim<'a>>,
     /// The long lists that were in use when the watch was last asked, or were made since.
-    long_lists: Vec<Rc<[Scalar]>>,
     trace: Option<Box<trace::Trace>>,
+    long_lists: Vec<Arc<[Scalar]>>,
 }
 
 /// What a turn has used so far, for the limits that keep it from running for ever.
@@ -109,6 +105,7 @@ impl<'a> Machine<'a> {
             in_past: false,
             locals: SmallVec::new(),
             frame: 0,
+            has_temporaries: false,
             work: Work::default(),
             claim: watch.map(Claim::empty),
             long_lists: Vec::new(),
@@ -171,7 +168,7 @@ impl<'a> Machine<'a> {
     /// Asks the watch whether the turn may go on, and take `more` bytes than it holds.
     #[cold]
     fn check_limits(&mut self, more: u64) -> Result<(), Abort> {
-        self.long_lists.retain(|list| Rc::strong_count(list) > 1);
+        self.long_lists.retain(|list| Arc::strong_count(list) > 1);
         self.work.unwatched = 0;
         let Some(claim) = &mut self.claim else { return Ok(()) };
         let in_lists: usize = self.long_lists.iter().map(|list| size_of_val(&**list)).sum();

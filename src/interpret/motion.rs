@@ -1,6 +1,6 @@
 //! Steps, slides and the reactions that they set off.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::fault::{FaultKind, MAX_NESTING};
 use super::list::List;
@@ -67,11 +67,17 @@ impl Machine<'_> {
 
     /// How many steps fit in a row, up to `most`.
     pub(super) fn room(&self, piece: usize, by: Scalar, most: usize) -> usize {
-        if by == Scalar::default() {
+        if self.game.stage.geometry.is_idle(by) {
             return 0;
         }
         let next = |&from: &Scalar| self.landing(from, by).filter(|&to| !self.is_taken(to, piece));
-        let room = |cell| std::iter::successors(Some(cell), next).skip(1).take(most).count();
+        let room = |cell| {
+            std::iter::successors(Some(cell), next)
+                .skip(1)
+                .take_while(|&to| to != cell)
+                .take(most)
+                .count()
+        };
         self.world().pieces[piece].cells(self.game.stage).map(room).min().unwrap_or(0)
     }
 
@@ -92,29 +98,34 @@ impl Machine<'_> {
                 .step(at, offset)
                 .is_some_and(|cell| self.is_open(cell) && !self.is_taken(cell, index))
         };
-        if !stage.shape(piece.shape).iter().all(fits) {
+        let (kind, most) = (&self.game.rules.kinds[piece.kind.0], stage.kinds[piece.kind.0].most);
+        let has_room = kind.placeless
+            || stage.geometry.contains(at) && stage.shape(piece.shape).iter().all(fits);
+        if !has_room {
             return Err(Abort::Fail(span));
         }
-        let (kind, most) = (&self.game.rules.kinds[piece.kind.0], stage.kinds[piece.kind.0].most);
         if piece.at.is_none()
+            && !kind.single
+            && self.now.world().pieces.len() > most
             && self.pieces_where(&[piece.kind], |other| other.at.is_some()).len() >= most
         {
             let declared = kind.up_to.as_ref().map_or(kind.span, |up_to| up_to.span);
             return Err(FaultKind::PastUpTo { kind: kind.name.clone(), most, declared }.at(span));
         }
         self.now.place(index, Some(at));
-        self.spend(self.now.world().pieces.len())
+        self.spend_on_pieces()
     }
 
+    /// `pieces` has no repeats.
     pub(super) fn step(
         &mut self,
-        piece: usize,
+        pieces: &[usize],
         by: Scalar,
         along: Along,
         span: Span,
     ) -> Result<(), Abort> {
         self.count_step(span)?;
-        let movers = self.movers(piece, by, along).ok_or(Abort::Fail(span))?;
+        let movers = self.movers(pieces, by, along).ok_or(Abort::Fail(span))?;
         self.spend(movers.len())?;
         for moved in self.shift(movers, by) {
             let kind = self.now.world().pieces[moved.piece].kind;
@@ -135,12 +146,15 @@ impl Machine<'_> {
 
     /// The pieces that a step moves, or none if it is blocked.
     #[inline(never)]
-    fn movers(&self, piece: usize, by: Scalar, along: Along) -> Option<SmallVec<[usize; 8]>> {
+    fn movers(&self, first: &[usize], by: Scalar, along: Along) -> Option<SmallVec<[usize; 8]>> {
         let (stage, pieces) = (self.game.stage, &self.now.world().pieces);
-        if pieces[piece].at.is_none() || by == Scalar::default() {
+        if first.is_empty()
+            || first.iter().any(|&piece| pieces[piece].at.is_none())
+            || stage.geometry.is_idle(by)
+        {
             return None;
         }
-        let mut movers: SmallVec<[usize; 8]> = smallvec![piece];
+        let mut movers = SmallVec::<[usize; 8]>::from_slice(first);
         let mut in_the_way: SmallVec<[usize; 8]> = SmallVec::new();
         let mut next = 0;
         while let Some(&mover) = movers.get(next) {
@@ -149,7 +163,7 @@ impl Machine<'_> {
                 let blocker = if self.is_ghost(&pieces[mover]) { None } else { self.blocker(to) };
                 in_the_way.extend(blocker);
                 let joiners = match along {
-                    Along::Pushed(push) if push.chain || next == 0 => {
+                    Along::Pushed(push) if push.chain || next < first.len() => {
                         self.pieces_where(&push.kinds, |other| other.covers(to, stage))
                     }
                     Along::Carried => {
@@ -261,7 +275,7 @@ impl Machine<'_> {
             let mut any_moved = false;
             for piece in order {
                 while self.is_sliding(piece)
-                    && self.attempt(|machine| machine.step(piece, by, Along::Carried, span))?
+                    && self.attempt(|machine| machine.step(&[piece], by, Along::Carried, span))?
                 {
                     any_moved = true;
                 }

@@ -4,20 +4,25 @@ use std::sync::{Arc, LazyLock};
 
 use smallvec::SmallVec;
 
-use super::fault::{FaultKind, MAX_ENTRIES, MAX_PIECES};
+use super::fault::{FaultKind, MAX_ENTRIES, MAX_LIST, MAX_PIECES};
 use super::list::List;
-use super::stage::{KindSetup, VarSetup};
+use super::stage::{KindSetup, VarSetup, shape_of, turned};
 use super::{
     Abort, Domain, Ending, Game, Ground, LARGE_BOARD, Machine, OutputFacts, PieceState, Prepared,
     Shape, Stage, Value, World,
 };
 use crate::diagnostic::{Diagnostic, Source};
 use crate::geometry::Geometry;
-use crate::ir::{DrawnPiece, Expr, Field, KindId, ParamId, Rules, Scalar, Text, Type};
+use crate::ir::{
+    Datum, DrawnPiece, Expr, Field, KindId, Lattice, Param, ParamId, Rules, Scalar, Text, Type,
+};
 use crate::level::{Board, Level};
 use crate::search::{Claim, Watch};
 
 type Fields = SmallVec<[u64; 2]>;
+/// The params that a level sets: numbers, and others.
+type Given<'a> = (&'a [(ParamId, i64)], &'a [(ParamId, Datum)]);
+
 /// A piece's glyph, its kind, and how many of that kind the glyph draws before it.
 type Drawn = (Option<usize>, KindId, usize);
 
@@ -45,10 +50,10 @@ pub fn set_up(
         stage.kinds.clear();
         drawn_fields.clear();
     }
-    let mut setup = Setup::new(rules, prepared, board.geometry(), (stage, world), watch);
+    let mut setup =
+        Setup::new(rules, prepared, board.geometry(rules.lattice), (stage, world), watch);
     setup.claim(drawn_bytes(prepared, board))?;
-    setup.draw(board);
-    setup.params(&level.params)?;
+    setup.lay_out(level)?;
     setup.place_singles()?;
     setup.kinds()?;
     setup.fields(drawn_fields)?;
@@ -83,9 +88,16 @@ pub fn grid_size(
 ) -> Result<i64, Diagnostic> {
     let prepared = Prepared::without_board(rules);
     let Opening { stage, world, .. } = &mut Opening::default();
-    let mut setup = Setup::new(rules, &prepared, Geometry { rows, cols }, (stage, world), None);
-    let number =
-        setup.params_without_board(params, size).and_then(|()| setup.machine().number(size));
+    let mut setup = Setup::new(
+        rules,
+        &prepared,
+        Geometry { rows, cols, layers: 1, ..Geometry::default() },
+        (stage, world),
+        None,
+    );
+    let number = setup
+        .params_without_board((params, &[]), std::slice::from_ref(size))
+        .and_then(|()| setup.machine().number(size));
     number.map_err(|abort| abort.presume_fault().diagnostic(source))
 }
 
@@ -98,8 +110,8 @@ pub fn output_line(
     facts: &OutputFacts,
     out: &mut String,
 ) -> Result<(), Abort> {
-    let geometry = level.board.geometry();
-    if rules.params.is_empty() {
+    let geometry = level.board.geometry(rules.lattice);
+    if rules.params.is_empty() && rules.sides.is_none() {
         let stage = &Stage { geometry, ..Stage::default() };
         static NOTHING: LazyLock<World> = LazyLock::new(World::default);
         return Machine::new(Game { rules, prepared, stage }, &NOTHING, None)
@@ -107,8 +119,7 @@ pub fn output_line(
     }
     let Opening { stage, world, .. } = &mut Opening::default();
     let mut setup = Setup::new(rules, prepared, geometry, (stage, world), None);
-    setup.draw(&level.board);
-    setup.params(&level.params)?;
+    setup.lay_out(level)?;
     setup.machine().output_line(text, facts, out)
 }
 
@@ -139,6 +150,7 @@ impl<'a> Setup<'a> {
         stage.kinds.extend(kinds.skip(stage.kinds.len()));
         (stage.geometry, stage.limit) = (geometry, None);
         stage.params.clear();
+        stage.data.clear();
         stage.shapes.clear();
         stage.vars.clear();
         world.vars.clear();
@@ -169,6 +181,25 @@ impl<'a> Setup<'a> {
         )
     }
 
+    /// Gives the level its board and its params.
+    fn lay_out(&mut self, level: &Level) -> Result<(), Abort> {
+        let given = (&level.params[..], &level.data[..]);
+        self.draw(&level.board);
+        if let Some(sides) = self.rules.sides.as_ref().filter(|_| level.board.glyphs.is_empty()) {
+            self.params_without_board(given, sides)?;
+            let mut size = [0; 3];
+            for (number, side) in size.iter_mut().zip(sides) {
+                *number = self.machine().number(side)?;
+            }
+            let geometry = Geometry::sized(self.rules.lattice, size);
+            self.stage.geometry = geometry
+                .ok_or_else(|| FaultKind::BadSides(size).at(sides[0].span.to(sides[2].span)))?;
+            self.claim((self.stage.geometry.len() * size_of::<Ground>()) as u64)?;
+            self.world.tiles = vec![Ground::default(); self.stage.geometry.len()].into();
+        }
+        self.params(given, level.goal.as_deref().or(self.prepared.goal.as_deref()), |_| true)
+    }
+
     fn draw(&mut self, board: &Board) {
         self.stage.walls.clone_from(&board.walls);
         let (grounds, tiles) =
@@ -176,29 +207,34 @@ impl<'a> Setup<'a> {
         tiles.clear();
         // Only a blank board has cells with no glyph.
         if board.glyphs.first() == Some(&Board::BLANK) {
-            return tiles.resize(board.glyphs.len(), Default::default());
+            return tiles.resize(self.stage.geometry.len(), Default::default());
         }
+        let geometry = self.stage.geometry;
         match <&[_; 256]>::try_from(grounds) {
+            _ if geometry.lattice == Lattice::Hex => tiles.extend(
+                geometry.cells().map(|cell| grounds[usize::from(board.glyph(&geometry, cell))]),
+            ),
             Ok(few) => {
                 tiles.extend(board.glyphs.iter().map(|&glyph| few[usize::from(glyph as u8)]))
             }
             Err(_) => tiles.extend(board.glyphs.iter().map(|&glyph| grounds[usize::from(glyph)])),
         }
         let mut shapes = Vec::new();
-        let mut in_shape = Vec::new();
+        let mut in_shape = Default::default();
         for (index, glyph) in board.cells_from_glyph(self.prepared.first_glyph_with_pieces) {
             let drawn = &self.rules.glyphs[usize::from(glyph)].pieces;
+            let cell = board.cell(&geometry, index);
             let is_shaped = |piece: &DrawnPiece| self.rules.kinds[piece.kind.0].shaped;
             let shape = drawn
                 .iter()
                 .any(is_shaped)
-                .then(|| self.take_shape(board, index, &mut in_shape))
+                .then(|| board.take_shape(&geometry, cell, &mut in_shape).map(shape_of))
                 .flatten();
             for piece in drawn.iter().filter(|piece| !is_shaped(piece) || shape.is_some()) {
                 let single = self.rules.kinds[piece.kind.0].single;
                 let id =
                     if single { self.prepared.single(piece.kind) } else { self.world.pieces.len() };
-                let (at, glyph) = (Some(self.stage.geometry.cell(index)), Some(glyph.into()));
+                let (at, glyph) = (Some(cell), Some(glyph.into()));
                 let new = PieceState {
                     kind: piece.kind,
                     at,
@@ -221,64 +257,78 @@ impl<'a> Setup<'a> {
                 );
             }
         }
-        shapes.sort_unstable();
+        let turns = if self.prepared.turns_shapes { geometry.lattice.sides() as usize } else { 1 };
+        let all = shapes.iter().flat_map(|(shape, _): &(Shape, _)| {
+            std::iter::successors(Some(shape.clone()), |shape| Some(turned(&geometry, shape)))
+                .take(turns)
+        });
+        self.stage.shapes.extend(all);
+        self.stage.shapes.sort_unstable();
+        self.stage.shapes.dedup();
         for (shape, piece) in shapes {
-            if self.stage.shapes.last() != Some(&shape) {
-                self.stage.shapes.push(shape);
-            }
-            self.world.pieces[piece].shape = self.stage.shapes.len();
+            self.world.pieces[piece].shape =
+                1 + self.stage.shapes.partition_point(|other| *other < shape);
         }
     }
 
-    /// The touching cells with one glyph that begin at `first`, unless an earlier shape took them.
-    fn take_shape(&self, board: &Board, first: usize, taken: &mut Vec<bool>) -> Option<Shape> {
-        taken.resize(board.glyphs.len(), false);
-        if std::mem::replace(&mut taken[first], true) {
-            return None;
-        }
-        let geometry = &self.stage.geometry;
-        let (origin, mut cells, mut next) = (geometry.cell(first), vec![geometry.cell(first)], 0);
-        while let Some(&cell) = cells.get(next) {
-            for to in geometry.steps_to_neighbors().iter().filter_map(|&by| geometry.step(cell, by))
-            {
-                let is_new = |index: usize| {
-                    board.glyphs[index] == board.glyphs[first]
-                        && !std::mem::replace(&mut taken[index], true)
-                };
-                cells.extend(geometry.index(to).is_some_and(is_new).then_some(to));
-            }
-            next += 1;
-        }
-        let mut shape: Shape =
-            cells.iter().map(|cell| Scalar(cell.0 - origin.0, cell.1 - origin.1)).collect();
-        shape.sort_unstable();
-        Some(shape)
-    }
-
-    fn params(&mut self, given: &[(ParamId, i64)]) -> Result<(), Abort> {
-        for index in 0..self.rules.params.len() {
-            let value = match given.iter().rfind(|(param, _)| param.0 == index) {
-                Some(&(_, value)) => value,
-                None => self.machine().number(&self.rules.params[index].default)?,
+    /// Works out the params that are `wanted`.
+    fn params(
+        &mut self,
+        (numbers, data): Given,
+        goal: Option<&Board>,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Result<(), Abort> {
+        self.stage.params.clear();
+        self.stage.data.clear();
+        for (index, Param { default, .. }) in self.rules.params.iter().enumerate() {
+            let number = numbers.iter().rfind(|(param, _)| param.0 == index);
+            let value = match (number, data.iter().rfind(|(param, _)| param.0 == index)) {
+                _ if !wanted(index) => Value::One(Scalar::default()),
+                _ if self.rules.goal.is_some_and(|goal| goal.param.0 == index) => {
+                    let (geometry, drawn) =
+                        (self.stage.geometry, goal.filter(|goal| goal.fits(&self.stage.geometry)));
+                    let goal = drawn.ok_or_else(|| FaultKind::GoalSize.at(default.span))?;
+                    let code = |cell| match goal.glyph(&geometry, cell) {
+                        Board::ANY => -1,
+                        glyph => i64::from(glyph),
+                    };
+                    Value::Many(geometry.cells().map(|cell| Scalar::from(code(cell))).collect())
+                }
+                (Some(&(_, number)), _) => Value::One(number.into()),
+                (_, Some((_, datum))) => datum.into(),
+                (None, None) => self.machine().value(default)?,
             };
-            self.stage.params.push(value);
+            if default.ty == Type::Number {
+                self.stage.params.push(value.scalar().0);
+                continue;
+            }
+            if let Value::Many(list) = &value {
+                // Machine code needs it spelt out.
+                let weight = list.weight();
+                if weight > MAX_LIST {
+                    return Err(FaultKind::ListTooLong.at(default.span));
+                }
+                self.claim((weight * size_of::<Scalar>()) as u64)?;
+            }
+            self.stage.params.push(0);
+            self.stage.data.resize(index, Value::One(Scalar::default()));
+            self.stage.data.push(value);
         }
         Ok(())
     }
 
-    /// Works out only the params that `size` needs: the grid is not yet read.
-    fn params_without_board(&mut self, given: &[(ParamId, i64)], size: &Expr) -> Result<(), Abort> {
+    /// Works out only the params that some sizes need: there is no board yet.
+    fn params_without_board(&mut self, given: Given, sizes: &[Expr]) -> Result<(), Abort> {
         let mut needed = vec![false; self.rules.params.len()];
-        size.mark_params(&mut needed);
+        sizes.iter().for_each(|size| size.mark_params(&mut needed));
         for (index, param) in self.rules.params.iter().enumerate().rev() {
-            if needed[index] && given.iter().all(|(set, _)| set.0 != index) {
+            let is_given = given.0.iter().any(|(set, _)| set.0 == index)
+                || given.1.iter().any(|(set, _)| set.0 == index);
+            if needed[index] && !is_given {
                 param.default.mark_params(&mut needed);
             }
         }
-        let unneeded =
-            (0..needed.len()).filter(|&index| !needed[index]).map(|index| (ParamId(index), 0));
-        let given: Vec<_> = unneeded.chain(given.iter().copied()).collect();
-        self.params(&given)
+        self.params(given, None, |index| needed[index])
     }
 
     /// One `at` may speak of a piece that another places, whichever is declared first.
@@ -306,10 +356,10 @@ impl<'a> Setup<'a> {
         let at = kind.at.as_ref().expect("a level draws every piece that has no `at`");
         let mut machine = self.machine();
         let cell = machine.scalar(at)?;
+        let shown = machine.describe(cell, &Type::Cell);
         machine.put(index, cell, at.span).map_err(|abort| match abort {
             Abort::Stop(_) => abort,
-            _ => FaultKind::BlockedAt { kind: kind.name.clone(), row: cell.0, col: cell.1 }
-                .at(at.span),
+            _ => FaultKind::BlockedAt { kind: kind.name.clone(), cell: shown }.at(at.span),
         })?;
         drop(machine);
         self.world.pieces[index].at = Some(cell);
@@ -318,7 +368,7 @@ impl<'a> Setup<'a> {
 
     fn domain(&mut self, list: &Expr) -> Result<Domain, Abort> {
         let values = self.machine().list(list)?;
-        if !matches!(values, List::Range(..)) {
+        if !matches!(values, List::Range(..) | List::Board(_)) {
             self.claim(values.len() as u64 * Domain::BYTES_PER_VALUE)?;
         }
         Ok(Domain::of(&values, matches!(list.ty.member(), Type::Vector | Type::Cell)))
@@ -356,7 +406,9 @@ impl<'a> Setup<'a> {
         } else {
             self.world.pieces.iter().filter(|piece| piece.kind == id).count()
         };
-        let Some(up_to) = &kind.up_to else { return Ok(drawn) };
+        let Some(up_to) = &kind.up_to else {
+            return Ok(if kind.placeless { MAX_PIECES } else { drawn });
+        };
         match self.machine().number(up_to)? {
             most if most < drawn as i64 => {
                 Err(FaultKind::BadUpTo { kind: kind.name.clone(), most, drawn }.at(up_to.span))
@@ -450,6 +502,7 @@ impl<'a> Setup<'a> {
             self.stage.vars.push(VarSetup {
                 first_entry,
                 entries: entries as usize,
+                data: None,
                 indexes,
                 domain,
             });
@@ -457,18 +510,52 @@ impl<'a> Setup<'a> {
         Ok(())
     }
 
+    /// Moves the tables that no turn writes out of the state, and gives a placeless kind with no
+    /// `up to` room for the pieces that it has.
+    fn fix_what_start_made(&mut self) {
+        let mut moved = 0;
+        for (var, &is_data) in self.stage.vars.iter_mut().zip(&self.prepared.is_data) {
+            var.first_entry -= moved;
+            if is_data {
+                let entries = std::mem::take(&mut var.entries);
+                var.data = Some(
+                    self.world.vars.drain(var.first_entry..var.first_entry + entries).collect(),
+                );
+                moved += entries;
+            }
+        }
+        for (index, kind) in self.rules.kinds.iter().enumerate() {
+            if kind.placeless && kind.up_to.is_none() {
+                self.stage.kinds[index].most =
+                    self.world.pieces.iter().filter(|piece| piece.kind.0 == index).count();
+            }
+        }
+    }
+
     fn start(&mut self) -> Result<Ending, Abort> {
+        let mut is_lost = false;
         if !self.rules.start.is_empty() {
             let mut machine = self.machine();
             let result = machine.block(&self.rules.start);
-            let world = machine.tidy_world();
+            let mut world = machine.now.world().clone();
             drop(machine);
+            // Pieces that have no place are numbered in the order in which they were added.
+            for (index, piece) in world.pieces.iter_mut().enumerate() {
+                if self.rules.kinds[piece.kind.0].placeless {
+                    piece.id = index;
+                }
+            }
+            world.tidy(self.prepared);
             *self.world = world;
             match result {
                 Err(Abort::Fail(span)) => return Err(FaultKind::FailedInStart.at(span)),
-                Err(Abort::Lose) => return Ok(Ending::Lost),
+                Err(Abort::Lose) => is_lost = true,
                 other => other?,
             }
+        }
+        self.fix_what_start_made();
+        if is_lost {
+            return Ok(Ending::Lost);
         }
         match self.machine().judge(false) {
             Err(Abort::Lose) => Ok(Ending::Lost),

@@ -1,8 +1,11 @@
 //! What stays fixed while a level is played.
 
-use super::{Domain, Ground};
+use std::sync::Arc;
+
+use super::{Domain, Ground, Value, World};
 use crate::geometry::Geometry;
-use crate::ir::{Expr, KindId, Node, Read, Rules, Scalar, Type};
+use crate::level::Board;
+use crate::ir::{Action, Expr, KindId, Node, Read, Rules, Scalar, Trait, Type};
 
 /// What follows from a spec alone, worked out once for all its levels.
 #[derive(Debug)]
@@ -11,7 +14,12 @@ pub struct Prepared {
     pub tile_values_are_state: bool,
     /// For each kind, whether a turn reads its pieces' values.
     pub value_is_state: Vec<bool>,
-    /// The `piece` kinds. A world's pieces begin with theirs, in this order.
+    /// For each var, whether it is a table that no turn writes.
+    pub(super) is_data: Vec<bool>,
+    pub turns_shapes: bool,
+    /// The goal of levels that have none.
+pub goal: Option<Arc<Board>>,
+/// The `piece` kinds. A world's pieces begin with theirs, in this order.
     pub singles: Vec<KindId>,
     /// Whether every level has the same lists for its vars and fields, none of them of cells, and
     /// the same first values for the fields that a glyph gives.
@@ -31,6 +39,14 @@ impl Prepared {
                 kinds.iter().for_each(|kind| value_is_state[kind.0] = true);
             }
         }
+        let mut is_data: Vec<_> = rules.vars.iter().map(|var| !var.indexes.is_empty()).collect();
+        for action in Node::actions_within(rules.turn_nodes()) {
+            if let Action::SetVar(var) = action {
+                is_data[var.0] = false;
+            }
+        }
+        let actions =
+            Node::actions_within(rules.turn_nodes().chain(rules.start.iter().map(Node::Stmt)));
         let grounds = rules.glyphs.iter().map(|glyph| {
             let ground = Ground::with_value(rules, glyph.tile, glyph.tile_value);
             ground.expect("a glyph's value is one of its tile's")
@@ -38,6 +54,10 @@ impl Prepared {
         Self {
             tile_values_are_state,
             value_is_state,
+            is_data,
+            turns_shapes: actions
+                .iter()
+                .any(|action| matches!(action, Action::Alter(_, Trait::Shape))),
             lists_are_fixed: lists_are_fixed(rules),
             grounds: grounds
                 .chain(std::iter::repeat(Ground::default()))
@@ -55,6 +75,8 @@ impl Prepared {
         Self {
             tile_values_are_state: false,
             value_is_state: vec![false; rules.kinds.len()],
+            goal: None, is_data: Vec::new(),
+            turns_shapes: false,
             singles,
             lists_are_fixed: false,
             grounds: Vec::new(),
@@ -90,13 +112,26 @@ fn lists_are_fixed(rules: &Rules) -> bool {
 /// The cells of a piece as offsets from its first, in reading order.
 pub type Shape = Vec<Scalar>;
 
+/// The shape of some cells, wherever they lie.
+pub(super) fn shape_of(mut cells: Vec<Scalar>) -> Shape {
+    cells.sort_unstable();
+    cells.iter().map(|cell| Scalar(cell.0 - cells[0].0, cell.1 - cells[0].1)).collect()
+}
+
+pub(super) fn turned(geometry: &Geometry, shape: &[Scalar]) -> Shape {
+    shape_of(shape.iter().map(|&cell| geometry.turned(cell)).collect())
+}
+
 /// What follows from a spec and one level.
 #[derive(Clone, Debug, Default)]
 pub struct Stage {
     pub geometry: Geometry,
     /// As in `Board::walls`.
     pub walls: Vec<u8>,
+    /// For each param, its value if it is a number.
     pub params: Vec<i64>,
+    /// For each param, its value otherwise. It is empty if all are numbers.
+    pub data: Vec<Value>,
     pub limit: Option<i64>,
     /// The shapes of more than one cell, sorted. Shape 0 is a single cell, and these follow it.
     pub(super) shapes: Vec<Shape>,
@@ -108,9 +143,18 @@ pub struct Stage {
 pub struct VarSetup {
     /// Where its entries begin in `World::vars`. The last index varies fastest.
     pub first_entry: usize,
+    /// How many it has there.
     pub entries: usize,
+    /// The entries of a table that no turn writes, which leave the world once `start` has run.
+    pub data: Option<Arc<[u64]>>,
     pub indexes: Vec<Domain>,
     pub domain: Domain,
+}
+
+impl VarSetup {
+    pub fn entries_in<'a>(&'a self, world: &'a World) -> &'a [u64] {
+        self.data.as_deref().unwrap_or_else(|| &world.vars[self.first_entry..][..self.entries])
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -128,7 +172,30 @@ impl Stage {
     pub fn bytes(&self) -> u64 {
         let of_vars = self.vars.iter().flat_map(|var| var.indexes.iter().chain([&var.domain]));
         let domains = of_vars.chain(self.kinds.iter().flat_map(|kind| &kind.fields));
-        domains.map(Domain::bytes).sum::<u64>() + self.walls.len() as u64
+        let tables = self.vars.iter().filter_map(|var| var.data.as_deref()).map(size_of_val);
+        let lists = self.data.iter().map(|value| {
+            if let Value::Many(list) = value { list.weight() * size_of::<Scalar>() } else { 0 }
+        });
+        domains.map(Domain::bytes).sum::<u64>()
+            + (tables.chain(lists).sum::<usize>() + self.walls.len()) as u64
+    }
+
+    /// A shape after the least turn clockwise.
+    pub fn turned(&self, shape: usize) -> usize {
+        self.shapes
+            .binary_search(&turned(&self.geometry, self.shape(shape)))
+            .map_or(0, |index| index + 1)
+    }
+
+    /// The cells next to one that are on the board, with no thin wall between.
+    pub(super) fn neighbors(&self, cell: Scalar) -> impl Iterator<Item = Scalar> {
+        let open = self
+            .geometry
+            .lattice
+            .steps_to_neighbors()
+            .iter()
+            .filter(move |&&by| !self.has_wall(cell, by));
+        open.filter_map(move |&by| self.geometry.step(cell, by))
     }
 
     pub fn shape(&self, shape: usize) -> &[Scalar] {

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use super::fault::FaultKind;
+use super::fault::{FaultKind, MAX_LIST};
 use super::{Abort, Choice, Machine, PieceState, Value};
-use crate::ir::{Output, Scalar, Text, Type};
+use crate::ir::{Expr, Local, Output, Scalar, Text, Type};
 
 /// What an output line may tell of a case.
 #[derive(Default)]
@@ -26,13 +26,12 @@ impl Machine<'_> {
             return Ok(label);
         }
         label += &chosen.name;
-        for (index, (selection, &argument)) in
-            chosen.selections.iter().zip(&choice.arguments).enumerate()
-        {
-            label.push(if index == 0 { '(' } else { ',' });
-            self.show(argument, selection.list.ty.member(), &mut label);
+        let mut is_first = true;
+        for (ty, argument) in choice.shown_arguments(chosen) {
+            label.push(if std::mem::take(&mut is_first) { '(' } else { ',' });
+            self.show_value(argument, ty, &mut label);
         }
-        if !choice.arguments.is_empty() {
+        if !is_first {
             label.push(')');
         }
         Ok(label)
@@ -59,8 +58,11 @@ impl Machine<'_> {
             Text::Literal(literal) => *out += literal,
             Text::Path => *out += path,
             Text::Value(expr) => {
-                let value = self.scalar(expr)?;
-                self.show(value, &expr.ty, out);
+                let value = self.value(expr)?;
+                if matches!(&value, Value::Many(list) if list.len() > MAX_LIST as u128) {
+                    return Err(FaultKind::ListTooLong.at(expr.span));
+                }
+                self.show_value(&value, &expr.ty, out);
             }
             Text::Letter(expr) | Text::Capital(expr) => {
                 let vector = self.scalar(expr)?;
@@ -68,8 +70,14 @@ impl Machine<'_> {
                     FaultKind::NoLetter { vector: self.describe(vector, &Type::Vector) }
                         .at(expr.span)
                 };
-                let letters = if let Text::Letter(_) = text { b"udlr" } else { b"UDLR" };
-                out.push(letters[vector.direction().ok_or_else(lacking)?].into());
+                let name =
+                    self.game.rules.lattice.name_of(vector).filter(|name| !name.contains('_'));
+                let letter = &name.ok_or_else(lacking)?[..1];
+                *out += &if let Text::Letter(_) = text {
+                    letter.to_owned()
+                } else {
+                    letter.to_uppercase()
+                };
             }
             Text::If(test, then, otherwise) => {
                 let branch = if self.holds(test)? { then } else { otherwise };
@@ -85,16 +93,39 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// The value of a var's or a field's [`Shown::As`](crate::ir::Shown::As), as text.
+    pub fn shown_as(&mut self, expr: &Expr, locals: &[Scalar]) -> String {
+        (0..).zip(locals).for_each(|(local, &value)| self.bind(Local(local), Value::One(value)));
+        let mut text = String::new();
+        if let Ok(value) = self.value(expr) {
+            self.show_value(&value, &expr.ty, &mut text);
+        }
+        text
+    }
+
+    /// As [`Self::show`]. Text is written as it is, and any other list in brackets.
+    pub fn show_value(&self, value: &Value, ty: &Type, out: &mut String) {
+        let Value::Many(list) = value else { return self.show(value.scalar(), ty, out) };
+        let is_text = *ty.member() == Type::Char;
+        out.extend((!is_text).then_some('['));
+        for (index, member) in list.values().take(MAX_LIST).enumerate() {
+            out.extend((index > 0 && !is_text).then_some(','));
+            self.show_value(&member, ty.member(), out);
+        }
+        out.extend((!is_text).then_some(']'));
+    }
+
     /// Writes a value as a label has it, with no spaces.
     pub fn show(&self, value: Scalar, ty: &Type, out: &mut String) {
-        let Scalar(first, second) = value;
-        let written = match (ty, self.game.stage.geometry.name_of(value)) {
+        let first = value.0;
+        let written = match (ty, self.game.rules.lattice.name_of(value)) {
             (Type::Bool, _) => write!(out, "{}", first != 0),
             (Type::Enum(id), _) => {
                 out.write_str(&self.game.rules.enums[id.0].values[first as usize])
             }
             (Type::Vector, Some(name)) => out.write_str(name),
-            (Type::Vector | Type::Cell, _) => write!(out, "{first}:{second}"),
+            (Type::Vector | Type::Cell, _) => out.write_str(&self.coordinates(value, ":")),
+            (Type::Char, _) => out.write_char(character(first)),
             (Type::Piece(_), _) => out.write_str(&self.piece_label(first as usize)),
             (Type::Number | Type::List(_), _) => write!(out, "{first}"),
         };
@@ -104,16 +135,34 @@ impl Machine<'_> {
     /// A value as a spec would write it, for a message.
     pub(super) fn describe(&self, value: Scalar, ty: &Type) -> String {
         let mut text = String::new();
-        match (ty, self.game.stage.geometry.name_of(value)) {
-            (Type::Cell, _) => return format!("cell({}, {})", value.0, value.1),
-            (Type::Vector, None) => return format!("({}, {})", value.0, value.1),
+        match (ty, self.game.rules.lattice.name_of(value)) {
+            (Type::Cell, _) => return format!("cell({})", self.coordinates(value, ", ")),
+            (Type::Vector, None) => return format!("({})", self.coordinates(value, ", ")),
+            (Type::Char, _) => return format!("{:?}", character(value.0)),
             _ => self.show(value, ty, &mut text),
         }
         text
     }
 
+    fn coordinates(&self, Scalar(row, col): Scalar, between: &str) -> String {
+        match self.game.rules.lattice.split(row) {
+            (Some(layer), row) => format!("{layer}{between}{row}{between}{col}"),
+            (None, row) => format!("{row}{between}{col}"),
+        }
+    }
+
+    /// The place, from 1, of a piece among those of its kind, in the order of their ids.
+    pub fn ordinal(&self, index: usize) -> usize {
+        let pieces = &self.now.world().pieces;
+        let same = pieces.iter().zip(0..).filter(|(piece, _)| piece.kind == pieces[index].kind);
+        same.filter(|&(piece, other)| (piece.id, other) <= (pieces[index].id, index)).count()
+    }
+
     pub fn piece_label(&self, index: usize) -> String {
         let (rules, pieces) = (self.game.rules, &self.now.world().pieces);
+        if rules.kinds[pieces[index].kind.0].placeless {
+            return self.ordinal(index).to_string();
+        }
         let name = |piece: &PieceState| {
             let glyph = piece
                 .glyph
@@ -128,10 +177,15 @@ impl Machine<'_> {
             other != index && piece.at.is_some() && name(piece) == mine
         };
         match pieces[index].at {
-            Some(Scalar(row, col)) if pieces.iter().enumerate().any(is_twin) => {
-                format!("{mine}@{row}:{col}")
+            Some(at) if pieces.iter().enumerate().any(is_twin) => {
+                format!("{mine}@{}", self.coordinates(at, ":"))
             }
             _ => mine,
         }
     }
+}
+
+/// The character with a code, or the one that stands for any that is unknown.
+pub fn character(code: i64) -> char {
+    u32::try_from(code).ok().and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER)
 }

@@ -8,14 +8,26 @@ use super::fault::{FaultKind, MAX_MOVES};
 use super::journal::Mark;
 use super::{Abort, Machine, Value, Work, World};
 use crate::diagnostic::Span;
-use crate::ir::{Expr, Scalar};
+use crate::ir::{Expr, Move, Type};
 
 /// A move with a value for each of its selections.
 #[derive(Clone, Debug, Default)]
 pub struct Choice {
     /// An index into `Rules::moves`.
     pub index: usize,
-    pub arguments: SmallVec<[Scalar; 3]>,
+    pub arguments: SmallVec<[Value; 3]>,
+}
+
+impl Choice {
+    /// The arguments that the player chose, with their types.
+    pub fn shown_arguments<'a>(
+        &'a self,
+        chosen: &'a Move,
+    ) -> impl Iterator<Item = (&'a Type, &'a Value)> {
+        let all = chosen.selections.iter().zip(&self.arguments).enumerate();
+        all.filter(|(place, _)| !chosen.hidden.contains(place))
+            .map(|(_, (selection, argument))| (selection.list.ty.member(), argument))
+    }
 }
 
 /// How a move ends.
@@ -60,12 +72,12 @@ impl Machine<'_> {
             self.take_back();
             return flow;
         };
-        for member in self.list(&selection.list)?.iter() {
+        for member in self.list(&selection.list)?.values() {
             *tried += 1;
             if *tried > MAX_MOVES {
                 return Err(FaultKind::TooManyMoves.at(selection.list.span));
             }
-            if self.admits(selection, member)? {
+            if self.admits(selection, member.clone())? {
                 choice.arguments.push(member);
                 let flow = self.choose(choice, tried, visit)?;
                 choice.arguments.pop();
@@ -103,12 +115,12 @@ impl Machine<'_> {
         else {
             return refused.filter(|_| self.label(choice).is_ok_and(|label| accepts(&label)));
         };
-        for member in self.list(&selection.list).ok()?.iter() {
+        for member in self.list(&selection.list).ok()?.values() {
             *tried += 1;
             if *tried > MAX_MOVES / 10 {
                 break;
             }
-            let admitted = self.admits(selection, member).unwrap_or(false);
+            let admitted = self.admits(selection, member.clone()).unwrap_or(false);
             let refused = refused.or(selection
                 .filter
                 .as_ref()
@@ -125,10 +137,10 @@ impl Machine<'_> {
     }
 
     pub(super) fn bind_arguments(&mut self, choice: &Choice) {
-        for (selection, &argument) in
+        for (selection, argument) in
             self.game.rules.moves[choice.index].selections.iter().zip(&choice.arguments)
         {
-            self.bind(selection.local, Value::One(argument));
+            self.bind(selection.local, argument.clone());
         }
     }
 

@@ -1,6 +1,6 @@
 //! Finds the list that keeps a label from being any move's, for a message about a path.
 
-use super::{Machine, Value};
+use super::Machine;
 use crate::diagnostic::Span;
 use crate::ir::{Move, Text, Type};
 
@@ -28,13 +28,13 @@ impl Machine<'_> {
             return None;
         }
         for (selection, argument) in declared.selections.iter().zip(arguments) {
-            let member = self.list(&selection.list).ok()?.iter().find(|&member| {
+            let member = self.list(&selection.list).ok()?.values().find(|member| {
                 let mut shown = String::new();
-                self.show(member, selection.list.ty.member(), &mut shown);
+                self.show_value(member, selection.list.ty.member(), &mut shown);
                 shown == argument
             });
             let Some(member) = member else { return Some(selection.list.span) };
-            self.bind(selection.local, Value::One(member));
+            self.bind(selection.local, member);
         }
         None
     }
@@ -43,11 +43,11 @@ impl Machine<'_> {
 /// What may be left of each of `starts` after something of the form of `text`.
 fn rests<'a>(text: &Text, starts: Vec<&'a str>) -> Vec<&'a str> {
     let after_letter =
-        |letters: [char; 4]| starts.iter().filter_map(|it| it.strip_prefix(letters)).collect();
+        |letters: [char; 6]| starts.iter().filter_map(|it| it.strip_prefix(letters)).collect();
     let mut found: Vec<_> = match text {
         Text::Literal(literal) => starts.iter().filter_map(|it| it.strip_prefix(literal)).collect(),
-        Text::Letter(_) => after_letter(['u', 'd', 'l', 'r']),
-        Text::Capital(_) => after_letter(['U', 'D', 'L', 'R']),
+        Text::Letter(_) => after_letter(['u', 'd', 'l', 'r', 'a', 'b']),
+        Text::Capital(_) => after_letter(['U', 'D', 'L', 'R', 'A', 'B']),
         Text::Value(value) => {
             let fits = |character: char| match value.ty {
                 Type::Number | Type::Cell => character.is_ascii_digit() || "-:".contains(character),

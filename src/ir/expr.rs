@@ -7,12 +7,14 @@ use crate::diagnostic::Span;
 pub enum Type {
     Number,
     Bool,
+    /// A character, as its code. Text is a list of them.
+    Char,
     Enum(EnumId),
     Vector,
     Cell,
     /// A piece of one of these kinds.
     Piece(Kinds),
-    /// Its members are never lists.
+
     List(Box<Type>),
 }
 
@@ -25,12 +27,17 @@ impl Type {
         }
     }
 
-    /// The kinds of a piece or of a list of pieces; for anything else, none.
+    /// The kinds of a piece, or of the pieces within a list; for anything else, none.
     pub fn kinds(&self) -> &[KindId] {
-        match self.member() {
+        match self {
             Self::Piece(kinds) => kinds,
+            Self::List(member) => member.kinds(),
             _ => &[],
         }
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self, Self::List(_))
     }
 }
 
@@ -38,6 +45,13 @@ impl Type {
 /// and column. A number, a truth (0 or 1) or an enum value (its place) is that, and 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Scalar(pub i64, pub i64);
+
+/// A value that a level gives a param.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Datum {
+    One(Scalar),
+    Many(Vec<Datum>),
+}
 
 impl Scalar {
     pub fn checked_add(self, other: Self) -> Option<Self> {
@@ -68,9 +82,17 @@ pub struct Expr {
 pub enum ExprKind {
     Const(Scalar),
     Local(Local),
+    /// A `var` of a block. Unlike any other local, it may be assigned.
+    Temporary(Local),
+    /// A param that is a number.
     Param(ParamId),
+    /// Any other param.
+    Data(ParamId),
     Rows,
     Cols,
+    Layers,
+    /// A fault, with its message and its help.
+    Trap(Box<[String; 2]>),
     /// A var, with one index for each of its index lists.
     Var(VarId, Vec<Expr>),
     /// A field that every kind of the piece has, with one type.
@@ -93,8 +115,9 @@ pub enum ExprKind {
     /// Names the first value within the second: an argument of an inlined def.
     Let(Local, Box<Expr>, Box<Expr>),
     /// A fold with its term: a truth for `All` and `Any`, a number for `Sum`, `Min` and `Max`, and
-    /// none for the rest. `count(L)` is a selection with no filter.
+    /// none for `Count`, `First` and `Last`. `count(L)` is a selection with no filter.
     Fold(Fold, Box<Selection>, Option<Box<Expr>>),
+    Spread(Box<Spread>),
     /// The operand, which holds no `Was`, worked out in the position before the move. It is never
     /// a piece or a list of them: the checker wraps those in [`Unary::Covered`].
     Was(Box<Expr>),
@@ -107,6 +130,8 @@ pub enum Unary {
     Neg,
     Abs,
     Sign,
+    /// How many of a number's 64 bits are 1.
+    Ones,
     /// Of a vector or a cell.
     Row,
     /// Of a vector or a cell.
@@ -152,7 +177,12 @@ pub enum Binary {
     Mod,
     Min,
     Max,
-    /// Two values of one type other than a list. Two pieces may differ in their kinds.
+    BitAnd,
+    BitOr,
+    BitXor,
+    Shl,
+    Shr,
+    /// Two values of one type. Two pieces may differ in their kinds.
     Eq,
     Ne,
     Lt,
@@ -177,6 +207,8 @@ pub enum Binary {
     Join,
     /// A list and a number.
     Index,
+    /// A list and a value of its type: the first index of that, or -1.
+    Find,
     /// `leaps(number, number)`.
     Leaps,
 }
@@ -191,6 +223,33 @@ pub enum Fold {
     Sum,
     Min,
     Max,
+    /// Joins the terms, which are lists.
+    Collect,
+    /// The members by rising terms, which are neither pieces nor lists. Ties keep their order.
+    Order,
+    /// Gives a local each term in turn, and is its last value. A `Let` around it gives the first.
+    Accumulate(Local),
+}
+
+/// A breadth-first walk from each value to the members of `next`.
+#[derive(Clone, Debug)]
+pub struct Spread {
+    pub kind: SpreadKind,
+    /// Its local names the value at hand, in the filter, in `next` and in `key`.
+    pub selection: Selection,
+    pub next: Expr,
+    /// Only for regions: something that is no list, and is the same throughout one of them.
+    pub key: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SpreadKind {
+    /// The selection's list, and all that it leads to through values that pass the filter.
+    Reach,
+    /// The same walk, over cells: for each cell of the board, the steps to it, or -1.
+    Distances,
+    /// The selection's members, in parts: the first that is left, and all that it leads to.
+    Regions,
 }
 
 /// `X in LIST where FILTER`. The list has a list type, never that of a bare piece.
@@ -207,7 +266,7 @@ pub struct Selection {
 #[derive(Clone, Debug)]
 pub enum Text {
     Literal(String),
-    /// A value other than a list, shown as in a default label.
+    /// A value, shown as in a default label.
     Value(Expr),
     /// A vector's `.letter`.
     Letter(Expr),
@@ -244,6 +303,15 @@ impl Binary {
             Self::Gt => (a > b).into(),
             Self::Ge => (a >= b).into(),
             Self::Pair => Scalar(a.0, b.0),
+            Self::BitAnd => (a.0 & b.0).into(),
+            Self::BitOr => (a.0 | b.0).into(),
+            Self::BitXor => (a.0 ^ b.0).into(),
+            Self::Shl => {
+                a.0.checked_shl(b.0.try_into().ok()?)
+                    .filter(|shifted| shifted >> b.0 == a.0)?
+                    .into()
+            }
+            Self::Shr => a.0.checked_shr(b.0.try_into().ok()?)?.into(),
             _ => unreachable!("{self:?} is not arithmetic"),
         })
     }

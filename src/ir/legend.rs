@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Expr, FieldId, KindId, Local, TileId};
+use super::{Expr, FieldId, KindId, Local, Shown, TileId};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug)]
@@ -22,6 +22,9 @@ pub struct PieceKind {
     pub single: bool,
     pub ghost: bool,
     pub shaped: bool,
+    /// Its pieces are in the game but on no cell. They are ghosts, which all have one nominal
+    /// place that nothing reads.
+    pub placeless: bool,
     /// A set-up expression: the cell of a single piece that is not drawn.
     pub at: Option<Expr>,
     /// A set-up expression.
@@ -59,6 +62,7 @@ pub struct Field {
     /// A set-up expression that may read [`Self::VALUE`]. Absent only when every glyph and `add`
     /// gives the field, and the kind has no `at`.
     pub first: Option<Expr>,
+    pub shown: Shown,
 }
 
 impl Field {

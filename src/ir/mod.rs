@@ -9,9 +9,11 @@ mod semantics;
 mod stmt;
 mod walk;
 
-pub use expr::{Binary, Expr, ExprKind, Fold, Scalar, Selection, Text, Type, Unary};
+pub use expr::{
+    Binary, Datum, Expr, ExprKind, Fold, Scalar, Selection, Spread, SpreadKind, Text, Type, Unary,
+};
 pub use legend::{DrawnPiece, Field, Glyph, PieceKind, Symbol, TileKind};
-pub use semantics::{Action, Flow, Read, can_fail};
+pub use semantics::{Action, Flow, Read, Trait, can_fail};
 pub use stmt::{Block, Order, Push, Stmt, StmtKind};
 pub use walk::Node;
 
@@ -57,7 +59,11 @@ pub type Kinds = Vec<KindId>;
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     pub title: Option<String>,
+    pub lattice: Lattice,
     pub thin_walls: bool,
+    /// The layers, rows and columns of a level that has no board of its own. They read only params.
+    pub sides: Option<[Expr; 3]>,
+    pub goal: Option<Goal>,
     /// The rows and columns of the boards that a level file may give on one line. No two have the
     /// same area.
     pub one_line_sizes: Vec<(usize, usize)>,
@@ -94,6 +100,10 @@ impl Rules {
         self.glyphs.iter().take_while(|glyph| glyph.pieces.is_empty()).count() as u16
     }
 
+    pub fn param(&self, name: &str) -> Option<ParamId> {
+        self.params.iter().position(|param| param.name == name && !name.is_empty()).map(ParamId)
+    }
+
     /// The kinds that are not ghosts.
     pub fn solid_kinds(&self) -> Kinds {
         (0..self.kinds.len()).filter(|&kind| !self.kinds[kind].ghost).map(KindId).collect()
@@ -106,6 +116,37 @@ impl Rules {
     }
 }
 
+/// How the cells of a board are joined.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Lattice {
+    #[default]
+    Square,
+    /// Hexagons in doubled columns: only every second place of a row is a cell.
+    Hex,
+    /// Square grids on top of each other.
+    Layers,
+    /// A square grid on which the first row follows the last, or the first column, or both.
+    Wraps { rows: bool, cols: bool },
+}
+
+/// What a spec that says `matches goal` needs of its levels.
+#[derive(Clone, Copy, Debug)]
+pub struct Goal {
+    /// For each cell, the index of the goal's glyph, or -1 where anything will do.
+    pub param: ParamId,
+    /// The picture for levels that have none.
+    pub picture: Option<Span>,
+}
+
+/// How a var or a field is shown to a player.
+#[derive(Clone, Debug)]
+pub enum Shown {
+    Plain,
+    Hidden,
+    /// As this value, whose first locals are the indexes, or the piece.
+    As(Expr),
+}
+
 #[derive(Clone, Debug)]
 pub struct Enum {
     pub values: Vec<String>,
@@ -113,8 +154,9 @@ pub struct Enum {
 
 #[derive(Clone, Debug)]
 pub struct Param {
+    /// Empty for one that the checker has made, to have a value worked out once.
     pub name: String,
-    /// A set-up expression.
+    /// A set-up expression, which gives the param its type.
     pub default: Expr,
 }
 
@@ -128,6 +170,7 @@ pub struct Var {
     /// The values that it may hold: `[false, true]` where the spec leaves the list out.
     pub list: Expr,
     pub first: Expr,
+    pub shown: Shown,
 }
 
 #[derive(Clone, Debug)]
@@ -136,6 +179,8 @@ pub struct Move {
     /// The move's name in the spec.
     pub span: Span,
     pub selections: Vec<Selection>,
+    /// The places of the selections that only name a list, and are none of the player's choices.
+    pub hidden: Vec<usize>,
     pub label: Option<Text>,
     pub cost: Option<Expr>,
     pub body: Block,
@@ -224,8 +269,11 @@ pub struct LevelDecl {
     pub name: Option<String>,
     pub rows: Option<i64>,
     pub cols: Option<i64>,
+    pub layers: Option<i64>,
     pub params: Vec<(ParamId, i64)>,
+    pub data: Vec<(ParamId, Datum)>,
     pub expect: Option<Expect>,
     /// All the text between the opening and the closing `"""`.
     pub picture: Option<Span>,
+    pub goal: Option<Span>,
 }

@@ -19,6 +19,7 @@ use super::{
 pub enum Read<'a> {
     Nothing,
     Local(Local),
+    Temporary,
     /// A param or the board's size, which only the level decides.
     Level,
     Var(VarId),
@@ -49,6 +50,9 @@ pub enum Action<'a> {
     Add(KindId),
     Remove(&'a Expr),
     SetField(&'a Expr, FieldId),
+    Alter(&'a Expr, Trait),
+    /// Begins or changes a temporary.
+    SetTemporary,
     SetTile {
         cell: &'a Expr,
         tile: TileId,
@@ -60,6 +64,13 @@ pub enum Action<'a> {
     Lose,
     /// Compares the whole state with an earlier one.
     Compare,
+}
+
+/// What most pieces keep for good.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trait {
+    Value,
+    Shape,
 }
 
 /// How control passes through a statement.
@@ -85,7 +96,13 @@ impl Expr {
     pub fn read(&self) -> Read<'_> {
         match &self.kind {
             ExprKind::Local(local) => Read::Local(*local),
-            ExprKind::Param(_) | ExprKind::Rows | ExprKind::Cols | ExprKind::Cells => Read::Level,
+            ExprKind::Temporary(_) => Read::Temporary,
+            ExprKind::Data(_)
+            | ExprKind::Layers
+            | ExprKind::Param(_)
+            | ExprKind::Rows
+            | ExprKind::Cols
+            | ExprKind::Cells => Read::Level,
             ExprKind::Var(var, _) => Read::Var(*var),
             ExprKind::Tiles(tiles) => Read::Tiles(tiles),
             ExprKind::Was(_) => Read::Past,
@@ -99,6 +116,8 @@ impl Expr {
             | ExprKind::PiecesAt(..)
             | ExprKind::If(..)
             | ExprKind::Let(..)
+            | ExprKind::Trap(_)
+            | ExprKind::Spread(_)
             | ExprKind::Fold(..) => Read::Nothing,
         }
     }
@@ -108,7 +127,12 @@ impl Expr {
         match &self.kind {
             ExprKind::Let(local, ..) => Some(*local),
             ExprKind::Fold(_, selection, _) => Some(selection.local),
-            ExprKind::Const(_)
+            ExprKind::Spread(spread) => Some(spread.selection.local),
+            ExprKind::Temporary(_)
+            | ExprKind::Data(_)
+            | ExprKind::Layers
+            | ExprKind::Trap(_)
+            | ExprKind::Const(_)
             | ExprKind::Local(_)
             | ExprKind::Param(_)
             | ExprKind::Rows
@@ -137,8 +161,8 @@ impl Unary {
             PieceValue => Read::PieceValue(operand.ty.kinds()),
             Free => Read::Obstacles(None),
             Outside | Neighbors => Read::Level,
-            Not | Neg | Abs | Sign | Row | Col | Cw | Ccw | Cell | Cells | Covered | Width
-            | Height | IsGone | IsEmpty | AsList => Read::Nothing,
+            Not | Neg | Abs | Sign | Ones | Row | Col | Cw | Ccw | Cell | Cells | Covered
+            | Width | Height | IsGone | IsEmpty | AsList => Read::Nothing,
         }
     }
 }
@@ -149,7 +173,8 @@ impl Binary {
         match self {
             Blocked | Room => Read::Obstacles(Some(left.ty.kinds())),
             And | Or | Add | Sub | Mul | Div | Mod | Min | Max | Eq | Ne | Lt | Le | Gt | Ge
-            | Pair | Distance | On | In | Range | Join | Index | Leaps => Read::Nothing,
+            | Pair | Distance | On | In | Range | Join | Index | Leaps | Find | BitAnd | BitOr
+            | BitXor | Shl | Shr => Read::Nothing,
         }
     }
 }
@@ -167,7 +192,7 @@ impl Stmt {
         let only = |action, flow| (smallvec![action], flow);
         let steers = |flow| (SmallVec::new(), flow);
         match &self.kind {
-            StmtKind::Step { piece: pieces, by, push } => {
+            StmtKind::Step { piece: pieces, by, push } | StmtKind::StepAll { pieces, by, push } => {
                 let pushed = push.as_ref().map_or(&[][..], |push| &push.kinds);
                 only(Action::Step { pieces, by, pushed, repeats: false }, Flow::Fallible)
             }
@@ -185,6 +210,14 @@ impl Stmt {
             StmtKind::SetField { piece, field, .. } => {
                 only(Action::SetField(piece, *field), Flow::Straight)
             }
+            StmtKind::Rotate(piece) => only(Action::Alter(piece, Trait::Shape), Flow::Straight),
+            StmtKind::SetValue { piece, .. } => {
+                only(Action::Alter(piece, Trait::Value), Flow::Straight)
+            }
+            StmtKind::Declare(local, value) => {
+                only(Action::SetTemporary, Flow::Bind(*local, value))
+            }
+            StmtKind::Assign(..) => only(Action::SetTemporary, Flow::Straight),
             StmtKind::Charge(_) => only(Action::Charge, Flow::Straight),
             StmtKind::Lose => only(Action::Lose, Flow::Straight),
             StmtKind::Settle(body) => only(Action::Compare, Flow::Loop(None, body)),
@@ -206,6 +239,8 @@ impl Action<'_> {
             Self::Step { .. } | Self::Place(_) | Self::Remove(_) => true,
             Self::Add(_)
             | Self::SetField(..)
+            | Self::Alter(..)
+            | Self::SetTemporary
             | Self::SetTile { .. }
             | Self::SetVar(_)
             | Self::Stop

@@ -20,6 +20,12 @@ pub enum StmtKind {
         by: Expr,
         push: Option<Push>,
     },
+    /// Steps a list of pieces as one body. It fails if there is none, or one is removed.
+    StepAll {
+        pieces: Expr,
+        by: Expr,
+        push: Option<Push>,
+    },
     /// `pieces` is a list.
     Slide {
         pieces: Expr,
@@ -31,12 +37,23 @@ pub enum StmtKind {
         piece: Expr,
         at: Expr,
     },
-    /// `fields` has an entry for each field of the kind: none for its default.
+    /// `fields` has an entry for each field of the kind: none for its default. `at` is absent
+    /// just if the kind is placeless.
     Add {
         kind: KindId,
+        value: Option<Expr>,
         fields: Vec<Option<Expr>>,
-        at: Expr,
+        at: Option<Expr>,
     },
+    /// Gives the shape of a removed piece the least turn clockwise.
+    Rotate(Expr),
+    SetValue {
+        piece: Expr,
+        value: Expr,
+    },
+    /// Begins a temporary, which lasts to the end of the block.
+    Declare(Local, Expr),
+    Assign(Local, Expr),
     /// Removes a list of pieces.
     Remove(Expr),
     SetTile {

@@ -38,7 +38,6 @@ impl<'a> Node<'a> {
     }
 
     /// How many nodes there are, this one included.
-    #[cfg_attr(not(feature = "native"), allow(dead_code))]
     pub fn size(self) -> usize {
         let mut size = 0;
         self.walk(&mut |_| size += 1);
@@ -90,10 +89,28 @@ impl Expr {
     /// Sets the flag of each param that this reads.
     pub fn mark_params(&self, read: &mut [bool]) {
         Node::Expr(self).walk(&mut |node| {
-            if let Node::Expr(Expr { kind: ExprKind::Param(param), .. }) = node {
+            if let Node::Expr(Expr {
+                kind: ExprKind::Param(param) | ExprKind::Data(param), ..
+            }) = node
+            {
                 read[param.0] = true;
             }
         });
+    }
+}
+
+impl super::Text {
+    /// The expressions in it.
+    pub fn exprs(&self) -> Vec<&Expr> {
+        match self {
+            Self::Literal(_) | Self::Path => Vec::new(),
+            Self::Value(expr) | Self::Letter(expr) | Self::Capital(expr) => vec![expr],
+            Self::If(test, then, otherwise) => {
+                [vec![test], then.exprs(), otherwise.exprs()].concat()
+            }
+            Self::Let(_, value, body) => [vec![value], body.exprs()].concat(),
+            Self::Join(parts) => parts.iter().flat_map(Self::exprs).collect(),
+        }
     }
 }
 
@@ -107,13 +124,15 @@ impl Selection {
 fn operands(expr: &Expr) -> Vec<&Expr> {
     use ExprKind::*;
     match &expr.kind {
-        Const(_) | Local(_) | Param(_) | Rows | Cols | Single(_) | Cells | Tiles(_) | Pieces(_) => {
-            Vec::new()
-        }
+        Const(_) | Local(_) | Temporary(_) | Param(_) | Data(_) | Trap(_) | Layers | Rows
+        | Cols | Single(_) | Cells | Tiles(_) | Pieces(_) => Vec::new(),
         Var(_, items) | List(items) => items.iter().collect(),
         Field(a, _) | PiecesAt(_, a) | Unary(_, a) | Was(a) => vec![a],
         Binary(_, a, b) | Let(_, a, b) => vec![a, b],
         If(a, b, c) => vec![a, b, c],
+        Spread(spread) => {
+            spread.selection.exprs().chain([&spread.next]).chain(&spread.key).collect()
+        }
         Fold(_, selection, term) => selection.exprs().chain(term.as_deref()).collect(),
     }
 }
@@ -122,14 +141,22 @@ fn parts(stmt: &Stmt) -> (Vec<&Expr>, Vec<&[Stmt]>) {
     use StmtKind::*;
     let exprs = match &stmt.kind {
         Stop | Lose => Vec::new(),
-        Step { piece, by, .. } => vec![piece, by],
+        Step { piece, by, .. } | StepAll { pieces: piece, by, .. } => vec![piece, by],
         Slide { pieces, by } => vec![pieces, by],
         Put { piece, at } => vec![piece, at],
-        Add { fields, at, .. } => fields.iter().flatten().chain([at]).collect(),
-        Remove(a) | Let(_, a) | Require(a) | Charge(a) => vec![a],
+        Add { value, fields, at, .. } => {
+            [value].into_iter().chain(fields).chain([at]).flatten().collect()
+        }
+        Rotate(a)
+        | Declare(_, a)
+        | Assign(_, a)
+        | Remove(a)
+        | Let(_, a)
+        | Require(a)
+        | Charge(a) => vec![a],
         SetTile { cell, value, .. } => [cell].into_iter().chain(value).collect(),
         SetVar { indexes, value, .. } => indexes.iter().chain([value]).collect(),
-        SetField { piece, value, .. } => vec![piece, value],
+        SetField { piece, value, .. } | SetValue { piece, value } => vec![piece, value],
         Try(first, second) => return (Vec::new(), vec![first, second]),
         If(test, then, otherwise) => return (vec![test], vec![then, otherwise]),
         For { selection, order, body } => {

@@ -50,11 +50,13 @@ impl<'a> Plain<'a> {
                 .filter(|piece| piece.kind.0 == index)
                 .map(|piece| piece.shape)
                 .max();
+            let shapes =
+                shapes.map(|most| if prepared.turns_shapes { stage.shape_count() } else { most });
             let (least_value, most_value) = kind.value_range();
             let spread =
                 if prepared.value_is_state[index] { most_value.abs_diff(least_value) } else { 0 };
             let counts = [
-                start.tiles.len() as u128 + 1,
+                if kind.placeless { 2 } else { start.tiles.len() as u128 + 1 },
                 shapes.unwrap_or(0) as u128 + 1,
                 u128::from(spread) + 1,
             ];
@@ -96,10 +98,13 @@ impl<'a> Plain<'a> {
         for (kind, record) in self.kinds.iter().enumerate() {
             let end = offset + stage.kinds[kind].most * record.bits();
             for piece in world.pieces.iter().filter(|piece| piece.kind.0 == kind) {
-                let place = piece
-                    .at
-                    .and_then(|at| stage.geometry.index(at))
-                    .map_or(0, |index| index as u64 + 1);
+                let place = piece.at.map_or(0, |at| {
+                    if self.game.rules.kinds[kind].placeless {
+                        1
+                    } else {
+                        stage.geometry.index(at).map_or(0, |index| index as u64 + 1)
+                    }
+                });
                 let parts = [place, piece.shape as u64, piece.value.abs_diff(record.least_value)];
                 parts
                     .iter()
@@ -137,7 +142,13 @@ impl<'a> Plain<'a> {
                 let [place, shape, value] = [0, 1, 2].map(|part| take(record.widths[part]));
                 let piece = PieceState {
                     kind: KindId(index),
-                    at: place.checked_sub(1).map(|index| stage.geometry.cell(index as usize)),
+                    at: place.checked_sub(1).map(|place| {
+                        if rules.kinds[index].placeless {
+                            Default::default()
+                        } else {
+                            stage.geometry.cell(place as usize)
+                        }
+                    }),
                     shape: shape as usize,
                     value: record.least_value.wrapping_add_unsigned(value),
                     fields: record.widths[3..].iter().map(|&width| take(width)).collect(),

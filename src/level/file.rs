@@ -267,7 +267,7 @@ impl<'a, R: Read> LevelFile<'a, R> {
         self.count += 1;
         self.expects = name.expects;
         let (name, number) = (name.text, self.count);
-        Ok(Level { name, number, origin, params: Vec::new(), expect: None, board: board? })
+        Ok(Level { name, ..Level::bare(number, origin, board?) })
     }
 }
 

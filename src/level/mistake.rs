@@ -6,6 +6,7 @@ use super::legend::Legend;
 use super::run_lengths::RunLengthError;
 use super::{MAX_AREA, MAX_LEVEL_TEXT, MAX_SIDE};
 use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::geometry::MAX_LAYERS;
 use crate::ir::{InputItem, KindId, ParamId, Rules, Symbol};
 
 /// Its spans lie in the text that is being read. A `header` stands for the whole level.
@@ -18,6 +19,9 @@ pub enum Mistake {
     RowCount { last: Span, found: usize, wanted: usize, header: Span },
     Side { header: Span, length: i64 },
     Size { header: Span, rows: usize, cols: usize },
+    OffLattice { cell: Span, first: Span },
+    UnevenLayers { row: Span }, EmptyGoal { header: Span }, UnusedGoal { header: Span },
+    LayerCount { header: Span },
     TooManyRows { header: Span },
     ThinWall { at: Span, part: WallPart },
     ThinWallsUnclosed { last: Span },
@@ -98,7 +102,9 @@ impl Mistake {
                 [row, header].into_iter().chain(model).collect()
             }
             Self::RowCount { last, header, .. } => vec![last, header],
-            Self::SecondPiece { first, second, .. } => vec![first, second],
+            Self::SecondPiece { first, second, .. } | Self::OffLattice { first, cell: second } => {
+                vec![first, second]
+            }
             other => unreachable!("reading a picture never gives {other:?}"),
         };
         spans.into_iter().for_each(|span| *span = moved(*span));
@@ -116,6 +122,25 @@ impl Mistake {
         };
         match self {
             Self::Unreadable { problem, line } => problem.report(&file.name, line),
+
+            Self::OffLattice { cell, first } => error(
+                "this is drawn between two hexagons",
+                cell,
+                "here",
+            )
+            .with_label(source, first, "this is on one")
+            .with_help(
+                "hexagons are two columns apart, and each row is shifted by one against the last",
+            ),
+            Self::EmptyGoal { header } => error("this goal has no picture", header, "here").with_help("draw it like a level, with `?` where anything will do"),
+Self::UnusedGoal { header } => error("this level has a goal, but no rule looks at it", header, "here").with_help("write `win when matches goal`"),
+Self::UnevenLayers { row } => {
+                error("the layers differ in their number of rows", row, "here")
+                    .with_help("draw layers side by side, with `|` between them in every row")
+            }
+            Self::LayerCount { header } => {
+                error(&format!("a board has 1 to {MAX_LAYERS} layers"), header, "this level")
+            }
 
             Self::UnknownGlyph { .. } if source.text.contains("\0\0") => {
                 Unreadable::NotText.report(&file.name, file.first_line)

@@ -7,6 +7,7 @@ mod decoded;
 mod expects;
 mod file;
 mod judge;
+mod lattice;
 mod legend;
 mod lines;
 mod mistake;
@@ -24,7 +25,7 @@ mod titles;
 
 pub use board::Board;
 pub use board::bits_where;
-pub use declared::{none_declared, read_declared};
+pub use declared::{none_declared, read_common_goal, read_declared};
 pub use decode::{decode, saved_offsets};
 pub use file::LevelFile;
 pub use judge::{Cases, GridSize};
@@ -34,12 +35,9 @@ pub use sketch::{Glyph, Role, Sketch, undrawn};
 
 use std::sync::Arc;
 
-use crate::ir::{Expect, ParamId};
+use crate::geometry::{MAX_AREA, MAX_SIDE};
+use crate::ir::{Datum, Expect, ParamId};
 
-/// The most cells that a board may have.
-const MAX_AREA: usize = 1 << 24;
-/// The most rows, and the most columns, that a board may have.
-const MAX_SIDE: usize = 1 << 20;
 /// The most bytes that one level, with the text around it, may take in its file.
 const MAX_LEVEL_TEXT: usize = 1 << 27;
 
@@ -52,11 +50,27 @@ pub struct Level {
     pub(crate) origin: (Arc<str>, usize),
     /// Where a param is set twice, the later one holds.
     pub(crate) params: Vec<(ParamId, i64)>,
+    /// The same, for params that are not numbers.
+    pub(crate) data: Vec<(ParamId, Datum)>,
     pub(crate) expect: Option<Expect>,
     pub(crate) board: Board,
+    pub(crate) goal: Option<Arc<Board>>,
 }
 
 impl Level {
+    /// A level that has nothing but a board.
+    fn bare(number: usize, origin: (Arc<str>, usize), board: Board) -> Self {
+        Self {
+            name: None,
+            number,
+            origin,
+            params: Vec::new(),
+            data: Vec::new(),
+            expect: None,
+            board,
+            goal: None,
+        }
+    }
     /// Its name in the spec, or its title in a level file.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()

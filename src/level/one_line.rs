@@ -28,7 +28,7 @@ impl OneLine<'_> {
         check_size(rows, cols, line)?;
         let glyph = |&cell: &Span| legend.cell(cell.of(text)).ok_or(Mistake::UnknownGlyph { cell });
         let glyphs = cells.iter().map(glyph).collect::<Result<_, _>>()?;
-        let board = Board { rows, cols, glyphs, walls: Vec::new() };
+        let board = Board::flat(rows, cols, glyphs);
         singles::check(legend, &board, line, |row, col| cells[row * cols + col])?;
         Ok(board)
     }

@@ -1,10 +1,13 @@
 //! Turns the lines of one picture into a board, wherever they come from.
 
+use std::sync::Arc;
+
 use super::legend::{Legend, NO_GLYPH};
 use super::lines::Slice;
 use super::mistake::Mistake;
-use super::{Board, MAX_AREA, MAX_SIDE, singles, thin};
+use super::{Board, MAX_AREA, MAX_SIDE, lattice, singles, thin};
 use crate::diagnostic::Span;
+use crate::ir::Lattice;
 
 /// The most lines that a picture can have: those of the tallest board with thin walls.
 pub const MAX_LINES: usize = 2 * MAX_SIDE + 1;
@@ -23,24 +26,42 @@ pub struct Picture<'a> {
 
 impl Picture<'_> {
     pub fn read(&self) -> Result<Board, Mistake> {
-        if self.legend.rules.thin_walls {
-            return thin::read(self);
+        match self.legend.rules.lattice {
+            _ if self.legend.rules.thin_walls => thin::read(self),
+            Lattice::Layers => lattice::read_layers(self),
+            _ => self.read_stack(0),
         }
+    }
+
+    /// Reads lines that hold some layers one after another, or with 0, a flat board.
+    pub fn read_stack(&self, layers: usize) -> Result<Board, Mistake> {
         let split = self.is_split();
-        let board = match self.read_plain(split) {
+        let mut board = match self.read_plain(split) {
             Some(board) => board,
             None => self.read_any(split)?,
         };
         self.check_height(board.rows)?;
-        singles::check(self.legend, &board, self.header, |row, col| self.place(row, col, split))?;
+        board.layers = layers;
+        let place = |row, col| self.place(row, col, split);
+        if self.legend.rules.lattice == Lattice::Hex {
+            board.is_odd = lattice::hexagons_are_odd(self.legend, &board, place)?;
+        }
+        singles::check(self.legend, &board, self.header, place)?;
         Ok(board)
     }
 
-    /// Reads the only line as all the rows of a board, one after another.
+    /// Reads the goal for a board, which must be of the same size, or for any.
+pub fn read_goal(legend: &Legend, text: &str, lines: &[Span], header: Span, board: Option<&Board>) -> Result<Arc<Board>, Mistake> {
+let size = board.filter(|board| !board.glyphs.is_empty()).map(|board| board.geometry(legend.rules.lattice));
+let (rows, cols) = (size.map(|size| size.rows), size.map(|size| size.cols));
+if lines.iter().all(|line| line.is_blank()) { return Err(Mistake::EmptyGoal { header }); }
+Picture { legend: &legend.for_goal(), text, lines, rows, cols, header }.read().map(Arc::new) }
+
+/// Reads the only line as all the rows of a board, one after another.
     pub fn read_word(&self, rows: usize, cols: usize) -> Result<Board, Mistake> {
         let mut glyphs = Vec::with_capacity(rows * cols);
         self.read_row(self.lines[0], false, &mut glyphs)?;
-        let board = Board { rows, cols, glyphs, walls: Vec::new() };
+        let board = Board::flat(rows, cols, glyphs);
         let place = |row, col| self.place(0, row * cols + col, false);
         singles::check(self.legend, &board, self.header, place)?;
         Ok(board)
@@ -67,7 +88,7 @@ impl Picture<'_> {
             let bytes = &self.text.as_bytes()[line.start..line.end];
             glyphs.extend(bytes.iter().map(|&byte| self.legend.byte(byte)));
         }
-        (!glyphs.contains(&NO_GLYPH)).then_some(Board { rows, cols, glyphs, walls: Vec::new() })
+        (!glyphs.contains(&NO_GLYPH)).then_some(Board::flat(rows, cols, glyphs))
     }
 
     fn read_any(&self, split: bool) -> Result<Board, Mistake> {
@@ -101,7 +122,7 @@ impl Picture<'_> {
             glyphs.extend(drawn.by_ref().take(width));
             glyphs.extend(space.into_iter().cycle().take(cols - width));
         }
-        Ok(Board { rows, cols, glyphs, walls: Vec::new() })
+        Ok(Board::flat(rows, cols, glyphs))
     }
 
     fn read_row(&self, line: Span, split: bool, glyphs: &mut Vec<u16>) -> Result<(), Mistake> {
@@ -147,7 +168,7 @@ pub fn cells(legend: &Legend, text: &str, line: Span, split: bool) -> impl Itera
 pub fn blank(legend: &Legend, rows: usize, cols: usize, header: Span) -> Result<Board, Mistake> {
     check_size(rows, cols, header)?;
     singles::check_undrawn(legend, header, |_| false)?;
-    Ok(Board { rows, cols, glyphs: vec![Board::BLANK; rows * cols], walls: Vec::new() })
+    Ok(Board::flat(rows, cols, vec![Board::BLANK; rows * cols]))
 }
 
 /// A number of rows or columns, as a level or a case states it.

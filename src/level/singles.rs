@@ -16,9 +16,10 @@ pub fn check(
     header: Span,
     place: impl Fn(usize, usize) -> Span,
 ) -> Result<(), Mistake> {
-    let rules = legend.rules;
+    if legend.is_for_goal { return Ok(()); } let rules = legend.rules;
     let mut firsts = SmallVec::<[Option<usize>; 8]>::from_elem(None, rules.kinds.len());
-    let mut shapes = SmallVec::<[(KindId, HashSet<usize>); 1]>::new();
+    let (geometry, mut shapes) =
+        (board.geometry(rules.lattice), SmallVec::<[(KindId, HashSet<_>); 1]>::new());
     for (cell, glyph) in board.cells_from_glyph(legend.first_with_pieces) {
         for kind in rules.glyphs[usize::from(glyph)].pieces.iter().map(|piece| piece.kind) {
             let declared = &rules.kinds[kind.0];
@@ -27,10 +28,15 @@ pub fn check(
                 None => {
                     firsts[kind.0] = Some(cell);
                     if declared.shaped {
-                        shapes.push((kind, shape(board, cell)));
+                        let mut shape = HashSet::default();
+                        board.take_shape(&geometry, board.cell(&geometry, cell), &mut shape);
+                        shapes.push((kind, shape));
                     }
                 }
-                Some(_) if shapes.iter().any(|(k, shape)| *k == kind && shape.contains(&cell)) => {}
+                Some(_)
+                    if shapes.iter().any(|(k, shape)| {
+                        *k == kind && shape.contains(&board.cell(&geometry, cell))
+                    }) => {}
                 Some(first) => {
                     let place = |cell| place(cell / board.cols, cell % board.cols);
                     let (first, second) = (place(first), place(cell));
@@ -53,25 +59,4 @@ pub fn check_undrawn(
         Some((index, _)) => Err(Mistake::MissingPiece { kind: KindId(index), header }),
         None => Ok(()),
     }
-}
-
-/// The cells with the glyph of `first` that touch it, directly or through one another.
-fn shape(board: &Board, first: usize) -> HashSet<usize> {
-    let mut shape = HashSet::from_iter([first]);
-    let mut waiting = vec![first];
-    while let Some(cell) = waiting.pop() {
-        let col = cell % board.cols;
-        let beside = [
-            cell.checked_sub(board.cols),
-            Some(cell + board.cols),
-            (col > 0).then(|| cell - 1),
-            (col + 1 < board.cols).then_some(cell + 1),
-        ];
-        for next in beside.into_iter().flatten() {
-            if board.glyphs.get(next) == Some(&board.glyphs[first]) && shape.insert(next) {
-                waiting.push(next);
-            }
-        }
-    }
-    shape
 }

@@ -128,18 +128,12 @@ impl Sketch {
 /// A level with a blank board, or with none in a puzzle that has no tiles.
 pub fn undrawn(legend: &Legend, name: &str, rows: usize, cols: usize) -> Result<Level, Diagnostic> {
     let mut board = Board::default();
-    if !legend.rules.tiles.is_empty() {
+    let is_computed = legend.rules.sides.is_some() && (rows, cols) == (0, 0);
+    if !legend.rules.tiles.is_empty() && !is_computed {
         board = picture::blank(legend, rows, cols, Span::default()).map_err(|mistake| {
             let source = Source::new(name, String::new(), 1);
             mistake.report(legend, &Arc::new(source))
         })?;
     }
-    Ok(Level {
-        name: None,
-        number: 1,
-        origin: (name.into(), 1),
-        params: Vec::new(),
-        expect: None,
-        board,
-    })
+    Ok(Level::bare(1, (name.into(), 1), board))
 }

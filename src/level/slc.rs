@@ -83,9 +83,7 @@ impl Collection {
         let Entry { name, number, line, .. } = entry;
         let origin = (self.source.files[0].name.as_str().into(), line);
         Some(match board {
-            Ok(board) => {
-                Ok(Level { name, number, origin, params: Vec::new(), expect: None, board })
-            }
+            Ok(board) => Ok(Level { name, ..Level::bare(number, origin, board) }),
             Err(mistake) => Err(mistake.report(legend, &self.source)),
         })
     }

@@ -1,8 +1,10 @@
 //! Tells the rows of a level file from the text around them.
 
 use super::decoded::is_encoded;
+use super::lattice::BAR;
 use super::legend::Legend;
 use super::sok;
+use crate::ir::Lattice;
 
 /// Keys that are taken for keys even where each of their letters is a glyph.
 const KNOWN_KEYS: [&str; 10] = [
@@ -179,4 +181,5 @@ fn is_drawn(legend: &Legend, character: char) -> bool {
     legend.marks_a_row(character)
         || (legend.has_numbers && character.is_ascii_digit())
         || (legend.rules.thin_walls && "+-|".contains(character))
+        || (legend.rules.lattice == Lattice::Layers && character == BAR) || (legend.rules.goal.is_some() && character == '?')
 }

@@ -18,7 +18,7 @@ pub fn read(picture: &Picture) -> Result<Board, Mistake> {
     let marks = |y: usize| marks(text, lines[y].after(margin));
     let (rows, cols) = measure(picture, margin)?;
     let glyphs = Vec::with_capacity(rows * cols);
-    let mut board = Board { rows, cols, glyphs, walls: vec![0; rows * cols] };
+    let mut board = Board { walls: vec![0; rows * cols], ..Board::flat(rows, cols, glyphs) };
     for y in 0..lines.len() {
         for (x, (at, mark)) in marks(y).take(2 * cols + 1).enumerate() {
             let (row, col) = (y / 2, x / 2);

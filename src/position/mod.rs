@@ -16,7 +16,7 @@ pub use output::join_path;
 pub use view::{Piece, Tile};
 
 use crate::diagnostic::Diagnostic;
-use crate::interpret::{self, Abort, Choice, Ending, Game, Machine, Stage, World};
+use crate::interpret::{self, Abort, Choice, Ending, Game, MAX_LIST, Machine, Stage, Value, World};
 use crate::ir::{Scalar, Type};
 use crate::level::Level;
 use crate::puzzle::Puzzle;
@@ -88,10 +88,14 @@ pub enum Argument {
     Name(String),
     /// Rows down and columns to the right.
     Vector(i64, i64),
-    /// A row and a column.
+    /// A row and a column, as [`Position::tile`] takes them.
     Cell(i64, i64),
     /// The [`Piece::id`] of a piece.
     Piece(usize),
+    /// A character.
+    Char(char),
+    /// A list, or text.
+    List(Vec<Argument>),
 }
 
 /// What came of [`Position::play`].
@@ -284,15 +288,8 @@ impl Position {
     fn offer(&self, machine: &mut Machine, choice: &Choice) -> Result<Move, Abort> {
         let rules = self.puzzle.rules();
         let declared = &rules.moves[choice.index];
-        let types = declared.selections.iter().map(|selection| selection.list.ty.member());
-        let arguments = types.zip(&choice.arguments).map(|(ty, &Scalar(first, second))| match ty {
-            Type::Number | Type::List(_) => Argument::Number(first),
-            Type::Bool => Argument::Bool(first != 0),
-            Type::Enum(id) => Argument::Name(rules.enums[id.0].values[first as usize].clone()),
-            Type::Vector => Argument::Vector(first, second),
-            Type::Cell => Argument::Cell(first, second),
-            Type::Piece(_) => Argument::Piece(self.world.pieces[first as usize].id),
-        });
+        let arguments =
+            choice.shown_arguments(declared).map(|(ty, value)| self.argument(ty, value));
         let (name, label) = (declared.name.clone(), machine.label(choice)?);
         Ok(Move {
             name,
@@ -301,6 +298,35 @@ impl Position {
             choice: choice.clone(),
             offered_in: self.world.clone(),
         })
+    }
+
+    fn argument(&self, ty: &Type, value: &Value) -> Argument {
+        let scalar @ Scalar(first, second) = match value {
+            Value::One(scalar) => *scalar,
+            Value::Many(list) => {
+                return Argument::List(
+                    list.values()
+                        .take(MAX_LIST)
+                        .map(|member| self.argument(ty.member(), &member))
+                        .collect(),
+                );
+            }
+        };
+        match ty {
+            Type::Number | Type::List(_) => Argument::Number(first),
+            Type::Bool => Argument::Bool(first != 0),
+            Type::Char => Argument::Char(interpret::character(first)),
+            Type::Enum(id) => {
+                Argument::Name(self.puzzle.rules().enums[id.0].values[first as usize].clone())
+            }
+            Type::Vector => Argument::Vector(first, second),
+            Type::Cell if self.stage.geometry.contains(scalar) => {
+                let (row, col) = self.stage.geometry.pictured(scalar);
+                Argument::Cell(row as i64, col as i64)
+            }
+            Type::Cell => Argument::Cell(first, second),
+            Type::Piece(_) => Argument::Piece(self.world.pieces[first as usize].id),
+        }
     }
 
     pub(crate) fn game(&self) -> Game<'_> {

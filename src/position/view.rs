@@ -1,12 +1,12 @@
 //! What a position looks like, for whoever draws it.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+
 use std::sync::Arc;
 
 use super::{Move, Position};
 use crate::interpret;
-use crate::ir::{Glyph, Scalar};
+use crate::ir::{Expr, Glyph, Lattice, Scalar, Shown};
 use crate::search::Share;
 
 /// The ground of one cell.
@@ -50,9 +50,19 @@ impl Position {
         self.stage.geometry.rows
     }
 
-    /// The board's width: 0 in a puzzle with no board.
+    /// The board's width: 0 in a puzzle with no board. Layers stand side by side, a column apart.
     pub fn cols(&self) -> usize {
-        self.stage.geometry.cols
+        self.stage.geometry.picture_size().1
+    }
+
+    /// Whether the puzzle has `board hex`.
+    pub fn has_hexagons(&self) -> bool {
+        self.stage.geometry.lattice == Lattice::Hex
+    }
+
+    /// Whether a row and a column are a cell, and not a gap between hexagons or layers.
+    pub fn is_cell(&self, row: usize, col: usize) -> bool {
+        self.stage.geometry.contains(self.stage.geometry.in_picture(row, col))
     }
 
     /// Whether the puzzle has `board thin walls`.
@@ -65,17 +75,19 @@ impl Position {
         self.stage.has_wall(Scalar(row as i64, col as i64), Scalar(side.0, side.1))
     }
 
-    /// The ground of a cell.
+    /// The ground of a cell. A gap between cells is solid, and its kind has no name.
     ///
     /// # Panics
     ///
     /// If the cell is off the board.
     pub fn tile(&self, row: usize, col: usize) -> Tile<'_> {
-        let ground = self.world.tiles[self
-            .stage
-            .geometry
-            .index(Scalar(row as i64, col as i64))
-            .expect("the cell is on the board")];
+        assert!(row < self.rows() && col < self.cols(), "the cell is on the board");
+        let Some(index) = self.stage.geometry.index(self.stage.geometry.in_picture(row, col))
+        else {
+            let glyph = Some(if self.has_hexagons() { " " } else { "|" }.to_owned());
+            return Tile { kind: "", kind_index: 0, glyph, value: 0, solid: true };
+        };
+        let ground = self.world.tiles[index];
         let kind = &self.puzzle.rules().tiles[ground.tile().0];
         let value = kind.values[ground.value as usize];
         let glyph = self.find_glyph(|glyph| {
@@ -86,13 +98,13 @@ impl Position {
 
     /// The pieces on the board, by their ids.
     pub fn pieces(&self) -> Vec<Piece<'_>> {
-        let on_board = self.world.pieces.iter().filter(|piece| piece.at.is_some());
-        let mut pieces: Vec<_> = on_board
+        let mut pieces: Vec<_> = self
+            .on_board()
             .map(|piece| {
                 let kind = &self.puzzle.rules().kinds[piece.kind.0];
                 let cells = piece
                     .cells(&self.stage)
-                    .map(|cell| (cell.0 as usize, cell.1 as usize))
+                    .map(|cell| self.stage.geometry.pictured(cell))
                     .collect();
                 Piece {
                     id: piece.id,
@@ -108,6 +120,12 @@ impl Position {
         pieces
     }
 
+    fn on_board(&self) -> impl Iterator<Item = &interpret::PieceState> {
+        self.world.pieces.iter().filter(|piece| {
+            piece.at.is_some() && !self.puzzle.rules().kinds[piece.kind.0].placeless
+        })
+    }
+
     /// The way that each piece takes during one of this position's legal moves: for its id, every
     /// cell that its first cell comes to, in order. One that is removed ends where it was last.
     pub fn routes(&self, offer: &Move) -> BTreeMap<usize, Vec<(usize, usize)>> {
@@ -117,9 +135,9 @@ impl Position {
         if Arc::ptr_eq(&offer.offered_in, &self.world)
             && machine.play(&offer.choice, false).inspect_err(|abort| self.note(abort)).is_ok()
         {
-            for (index, Scalar(row, col)) in machine.placings() {
+            for (index, cell) in machine.placings() {
                 if let Some(piece) = self.world.pieces.get(index) {
-                    routes.entry(piece.id).or_default().push((row as usize, col as usize));
+                    routes.entry(piece.id).or_default().push(self.stage.geometry.pictured(cell));
                 }
             }
         }
@@ -135,11 +153,8 @@ impl Position {
     /// If the cell is off the board.
     pub fn glyph(&self, row: usize, col: usize) -> String {
         let (tile, kinds) = (self.tile(row, col), &self.puzzle.rules().kinds);
-        let here = self
-            .world
-            .pieces
-            .iter()
-            .filter(|piece| piece.covers(Scalar(row as i64, col as i64), &self.stage));
+        let cell = self.stage.geometry.in_picture(row, col);
+        let here = self.on_board().filter(|piece| piece.covers(cell, &self.stage));
         let initial = |name: &str| name.chars().take(1).collect();
         match here.min_by_key(|piece| kinds[piece.kind.0].ghost) {
             Some(piece) => self
@@ -157,35 +172,54 @@ impl Position {
     /// The [`values`](Self::values) one at a time, since a table may have millions.
     pub fn iter_values(&self) -> impl Iterator<Item = (String, String)> {
         let rules = self.puzzle.rules();
-        let machine = Rc::new(self.machine(None));
-        let for_labels = machine.clone();
-        let show = move |value, list: &crate::ir::Expr| {
-            let mut text = String::new();
-            machine.show(value, list.ty.member(), &mut text);
-            text
+        let show = |shown: &Shown, value, list: &Expr, locals: &[Scalar]| {
+            let (mut machine, mut text) = (self.machine(None), String::new());
+            match shown {
+                Shown::Hidden => return None,
+                Shown::Plain => machine.show(value, list.ty.member(), &mut text),
+                Shown::As(expr) => text = machine.shown_as(expr, locals),
+            }
+            Some(text)
         };
-        let show_field = show.clone();
-        let entries = (rules.vars.iter().zip(&self.stage.vars))
-            .flat_map(|(var, setup)| (0..setup.entries).map(move |entry| (var, setup, entry)));
-        let vars = entries.map(move |(var, setup, entry)| {
-            let (mut name, mut stride) = (var.name.clone(), setup.entries);
+        let entries = (rules.vars.iter().zip(&self.stage.vars)).flat_map(|(var, setup)| {
+            (0..setup.entries_in(&self.world).len()).map(move |entry| (var, setup, entry))
+        });
+        let vars = entries.filter_map(move |(var, setup, entry)| {
+            let entries = setup.entries_in(&self.world);
+            let (mut name, mut stride, mut indexes) = (var.name.clone(), entries.len(), Vec::new());
             for (list, domain) in var.indexes.iter().zip(&setup.indexes) {
                 let len = domain.len() as usize;
                 stride /= len;
-                name += &format!("[{}]", show(domain.value((entry / stride % len) as u64), list));
+                let index = domain.value((entry / stride % len) as u64);
+                name += &format!("[{}]", show(&Shown::Plain, index, list, &[])?);
+                indexes.push(index);
             }
-            (name, show(setup.domain.value(self.world.vars[setup.first_entry + entry]), &var.list))
+            Some((name, show(&var.shown, setup.domain.value(entries[entry]), &var.list, &indexes)?))
         });
-        let owners =
-            self.world.pieces.iter().enumerate().filter(|(_, piece)| !piece.fields.is_empty());
-        vars.chain(owners.flat_map(move |(index, piece)| {
+        let mut owners: Vec<_> = self
+            .world
+            .pieces
+            .iter()
+            .enumerate()
+            .filter(|(_, piece)| !piece.fields.is_empty())
+            .collect();
+        owners.sort_by_key(|(_, piece)| {
+            rules.kinds[piece.kind.0].placeless.then_some((piece.kind, piece.id))
+        });
+        let labels = self.machine(None);
+        vars.chain(owners.into_iter().flat_map(move |(index, piece)| {
             let kind = &rules.kinds[piece.kind.0];
-            let owner = if kind.single { kind.name.clone() } else { for_labels.piece_label(index) };
+            let owner = match (kind.single, kind.placeless) {
+                (true, _) => kind.name.clone(),
+                (_, true) => format!("{}{}", kind.name, labels.ordinal(index)),
+                _ => labels.piece_label(index),
+            };
             let fields =
                 kind.fields.iter().zip(&self.stage.kinds[piece.kind.0].fields).zip(&piece.fields);
-            let show = show_field.clone();
-            fields.map(move |((field, domain), &place)| {
-                (format!("{owner}.{}", field.name), show(domain.value(place), &field.list))
+            fields.filter_map(move |((field, domain), &place)| {
+                let value =
+                    show(&field.shown, domain.value(place), &field.list, &[(index as i64).into()])?;
+                Some((format!("{owner}.{}", field.name), value))
             })
         }))
     }

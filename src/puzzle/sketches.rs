@@ -52,7 +52,13 @@ impl Puzzle {
             file.reads_lists = false;
             self.same_board(file.next(), sketch)?
         };
-        let ids = self.params().enumerate();
+        let ids = self
+            .rules()
+            .params
+            .iter()
+            .enumerate()
+            .filter(|(_, param)| param.default.ty == crate::ir::Type::Number)
+            .map(|(id, param)| (id, &param.name));
         level.params =
             ids.filter_map(|(id, name)| Some((ParamId(id), *sketch.params.get(name)?))).collect();
         level.params.extend_from_slice(&self.overrides);

@@ -20,7 +20,22 @@ pub struct Decl<'s> {
 #[derive(Debug)]
 pub enum DeclKind<'s> {
     Title(String),
+    /// Another spec: a file's path, or else a built-in's name.
+    Use {
+        spec: String,
+        is_file: bool,
+    },
     ThinWalls,
+    Hex,
+    Layers,
+    Wraps {
+        rows: bool,
+        cols: bool,
+    },
+    /// The size of a board that is not drawn: perhaps its layers, and its rows and columns.
+    Sides(Vec<Expr<'s>>),
+    /// The picture for levels that have no goal of their own.
+    Goal(Span),
     /// The rows and columns of each size.
     OneLine(Vec<(Span, [i64; 2])>),
     Tile(Tile<'s>),
@@ -102,8 +117,18 @@ pub struct PieceDecl<'s> {
 #[derive(Debug)]
 pub struct Field<'s> {
     pub name: Name<'s>,
-    pub list: Option<Expr<'s>>,
+    pub domain: Option<Domain<'s>>,
     pub first: Option<Expr<'s>>,
+}
+
+/// `in LIST`, or `in list of LIST up to N`.
+#[derive(Debug)]
+pub struct Domain<'s> {
+    pub span: Span,
+    /// How often it says `list of`.
+    pub depth: usize,
+    pub list: Expr<'s>,
+    pub most: Option<Expr<'s>>,
 }
 
 /// `KIND(FIELD = VALUE, …)`, in a `glyph` or an `add`.
@@ -117,7 +142,7 @@ pub struct Made<'s> {
 pub struct Var<'s> {
     pub name: Name<'s>,
     pub indexes: Vec<Expr<'s>>,
-    pub list: Option<Expr<'s>>,
+    pub domain: Option<Domain<'s>>,
     pub first: Expr<'s>,
 }
 
@@ -132,10 +157,18 @@ pub struct Routine<'s, Body> {
 #[derive(Debug)]
 pub struct Move<'s> {
     pub name: Name<'s>,
-    pub selections: Vec<Selection<'s>>,
+    pub selections: Vec<Chosen<'s>>,
     pub label: Option<Expr<'s>>,
     pub cost: Option<Expr<'s>>,
     pub body: Block<'s>,
+}
+
+/// An argument of a move.
+#[derive(Debug)]
+pub struct Chosen<'s> {
+    pub selection: Selection<'s>,
+    /// In `X[KEY] in LIST for KEY in KEYS`: the key in the brackets, and what follows `for`.
+    pub each: Option<(Name<'s>, Selection<'s>)>,
 }
 
 #[derive(Debug)]
@@ -156,9 +189,10 @@ pub enum InputItem<'s> {
 #[derive(Debug)]
 pub struct Level<'s> {
     pub name: Option<String>,
-    pub settings: Vec<(Name<'s>, i64)>,
+    pub settings: Vec<(Name<'s>, Expr<'s>)>,
     pub expect: Option<Expect>,
     pub picture: Option<Span>,
+    pub goal: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -178,7 +212,7 @@ pub struct Stmt<'s> {
 
 #[derive(Debug)]
 pub enum StmtKind<'s> {
-    /// `=`, or with an operator, `+=` or `-=`.
+    /// `=` or, with an operator, `+=` and the like.
     Assign(Expr<'s>, Option<Operator>, Expr<'s>),
     Step {
         piece: Name<'s>,
@@ -196,8 +230,18 @@ pub enum StmtKind<'s> {
     },
     Add {
         made: Made<'s>,
-        at: Expr<'s>,
+        at: Option<Expr<'s>>,
     },
+    Turn {
+        pieces: Name<'s>,
+        by: Expr<'s>,
+        about: Expr<'s>,
+    },
+    Cycle {
+        members: Expr<'s>,
+        by: Option<Expr<'s>>,
+    },
+    Temporary(Box<Var<'s>>),
     Remove(Expr<'s>),
     Set {
         cell: Expr<'s>,
@@ -210,7 +254,7 @@ pub enum StmtKind<'s> {
     Lose,
     Try(Block<'s>, Block<'s>),
     If(Vec<(Expr<'s>, Block<'s>)>, Block<'s>),
-    For(Box<Selection<'s>>, Option<Order<'s>>, Block<'s>),
+    For(Vec<(Selection<'s>, Option<Order<'s>>)>, Block<'s>),
     Repeat(Expr<'s>, Block<'s>),
     While(Expr<'s>, Block<'s>),
     Settle(Block<'s>),
@@ -240,11 +284,14 @@ pub struct Expr<'s> {
 pub enum ExprKind<'s> {
     Number(i64),
     Bool(bool),
+    Char(char),
+    MatchesGoal,
     Text(Vec<TextPart<'s>>),
     Name(Name<'s>),
     Call(Name<'s>, Vec<Argument<'s>>),
     Vector(Box<[Expr<'s>; 2]>),
-    List(Vec<Expr<'s>>),
+    /// Its members, or the parts of a comprehension.
+    List(Vec<Argument<'s>>),
     Property(Box<Expr<'s>>, Name<'s>),
     Index(Box<Expr<'s>>, Box<Expr<'s>>),
     Not(Box<Expr<'s>>),
@@ -253,8 +300,8 @@ pub enum ExprKind<'s> {
     /// Operands that are joined from the left by operators of one precedence.
     Chain(Box<Expr<'s>>, Vec<(Operator, Expr<'s>)>),
     If(Vec<(Expr<'s>, Expr<'s>)>, Box<Expr<'s>>),
-    All(Box<Selection<'s>>, Box<Expr<'s>>),
-    Any(Box<Selection<'s>>, Box<Expr<'s>>),
+    All(Vec<Selection<'s>>, Box<Expr<'s>>),
+    Any(Vec<Selection<'s>>, Box<Expr<'s>>),
     AllOn(Box<[Expr<'s>; 2]>),
     Was(Box<Expr<'s>>),
 }
@@ -268,10 +315,16 @@ pub enum TextPart<'s> {
 #[derive(Debug)]
 pub struct Argument<'s> {
     pub value: Expr<'s>,
-    /// `VALUE for SELECTION`.
-    pub over: Option<Selection<'s>>,
+    /// `VALUE from SEEDS`.
+    pub seeds: Option<Expr<'s>>,
+    /// `VALUE for SELECTION`, once or more.
+    pub over: Vec<Selection<'s>>,
     /// `VALUE where FILTER`.
     pub filter: Option<Expr<'s>>,
+    /// `VALUE by KEY`.
+    pub key: Option<Expr<'s>>,
+    /// `VALUE: NEXT`.
+    pub next: Option<Expr<'s>>,
 }
 
 #[derive(Debug)]
@@ -300,10 +353,15 @@ pub enum Operator {
     Mul,
     Div,
     Mod,
+    BitOr,
+    BitXor,
+    BitAnd,
+    Shl,
+    Shr,
 }
 
 impl Operator {
-    const SPELLINGS: [(Self, &str); 17] = [
+    const SPELLINGS: [(Self, &str); 22] = [
         (Self::Or, "or"),
         (Self::And, "and"),
         (Self::Eq, "=="),
@@ -321,6 +379,11 @@ impl Operator {
         (Self::Mul, "*"),
         (Self::Div, "/"),
         (Self::Mod, "%"),
+        (Self::BitOr, "|"),
+        (Self::BitXor, "xor"),
+        (Self::BitAnd, "&"),
+        (Self::Shl, "<<"),
+        (Self::Shr, ">>"),
     ];
 
     pub fn spelt(text: &str) -> Option<Self> {

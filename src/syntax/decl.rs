@@ -1,10 +1,10 @@
 //! Builds declarations.
 
 use super::ast::{
-    Decl, DeclKind, Expect, Field, InputItem, Level, Move, Name, PieceDecl, Reaction, Routine,
-    Symbol, SymbolKind, SymbolRange, Tile, Var,
+    Chosen, Decl, DeclKind, Domain, Expect, Expr, Field, InputItem, Level, Move, Name, PieceDecl,
+    Reaction, Routine, Selection, Symbol, SymbolKind, SymbolRange, Tile, Var,
 };
-use super::expr::{expr, number, selection, string};
+use super::expr::{character, expr, number, selection, string};
 use super::parts::{Pair, Parts, Rule, header_of, name_of, span_of};
 use super::recover::Builder;
 use super::stmt::made;
@@ -17,10 +17,13 @@ impl<'s> Builder<'s> {
         let keyword = parts.any_part().as_rule();
         let kind = match rule {
             Rule::title => DeclKind::Title(string(parts.any_part())),
-            Rule::board => match parts.optional(Rule::one_line).map(Parts::of) {
-                Some(sizes) => DeclKind::OneLine(sizes.every(Rule::size).map(size).collect()),
-                None => DeclKind::ThinWalls,
+            Rule::usage => match parts.any_part() {
+                path if path.as_rule() == Rule::string => {
+                    DeclKind::Use { spec: string(path), is_file: true }
+                }
+                name => DeclKind::Use { spec: name.as_str().to_owned(), is_file: false },
             },
+            Rule::board => board(parts.any_part()),
             Rule::tile => DeclKind::Tile(Tile {
                 name: parts.name(),
                 symbols: symbols(&mut parts),
@@ -37,17 +40,12 @@ impl<'s> Builder<'s> {
             }
             Rule::enumeration => DeclKind::Enum(parts.name(), Parts::of(parts.any_part()).names()),
             Rule::param => DeclKind::Param(parts.name(), parts.expr()),
-            Rule::var => DeclKind::Var(Var {
-                name: parts.name(),
-                indexes: parts.run(Rule::index).map(|index| Parts::of(index).expr()).collect(),
-                list: parts.clause(Rule::domain),
-                first: parts.expr(),
-            }),
+            Rule::var => DeclKind::Var(var(parts)),
             Rule::def => DeclKind::Def(routine(parts, Parts::expr)),
             Rule::routine => DeclKind::Rule(routine(parts, |parts| self.body(parts))),
             Rule::play => DeclKind::Move(Move {
                 name: parts.name(),
-                selections: children(&mut parts, Rule::choices).map(selection).collect(),
+                selections: children(&mut parts, Rule::choices).map(chosen).collect(),
                 label: parts.clause(Rule::label),
                 cost: parts.clause(Rule::cost),
                 body: self.body(&mut parts),
@@ -114,7 +112,54 @@ fn piece(mut parts: Parts<'_>, single: bool) -> PieceDecl<'_> {
 
 fn field(pair: Pair<'_>) -> Field<'_> {
     let mut parts = Parts::of(pair);
-    Field { name: parts.name(), list: parts.clause(Rule::domain), first: parts.next().map(expr) }
+    Field { name: parts.name(), domain: domain(&mut parts), first: parts.next().map(expr) }
+}
+
+pub fn var(mut parts: Parts<'_>) -> Var<'_> {
+    Var {
+        name: parts.name(),
+        indexes: parts.run(Rule::index).map(|index| Parts::of(index).expr()).collect(),
+        domain: domain(&mut parts),
+        first: parts.expr(),
+    }
+}
+
+fn domain<'s>(parts: &mut Parts<'s>) -> Option<Domain<'s>> {
+    let pair = parts.optional(Rule::domain)?;
+    let (span, mut parts) = (span_of(&pair), Parts::of(pair));
+    parts.required(Rule::kw_in);
+    let depth = parts.run(Rule::list_of).count();
+    Some(Domain { span, depth, list: expr(parts.any_part()), most: parts.clause(Rule::up_to) })
+}
+
+fn chosen(pair: Pair<'_>) -> Chosen<'_> {
+    if pair.as_rule() == Rule::selection {
+        return Chosen { selection: selection(pair), each: None };
+    }
+    let mut parts = Parts::of(pair);
+    let (name, key, list) = (parts.name(), parts.name(), expr(parts.required(Rule::range)));
+    let filter = parts.clause(Rule::filter);
+    let keys = selection(parts.required(Rule::selection));
+    Chosen { selection: Selection { name, list, filter }, each: Some((key, keys)) }
+}
+
+fn board(pair: Pair<'_>) -> DeclKind<'_> {
+    let (rule, parts) = (pair.as_rule(), Parts::of(pair.clone()));
+    match rule {
+        Rule::one_line => DeclKind::OneLine(parts.every(Rule::size).map(size).collect()),
+        Rule::goal => DeclKind::Goal(goal(pair)),
+        Rule::sides => DeclKind::Sides(parts.every(Rule::expr).map(expr).collect()),
+        Rule::kw_hex => DeclKind::Hex,
+        Rule::kw_layers => DeclKind::Layers,
+        Rule::wraps => {
+            let only = parts.last().map(|last| last.as_rule());
+            DeclKind::Wraps {
+                rows: only != Some(Rule::kw_horizontal),
+                cols: only != Some(Rule::kw_vertical),
+            }
+        }
+        _ => DeclKind::ThinWalls,
+    }
 }
 
 fn size(pair: Pair) -> (Span, [i64; 2]) {
@@ -135,7 +180,7 @@ fn symbol(pair: Pair) -> Symbol {
     let span = span_of(&pair);
     let kind = match pair.as_rule() {
         Rule::number => SymbolKind::Number(number(&pair)),
-        _ => SymbolKind::Char(string(pair).chars().next().expect("a glyph has one character")),
+        _ => SymbolKind::Char(character(pair)),
     };
     Symbol { kind, span }
 }
@@ -164,14 +209,21 @@ fn level(mut parts: Parts<'_>) -> Level<'_> {
             Rule::number => Expect::Cost(number(&answer).unsigned_abs()),
             _ => Expect::Unsolvable,
         }),
-        picture: parts.optional(Rule::picture).map(|picture| {
-            let rows = Parts::of(picture).required(Rule::rows).as_span();
-            Span { start: rows.start(), end: rows.end() }
-        }),
+        picture: parts.optional(Rule::picture).map(picture),
+        goal: parts.optional(Rule::goal).map(goal),
     }
 }
 
-fn setting(pair: Pair<'_>) -> (Name<'_>, i64) {
+fn picture(pair: Pair) -> Span {
+    let rows = Parts::of(pair).required(Rule::rows).as_span();
+    Span { start: rows.start(), end: rows.end() }
+}
+
+fn goal(pair: Pair) -> Span {
+    picture(Parts::of(pair).required(Rule::picture))
+}
+
+fn setting(pair: Pair<'_>) -> (Name<'_>, Expr<'_>) {
     let mut parts = Parts::of(pair);
-    (parts.name(), number(&parts.any_part()))
+    (parts.name(), expr(parts.any_part()))
 }

@@ -27,12 +27,15 @@ fn expr_here(pair: Pair<'_>) -> Expr<'_> {
         | Rule::conjunction
         | Rule::comparison
         | Rule::range
+        | Rule::bits
         | Rule::sum
         | Rule::product => {
             return chain(parts);
         }
         Rule::postfix | Rule::target => return postfix(parts),
         Rule::number => ExprKind::Number(number(&pair)),
+        Rule::character => ExprKind::Char(character(pair)),
+        Rule::matches => ExprKind::MatchesGoal,
         Rule::kw_true => ExprKind::Bool(true),
         Rule::kw_false => ExprKind::Bool(false),
         Rule::name => ExprKind::Name(name_of(pair)),
@@ -40,7 +43,7 @@ fn expr_here(pair: Pair<'_>) -> Expr<'_> {
         Rule::negation => ExprKind::Not(Box::new(last_expr(pair))),
         Rule::negative => ExprKind::Negative(Box::new(last_expr(pair))),
         Rule::was => ExprKind::Was(Box::new(parts.expr())),
-        Rule::list => ExprKind::List(parts.map(expr).collect()),
+        Rule::list => ExprKind::List(arguments(pair)),
         Rule::parens => match (parts.expr(), parts.next()) {
             (row, Some(col)) => ExprKind::Vector(Box::new([row, expr(col)])),
             (inner, None) => inner.kind,
@@ -52,8 +55,10 @@ fn expr_here(pair: Pair<'_>) -> Expr<'_> {
         }
         Rule::quantified => {
             let quantifier = if parts.has(Rule::kw_all) { ExprKind::All } else { ExprKind::Any };
-            let over = selection(parts.required(Rule::selection));
-            quantifier(Box::new(over), Box::new(parts.expr()))
+            quantifier(
+                parts.every(Rule::selection).map(selection).collect(),
+                Box::new(last_expr(pair)),
+            )
         }
         Rule::all_on => {
             ExprKind::AllOn(Box::new([(); 2].map(|()| expr(parts.required(Rule::range)))))
@@ -78,8 +83,30 @@ fn chain(mut parts: Parts<'_>) -> Expr<'_> {
         let operator = Operator::spelt(operator.as_str()).expect("every operator has a spelling");
         rest.push((operator, expr(parts.any_part())));
     }
-    let Some((_, last)) = rest.last() else { return first };
-    Expr { span: first.span.to(last.span), kind: ExprKind::Chain(Box::new(first), rest) }
+    by_precedence(first, rest)
+}
+
+/// Joins operands by the loosest of their operators. Only those on bits differ, and they bind as in C.
+fn by_precedence<'s>(first: Expr<'s>, rest: Vec<(Operator, Expr<'s>)>) -> Expr<'s> {
+    let rank = |operator| match operator {
+        Operator::BitOr => 0,
+        Operator::BitXor => 1,
+        Operator::BitAnd => 2,
+        _ => 3,
+    };
+    let Some(loosest) = rest.iter().map(|&(operator, _)| rank(operator)).min() else {
+        return first;
+    };
+    let mut rest = rest.into_iter().peekable();
+    let mut joined = Vec::new();
+    let mut next = Some((Operator::Add, first));
+    while let Some((operator, operand)) = next {
+        let tighter = std::iter::from_fn(|| rest.next_if(|&(other, _)| rank(other) > loosest));
+        joined.push((operator, by_precedence(operand, tighter.collect())));
+        next = rest.next();
+    }
+    let (end, (_, first)) = (joined[joined.len() - 1].1.span, joined.remove(0));
+    Expr { span: first.span.to(end), kind: ExprKind::Chain(Box::new(first), joined) }
 }
 
 fn postfix(mut parts: Parts<'_>) -> Expr<'_> {
@@ -103,8 +130,12 @@ fn postfix(mut parts: Parts<'_>) -> Expr<'_> {
 pub fn arguments(pair: Pair<'_>) -> Vec<Argument<'_>> {
     let arguments = Parts::of(pair).map(Parts::of).map(|mut parts| Argument {
         value: parts.expr(),
+        seeds: parts.clause(Rule::seeds),
+        over: std::iter::from_fn(|| parts.has(Rule::kw_for).then(|| selection(parts.any_part())))
+            .collect(),
         filter: parts.clause(Rule::filter),
-        over: parts.every(Rule::selection).map(selection).next(),
+        key: parts.clause(Rule::key),
+        next: parts.clause(Rule::onward),
     });
     arguments.collect()
 }
@@ -132,6 +163,10 @@ pub fn number(pair: &Pair) -> i64 {
 /// What a string or a character stands for.
 pub fn string(pair: Pair) -> String {
     Parts::of(pair).map(|part| unescaped(&part)).collect()
+}
+
+pub fn character(pair: Pair) -> char {
+    string(pair).chars().next().expect("the quotes hold one character")
 }
 
 fn unescaped<'s>(pair: &Pair<'s>) -> &'s str {

@@ -37,7 +37,8 @@ impl Form {
 #[rustfmt::skip]
 pub const DECLARATIONS: &[Form] = &[
     form("puzzle", r#"puzzle "Title""#, &[], &["title", "name", "game"]),
-    form("board", "board thin walls\nboard thin walls | board on one line as ROWS by COLS, …", &["thin", "walls"], &[]).of_legend(),
+    form("board", "board thin walls\nboard thin walls | hex | layers | wraps | ROWS by COLS | goal PICTURE | on one line as ROWS by COLS, …", &["thin", "walls", "hex", "layers", "wraps"], &[]).of_legend(),
+    form("use", "use sokoban\nuse BUILT_IN | use \"FILE.puzzle\"", &[], &["import", "include", "extends"]).of_legend(),
     form("tile", "tile wall '#' solid\ntile NAME GLYPHS [solid]", &["solid"], &["terrain", "ground"]).of_legend(),
     form("piece", "piece hero 'S'\npiece NAME GLYPHS [ghost] [shaped] [at CELL] [{ FIELDS }]", &["ghost", "shaped"], &["player", "object", "entity"]).of_legend(),
     form("pieces", "pieces box 'b'\npieces NAME GLYPHS [ghost] [shaped] [up to N] [{ FIELDS }]", &["ghost", "shaped"], &["objects"]).of_legend(),
@@ -69,7 +70,10 @@ pub const STATEMENTS: &[Form] = &[
     form("add", "add box at hero + right", &[], &["spawn", "create"]),
     form("remove", "remove box at hero + right", &[], &["delete", "destroy", "kill"]),
     form("set", "set hero + right to floor", &["to"], &[]),
-    form("let", "let next = hero + d", &[], &["var", "const", "int", "def"]),
+    form("let", "let next = hero + d", &[], &["const", "int", "def"]),
+    form("var", "var total = 0\nvar NAME [in list of LIST] = FIRST", &[], &[]),
+    form("turn", "turn gate cw about pivot\nturn PIECES cw | ccw | by N about CELL", &["about"], &["rotate"]),
+    form("cycle", "cycle [a, b, c]\ncycle CELLS | PIECES [by N]", &["by"], &["swap", "permute"]),
     form("require", "require fuel > 0", &[], &["assert", "check", "ensure"]),
     form("charge", "charge 2", &[], &["cost", "pay"]),
     form("lose", "if hero on trap { lose }", &[], &["die"]),
@@ -91,9 +95,9 @@ pub fn find(forms: &'static [Form], keyword: &str) -> Option<&'static Form> {
     forms.iter().find(|form| form.keyword == keyword)
 }
 
-/// Whether a statement opens with this word.
+/// Whether a rule with this name could not be run, since its call would be read as a statement.
 pub fn is_statement_word(word: &str) -> bool {
-    find(STATEMENTS, word).is_some()
+    find(STATEMENTS, word).is_some() && !matches!(word, "var" | "turn" | "cycle")
 }
 
 /// The declaration that opens with this word.

@@ -9,15 +9,15 @@ use crate::diagnostic::Diagnostic;
 /// Signs and words that are wrong wherever a mistake is found: each with its message and help.
 #[rustfmt::skip]
 const FOREIGN: &[(&[&str], &str, &str)] = &[
-    (&["&&", "&"], "conditions are joined with a word", "write `and`"),
-    (&["||", "|"], "conditions are joined with a word", "write `or`"),
+    (&["&&"], "conditions are joined with a word", "write `and`"),
+    (&["||"], "conditions are joined with a word", "write `or`"),
     (&["≠", "~="], "there is no such comparison", "write `!=`"),
     (&["=<", "≤"], "there is no such comparison", "write `<=`"),
     (&["≥"], "there is no such comparison", "write `>=`"),
     (&["=>"], "there is no `=>`", "write `>=` to compare, or `if A { … }` to act on a condition"),
     (&["!"], "a condition is negated with a word", "write `not`"),
     (&["?"], "there is no `? :`", "write `if A then B else C`"),
-    (&["^"], "there is no `^`", "multiply for a power; for one condition or the other but not both, write `!=`"),
+    (&["^"], "there is no `^`", "multiply for a power; write `a xor b` for bits, and `!=` for one condition or the other but not both"),
     (&["/*"], "there are no block comments", "start each line of a comment with `//`"),
     (&["‘", "’", "“", "”", "`", "´"], "this is not a plain quote", "retype it as `'` around a glyph, or `\"` around text; word processors curl quotes"),
     (&["−", "–", "—"], "this dash is not a minus sign", "retype it as `-`"),
@@ -88,13 +88,17 @@ fn glyph(scene: &Scene) -> Option<Habit> {
             }
             Some("") => (2, "this glyph is empty", "write ' ' for a space".to_owned()),
             Some("\\") => (3, "a backslash as a glyph is doubled", spelt("\\")),
-            Some(glyphs) => (glyphs.len() + 2, "a glyph is one character", spelt(glyphs)),
+            Some(glyphs) => {
+                let help = spelt(glyphs)
+                    + " for a glyph each; to draw a thing with several parts, such as a card, give it one glyph or a number";
+                (glyphs.len() + 2, "a glyph is one character", help)
+            }
             None => (1, "this glyph has no closing quote", "write it like this: '#'".to_owned()),
         },
         "'" if matches!(scene.mistake.kind, Missing(Rule::no_value, _)) => (
             inside('\'').map_or(1, |glyph| glyph.len() + 2),
-            "a glyph is not a value",
-            "use the name of its tile or piece, as in `hero on goal`".to_owned(),
+            "single quotes hold one character",
+            "write text in double quotes".to_owned(),
         ),
         "'" if after.starts_with("'''") => {
             (3, "a picture goes between double quotes", "write `\"\"\"`".to_owned())
@@ -171,12 +175,8 @@ fn operator(scene: &Scene) -> Option<Habit> {
         _ if is_statement && (next.starts_with("++") || next.starts_with("--")) => {
             (after.len() - next.len() + 2, "there is no `++` or `--`", "write `+= 1` or `-= 1`")
         }
-        _ if is_statement && ["*=", "/=", "%=", ":="].iter().any(|sign| next.starts_with(sign)) => {
-            (
-                after.len() - next.len() + 2,
-                "only `=`, `+=` and `-=` assign",
-                "spell it out, as in `x = x * 2`",
-            )
+        _ if is_statement && ["<<=", ">>=", ":="].iter().any(|sign| next.starts_with(sign)) => {
+            (after.len() - next.len() + 2, "this does not assign", "write `=`, as in `x = x << 1`")
         }
         _ if is_statement && next.starts_with("==") => (
             after.len() - next.len() + 2,

@@ -1,8 +1,9 @@
 //! Builds statements.
 
-use super::ast::{Block, Made, Operator, Order, Push, Stmt, StmtKind};
+use super::ast::{Block, Expr, ExprKind, Made, Operator, Order, Push, Stmt, StmtKind};
+use super::decl::var;
 use super::expr::{arguments, expr, selection};
-use super::parts::{Pair, Parts, Rule, header_of};
+use super::parts::{Pair, Parts, Rule, header_of, span_of};
 use super::recover::Builder;
 
 impl<'s> Builder<'s> {
@@ -19,7 +20,14 @@ impl<'s> Builder<'s> {
             Rule::slide => StmtKind::Slide { pieces: parts.name(), by: parts.expr() },
             Rule::stop => StmtKind::Stop,
             Rule::put => StmtKind::Put { piece: expr(parts.required(Rule::sum)), at: parts.expr() },
-            Rule::add => StmtKind::Add { made: made(parts.required(Rule::made)), at: parts.expr() },
+            Rule::add => {
+                StmtKind::Add { made: made(parts.required(Rule::made)), at: parts.last().map(expr) }
+            }
+            Rule::temporary => StmtKind::Temporary(Box::new(var(parts))),
+            Rule::turn => {
+                StmtKind::Turn { pieces: parts.name(), by: sense(&mut parts), about: parts.expr() }
+            }
+            Rule::cycle => StmtKind::Cycle { members: parts.expr(), by: parts.last().map(expr) },
             Rule::remove => StmtKind::Remove(parts.expr()),
             Rule::set => StmtKind::Set {
                 cell: parts.expr(),
@@ -39,8 +47,12 @@ impl<'s> Builder<'s> {
             }
             Rule::branch => self.branch(parts),
             Rule::for_each => {
-                let over = selection(parts.required(Rule::selection));
-                StmtKind::For(Box::new(over), order(&mut parts), self.body(&mut parts))
+                parts.required(Rule::kw_for);
+                let loops = parts
+                    .run(Rule::looping)
+                    .map(Parts::of)
+                    .map(|mut parts| (selection(parts.any_part()), order(&mut parts)));
+                StmtKind::For(loops.collect(), self.body(&mut parts))
             }
             Rule::repeat => StmtKind::Repeat(parts.expr(), self.body(&mut parts)),
             Rule::repeat_while => StmtKind::While(parts.expr(), self.body(&mut parts)),
@@ -81,12 +93,20 @@ impl<'s> Builder<'s> {
 
 fn assign(mut parts: Parts<'_>) -> StmtKind<'_> {
     let target = expr(parts.any_part());
-    let operator = if parts.has(Rule::add_to) {
-        Some(Operator::Add)
-    } else {
-        parts.has(Rule::take_from).then_some(Operator::Sub)
-    };
+    let operator =
+        parts.optional(Rule::compound).and_then(|sign| Operator::spelt(&sign.as_str()[..1]));
     StmtKind::Assign(target, operator, parts.expr())
+}
+
+/// How many least turns clockwise a `turn` makes.
+fn sense<'s>(parts: &mut Parts<'s>) -> Expr<'s> {
+    let word = parts.any_part();
+    let turns = match word.as_rule() {
+        Rule::kw_cw => 1,
+        Rule::kw_ccw => -1,
+        _ => return parts.expr(),
+    };
+    Expr { kind: ExprKind::Number(turns), span: span_of(&word) }
 }
 
 fn push(pair: Pair<'_>) -> Push<'_> {

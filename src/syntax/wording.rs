@@ -36,7 +36,11 @@ pub(super) fn wanted(rule: Rule) -> Option<&'static str> {
         Rule::no_string => "text in double quotes",
         Rule::no_symbol => "a glyph",
         Rule::no_then => "`then`",
-        Rule::no_thin_walls => "`thin walls` or `on one line`",
+        Rule::no_board => "`thin walls`, `on one line`, `hex`, `layers`, `wraps`, `goal` or a size",
+        Rule::no_about => "`about`",
+        Rule::no_for => "`for`",
+        Rule::no_sense => "`cw`, `ccw` or `by`",
+        Rule::no_spec => "a file in double quotes, or the name of a built-in puzzle",
         Rule::no_to => "`to`",
         Rule::no_trigger => "`enters` or `leaves`",
         Rule::no_turn => "`turn`",
@@ -207,8 +211,8 @@ impl Scene<'_> {
     }
 
     fn left_over(&self) -> Diagnostic {
-        let starts_another =
-            forms::declaration(self.found).is_some() || forms::is_statement_word(self.found);
+        let starts_another = forms::declaration(self.found).is_some()
+            || forms::find(STATEMENTS, self.found).is_some();
         let help = if starts_another {
             Some("start a new line here, or put `;` between the two".to_owned())
         } else {
@@ -222,7 +226,7 @@ impl Scene<'_> {
         let rest = self.after[self.found.len()..].trim_start();
         let help = if self.found == "let" || (rest.starts_with('=') && !self.found.is_empty()) {
             "name a value with `def NAME = …`, or store one with `var NAME in LIST = …`".to_owned()
-        } else if forms::is_statement_word(self.found) {
+        } else if forms::find(STATEMENTS, self.found).is_some() {
             "a statement belongs in the braces of a `move`, `rule`, `when`, `start` or `each turn`"
                 .to_owned()
         } else {
@@ -284,7 +288,10 @@ fn advice(absent: Rule, parent: Rule) -> Option<&'static str> {
         (_, Rule::hole) => r"`{VALUE}` inserts a value; write `\{` for a brace",
         (_, Rule::fields) => "a field is written like this: lives in 0..3 = 3",
         (_, Rule::given) => "a field is given like this: guard(facing = left)",
-        (_, Rule::setting) => "a level sets a param to a plain number, as in `(lives = 3)`",
+        (_, Rule::setting) => {
+            "a level sets a param to a plain number, text or list, as in `(lives = 3)`"
+        }
+        (_, Rule::one_each) => "choose one for each like this: d[g] in orthogonal for g in ghost",
         (_, Rule::sized_grid) => "give the rows and the columns, as in `grid(6, 6)`",
 
         (Rule::no_paren | Rule::no_bracket, _) => {

@@ -1,5 +1,6 @@
 //! The words for the checker's problems.
 
+mod forms;
 mod names;
 mod types;
 
@@ -84,7 +85,7 @@ impl Problem<'_> {
         let this = quoted(written);
         match &self.kind {
             Warning(warning) => warning.words(&this, text),
-            TooMuch(limit) => limit.words(),
+            TooMuch(limit) => limit.words(), Misuse(misuse) => misuse.words(&this),
             Input(problem) => problem.words(&this),
             EmptySpec => say("the spec is empty")
                 .help("`puzzle-run new NAME` writes a working spec to start from"),
@@ -197,7 +198,7 @@ impl Problem<'_> {
             }
             NotAssignable { property } => say(format!("{this} cannot be assigned")).help(match *property {
                 Some("row" | "col" | "cell") => "move a piece with `step hero d` or `put hero at CELL`",
-                Some("value") => "change a tile with `set CELL to TILE(VALUE)`; give a piece a field",
+                Some("value") => "change a tile with `set CELL to TILE(VALUE)`",
                 _ => "only a var, a table entry or a field can be; change a tile with `set CELL to TILE`",
             }),
 
@@ -211,15 +212,11 @@ impl Problem<'_> {
             OnlyOneValue { piece } => say(format!("{this} is always the same"))
                 .label("this kind of piece has only one value")
                 .help(format!("for the value of the tile under it, write `{}.cell.value`", piece.of(text))),
-            ListCompared(sort) => say("lists cannot be compared")
+            ListCompared(sort) => say("this list cannot be compared")
                 .label(format!("this is {sort}"))
                 .help("use `A on B` for a shared cell, `X in LIST` for membership, or `count(LIST)` for a size"),
-            ListOfLists => say("a list cannot hold lists")
-                .help("join lists with `+`; a range needs no brackets, so write `1..9`, not `[1..9]`"),
-            ListInText => say("a list cannot be inserted in text")
-                .help("insert one member, or `count(LIST)`"),
-            TextAsValue => say("text is not a value")
-                .help("text stands only in a label or an output line, where `\"{A}{B}\"` joins it; for named values, declare an `enum`"),
+            TextAsValue => say("this text is not a value")
+                .help("a value can be inserted only in a label or an output line"),
             TextAsArgument => say("only plain text can be an argument")
                 .help("pass the values, and build the text inside the def"),
             AtNeedsKind => say("only the name of a piece kind or group can come before `at`")

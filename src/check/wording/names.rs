@@ -48,7 +48,7 @@ fn elsewhere(name: &str, role: Role) -> Option<&'static str> {
         (Role::Value, "north" | "south" | "east" | "west") => {
             "the directions are `up`, `down`, `left` and `right`"
         }
-        (Role::Value, "directions" | "dirs") => "`orthogonal` lists up, down, left and right",
+        (Role::Value, "dirs") => "`orthogonal` lists up, down, left and right",
         (Role::Value, "width" | "height") => "the board's size is `rows` by `cols`",
         (Role::Function, "len" | "length" | "size") => "write `count(LIST)`",
         (Role::Function, "range") => "write `A..B`, which holds both ends",
@@ -128,6 +128,9 @@ fn role_help(role: Role, found: Thing) -> Option<&'static str> {
             "name one of the group's kinds"
         }
         (Role::Target, Thing::Piece) => "move it with `step hero d` or `put hero at CELL`",
+        (Role::Target, Thing::Local) => {
+            "what `let` names stays as it is; write `var` in its place for a value that changes"
+        }
         (Role::Target, _) => {
             "only a var, a table entry or a field can change; declare one like this: var fuel in 0..9 = 9"
         }
@@ -154,6 +157,7 @@ pub fn not_now(this: &str, thing: Forbidden, time: Time) -> Words {
             what,
             "it sees only params, `rows` and `cols`; an output line also has `case`, and the first has `moves`, `cost` and `path`",
         ),
+        Time::Size => ("the board's size", "it sees only params"),
         Time::Turn | Time::Never => unreachable!("everything may be read in a turn"),
     };
     say(format!("{what} cannot use {this}")).label(label).help(help)
@@ -162,9 +166,6 @@ pub fn not_now(this: &str, thing: Forbidden, time: Time) -> Words {
 pub fn no_field(name: &str, kind: Name, known: &[&str]) -> Words {
     let help = match nearest(name, known.iter().copied()) {
         Some(nearest) => format!("did you mean {}?", quoted(nearest)),
-        None if name == "value" => {
-            "an added piece has its kind's first value; give the kind a field".to_owned()
-        }
         None if known.is_empty() => {
             "declare fields after the glyphs, as in `pieces box 'b' { lit = false }`".to_owned()
         }

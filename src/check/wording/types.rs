@@ -14,6 +14,7 @@ pub fn mismatch(written: &str, wanted: &Sort, found: &Sort) -> Words {
         (Bool, Number) => Some(format!("compare it, as in {}", like("@ > 0"))),
         (Bool, Piece | Cell) => Some(format!("test where it is, as in {}", like("@ on goal"))),
         (Bool, List(_) | Tiles) => Some(format!("test it, as in {} or {}", like("hero on @"), like("@ is gone"))),
+        (Cell | Place, Char) => Some("a glyph is not a place; use the name of its tile or piece, as in `hero on goal`".to_owned()),
         (Number, Bool) => Some(format!("write {}", like("if @ then 1 else 0"))),
         (Number, List(_) | Tiles) => Some(format!("for how many there are, write {}", like("count(@)"))),
         (Number, Piece | Cell | Vector | Footprint) => Some("take its `.row` or its `.col`".to_owned()),
@@ -61,6 +62,9 @@ pub fn wrong_sides(operator: Operator, [(left, one), (right, other)]: &[Sorted; 
         Operator::Sub => {
             "`-` takes a number from a number, a vector from a cell or a vector, or a cell from a cell"
         }
+        Operator::BitAnd => "`&` works on the bits of numbers; for conditions, write `and`",
+        Operator::BitOr => "`|` works on the bits of numbers; for conditions, write `or`",
+        Operator::BitXor => "`xor` works on the bits of numbers; for conditions, write `!=`",
         _ => "`*` multiplies a number by a number or a vector",
     };
     say(format!("`{}` does not work on {one} and {other}", operator.spelling()))
@@ -106,7 +110,10 @@ pub fn needs_list(this: &str, name: &str, (span, sort): &Sorted) -> Words {
         _ => "0..9",
     };
     let help = match sort {
-        Sort::List(_) => "a list cannot be stored; name it with `def`, or keep a table, as in `var seen[0..5] = false`".to_owned(),
+        Sort::List(_) => format!(
+            "name a list that never changes with `def`, or store one, as in {}",
+            quoted(&format!("{name} in list of 0..9 up to 4 = …"))
+        ),
         _ => format!("put it before the `=`, as in {}", quoted(&format!("{name} in {list} = …"))),
     };
     say(format!("{this} needs a list of the values that it may hold"))
@@ -121,6 +128,7 @@ impl fmt::Display for Sort<'_> {
             Self::Number => "a number",
             Self::Bool => "a true/false value",
             Self::Enum(name) => return write!(f, "a value of {}", quoted(name)),
+            Self::Char => "a character",
             Self::Vector => "a vector",
             Self::Cell => "a cell",
             Self::Piece => "a piece",
@@ -130,7 +138,9 @@ impl fmt::Display for Sort<'_> {
                 Self::Enum(name) => return write!(f, "a list of values of {}", quoted(name)),
                 Self::Vector => "a list of vectors",
                 Self::Cell => "a list of cells",
-                _ => "a list of pieces",
+                Self::Char => "text",
+                Self::Piece => "a list of pieces",
+                _ => "a list of lists",
             },
             Self::Tiles => "a tile kind (a list of cells)",
             Self::Footprint => "the cells that a piece covered",

@@ -3,6 +3,7 @@
 //! A [`Layout`] has two halves. Its [`Plan`] is all that the code depends on, so levels with equal
 //! plans share their code. The rest is data, which reaches the code as tables and constants.
 
+mod data;
 mod pack;
 mod plan;
 mod pools;
@@ -26,7 +27,7 @@ use super::bits::bits_for;
 use crate::analysis::{Analysis, Part};
 use crate::geometry::Grid;
 use crate::interpret::{Domain, Game, Ground, World};
-use crate::ir::{Expr, KindId, Type, VarId};
+use crate::ir::{Expr, KindId, Lattice, Type, VarId};
 use crate::optimisations::{FastPath, FastPaths};
 use crate::search::{Claim, Watch};
 use pools::Pools;
@@ -149,6 +150,8 @@ impl<'a> Layout<'a> {
             || !prepared.lists_are_fixed
             || analysis.tiles.any()
             || stage.shape_count() > 1
+            || !stage.data.is_empty()
+            || stage.geometry.lattice == Lattice::Layers
         {
             return None;
         }
@@ -172,6 +175,7 @@ impl<'a> Layout<'a> {
             outside: self.plan.outside,
             has_walls: !stage.walls.is_empty(),
             shapes: Shapes::of(stage),
+            data: self.data_words().next_power_of_two(),
             ..Plan::default()
         };
 
@@ -218,7 +222,15 @@ impl<'a> Layout<'a> {
         let (grid, cols) = (self.plan.grid, self.game.stage.geometry.cols);
         self.ground.clear();
         self.ground.resize(grid.len, self.plan.outside);
-        for row in 0..self.game.stage.geometry.rows {
+        let geometry = &self.game.stage.geometry;
+        let is_flat = matches!(geometry.lattice, Lattice::Square | Lattice::Wraps { .. });
+        if !is_flat {
+            geometry
+                .cells()
+                .zip(self.start.tiles.iter())
+                .for_each(|(cell, ground)| self.ground[grid.place(Some(cell))] = ground.tile);
+        }
+        for row in (0..geometry.rows).filter(|_| is_flat) {
             let (codes, tiles) =
                 (&mut self.ground[grid.index(row, 0)..], &self.start.tiles[row * cols..][..cols]);
             codes.iter_mut().zip(tiles).for_each(|(code, ground)| *code = ground.tile);
@@ -252,6 +264,7 @@ impl<'a> Layout<'a> {
                     bits_for(setup.domain.len()),
                     round_up(setup.entries),
                 ),
+                data: setup.data.as_ref().map(|entries| entries.len().next_power_of_two()),
                 domain: self.plan_domain(&setup.domain, &var.list),
                 indexes: setup
                     .indexes
@@ -278,7 +291,13 @@ impl<'a> Layout<'a> {
     }
 
     fn plan_domain(&self, domain: &Domain, list: &Expr) -> DomainPlan {
-        let Domain::Listed { values, .. } = domain else { return DomainPlan::Range };
+        let values = match domain {
+            Domain::Range { .. } => return DomainPlan::Range,
+            Domain::Board(geometry) => {
+                return DomainPlan::Board { capacity: geometry.len().next_power_of_two() };
+            }
+            Domain::Listed { values, .. } => values,
+        };
         let capacity = values.len().next_power_of_two();
         if *list.ty.member() == Type::Cell
             && values.iter().all(|&cell| self.game.stage.geometry.contains(cell))

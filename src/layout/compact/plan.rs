@@ -29,6 +29,8 @@ pub struct Plan {
     pub classes: usize,
     pub vars: Vec<VarPlan>,
     pub tiles: Option<TilesPlan>,
+    /// Room for [`Table::Data`](super::Table::Data), in words.
+    pub data: usize,
     /// The frame number, if there is a clock.
     pub frame: Option<Fields>,
     pub row: RowPlan,
@@ -101,6 +103,8 @@ impl Fields {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct VarPlan {
     pub entries: Fields,
+    /// Room for the entries of a table that is no part of the state.
+    pub data: Option<usize>,
     pub domain: DomainPlan,
     pub indexes: Vec<DomainPlan>,
 }

@@ -123,11 +123,10 @@ impl Layout<'_> {
     pub(super) fn traits(&self, piece: &PieceState) -> smallvec::SmallVec<[i64; 4]> {
         let fields =
             self.game.rules.kinds[piece.kind.0].fields.iter().map(|field| Column::Field(field.id));
-        let lasting = fields.filter(|&column| !self.changes(piece.kind, column));
-        lasting
+        let lasting = fields
             .chain([Column::Shape, Column::Value])
-            .map(|column| self.column(piece, column))
-            .collect()
+            .filter(|&column| !self.changes(piece.kind, column));
+        lasting.map(|column| self.column(piece, column)).collect()
     }
 
     /// Whether a turn can change a column of a piece that is on the board.
@@ -135,7 +134,12 @@ impl Layout<'_> {
         match column {
             Column::Place | Column::Stopped => true,
             Column::Field(field) => self.analysis.kinds[kind.0].changed_fields.contains(&field),
-            Column::Shape | Column::Value => false,
+            Column::Shape => {
+                self.analysis.kinds[kind.0].turned && self.game.stage.shape_count() > 1
+            }
+            Column::Value => {
+                self.analysis.kinds[kind.0].revalued && self.game.prepared.value_is_state[kind.0]
+            }
         }
     }
 
@@ -154,10 +158,12 @@ impl Layout<'_> {
                 .zip(&setup.fields)
                 .map(|(field, domain)| (Column::Field(field.id), bits_for(domain.len()))),
         );
-        if shaped && !declared.single {
+        if shaped && (!declared.single || self.changes(kind, Column::Shape)) {
             record.push((Column::Shape, self.plan.shapes.count.ilog2()));
         }
-        if self.game.prepared.value_is_state[kind.0] && !declared.single {
+        if self.game.prepared.value_is_state[kind.0]
+            && (!declared.single || self.changes(kind, Column::Value))
+        {
             let (least, most) = declared.value_range();
             record.push((Column::Value, bits_for(u128::from(most.abs_diff(least)) + 1)));
         }
@@ -181,6 +187,9 @@ impl Layout<'_> {
 
     /// Numbers the places that a kind can reach, if that saves a bit.
     fn number_places(&mut self, kind: KindId) {
+        if self.changes(kind, Column::Shape) {
+            return;
+        }
         let mut pieces = self.pools.members[kind.0].pieces.clone();
         let shape_of = |piece: &usize| self.start.pieces[*piece].shape;
         pieces.sort_by_key(shape_of);
@@ -255,6 +264,8 @@ impl Layout<'_> {
         if !optimisations.patterns
             || facts.added
             || !facts.changed_fields.is_empty()
+            || self.changes(kind, Column::Shape)
+            || self.changes(kind, Column::Value)
             || !is_small
             || pieces.is_empty()
         {

@@ -15,6 +15,9 @@ impl Layout<'_> {
     /// regions that do not overlap and that none of them can leave.
     pub(super) fn regions(&self, kind: KindId, shape: usize, pieces: &[usize]) -> Vec<Region> {
         let (grid, stage) = (self.plan.grid, self.game.stage);
+        if self.game.rules.kinds[kind.0].placeless {
+            return vec![Region { places: vec![grid.index(0, 0) as u32], pieces: pieces.to_vec() }];
+        }
         let places = || pieces.iter().filter_map(|&piece| self.start.pieces[piece].at);
         let moves = vectors(self.game.rules, self.analysis, kind, stage.extent(shape));
         // A piece that starts on a wall may step off it into the region of any other.

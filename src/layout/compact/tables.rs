@@ -4,7 +4,7 @@ use super::pools::Class;
 use super::{Column, DomainId, DomainPlan, Layout, Shapes};
 use crate::geometry::Grid;
 use crate::interpret::Domain;
-use crate::ir::{KindId, ParamId, Scalar, Tiles};
+use crate::ir::{KindId, ParamId, Scalar, Tiles, VarId};
 use crate::layout::bits;
 use crate::level::bits_where;
 
@@ -13,6 +13,10 @@ use crate::level::bits_where;
 pub enum Constant {
     Rows,
     Cols,
+    Layers,
+    /// How many cells there are, and whether the first hexagon is in column 1.
+    Cells,
+    IsOdd,
     Param(ParamId),
     /// How many slots of a pool the first position fills.
     Count(KindId),
@@ -91,6 +95,14 @@ pub enum Table {
     /// By index of the grid: its place in a list, from 1.
     PlacesIn(DomainId),
     Constants(Vec<i64>),
+    /// By index: the cell's place in reading order, or -1.
+    Ranks,
+    /// By shape: what the least turn clockwise makes of it.
+    TurnedShapes,
+    /// The entries of a table that no turn writes.
+    Entries(VarId),
+    /// See [`data`](super::data).
+    Data,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -114,13 +126,16 @@ impl Layout<'_> {
         match constant {
             Constant::Rows => stage.geometry.rows as i64,
             Constant::Cols => stage.geometry.cols as i64,
+            Constant::Layers => stage.geometry.layers.into(),
+            Constant::Cells => stage.geometry.len() as i64,
+            Constant::IsOdd => stage.geometry.is_odd.into(),
             Constant::Param(param) => stage.params[param.0],
             Constant::Count(kind) => self.pools.members[kind.0].pieces.len() as i64,
             Constant::Most(kind) => stage.kinds[kind.0].most as i64,
             Constant::Low(domain) | Constant::High(domain) => {
                 let (low, high) = match self.domain(*domain) {
                     Domain::Range { low, high } => (*low, *high),
-                    Domain::Listed { values, .. } => (0, values.len() as i64 - 1),
+                    listed => (0, listed.len() as i64 - 1),
                 };
                 if let Constant::Low(_) = constant { low } else { high }
             }
@@ -148,10 +163,13 @@ impl Layout<'_> {
     pub fn bounds(&self, constant: &Constant) -> (i64, i64) {
         let grid = self.plan.grid;
         match constant {
+            Constant::Rows if grid.layer_shift > 0 => (0, (1 << grid.layer_shift) - 1),
+            Constant::Layers => (1, ((grid.len >> grid.shift >> grid.layer_shift) as i64).max(1)),
+            Constant::IsOdd => (0, 1),
             Constant::Rows => (0, ((grid.len >> grid.shift) - Grid::TOP - 1) as i64),
             Constant::Cols => (0, (1 << grid.shift) - 1),
             Constant::Count(kind) => (0, self.plan.pools[kind.0].capacity as i64),
-            Constant::Candidates(_) => (0, grid.len as i64),
+            Constant::Candidates(_) | Constant::Cells => (0, grid.len as i64),
             _ => (i64::MIN, i64::MAX),
         }
     }
@@ -178,7 +196,10 @@ impl Layout<'_> {
             Table::Footprints { .. } => (8, plan.shapes.count * plan.grid.len),
             Table::Bitboard { .. } => (8, plan.grid.words()),
             Table::Walls => (1, plan.grid.len),
-            Table::TileValues | Table::NumberBits(_) => (8, plan.grid.len),
+            Table::Data => (8, plan.data),
+            Table::Entries(var) => (8, plan.vars[var.0].data.unwrap_or(1)),
+            Table::TurnedShapes => (4, plan.shapes.count),
+            Table::Ranks | Table::TileValues | Table::NumberBits(_) => (8, plan.grid.len),
             Table::TileFields | Table::Candidates(_) | Table::Numbers(_) | Table::PlacesIn(_) => {
                 (4, plan.grid.len)
             }
@@ -278,6 +299,15 @@ impl Layout<'_> {
                 list(&mut self.listed(*domain).map(part));
             }
             Table::Constants(values) => list(&mut values.iter().copied()),
+            Table::Data => list(&mut self.data().into_iter()),
+            Table::Entries(var) => list(
+                &mut stage.vars[var.0].entries_in(self.start).iter().map(|&entry| entry as i64),
+            ),
+            Table::TurnedShapes => list(&mut shapes.map(|shape| stage.turned(shape) as i64)),
+            Table::Ranks => {
+                out.fill(entry(-1));
+                (0..stage.geometry.len()).for_each(|cell| out[index_of(cell)] = entry(cell as i64));
+            }
             Table::Ground => {
                 for (out, codes) in
                     out.as_chunks_mut::<16>().0.iter_mut().zip(self.ground.as_chunks::<16>().0)

@@ -152,7 +152,9 @@ impl Layout<'_> {
             Column::Place if value == Grid::GONE as u64 => piece.at = None,
             Column::Place => {
                 let cell = self.plan.grid.cell(value as usize);
-                piece.at = Some(stage.geometry.index(cell).map(|_| cell)?);
+                let is_there =
+                    stage.geometry.contains(cell) || self.game.rules.kinds[kind].placeless;
+                piece.at = Some(is_there.then_some(cell)?);
             }
             Column::Field(id) => {
                 let index = self.game.rules.kinds[kind].field_index(id);

@@ -64,7 +64,7 @@ impl<R: Read> Cases<'_, R> {
         (!glyphs.contains(&NO_GLYPH)).then_some(())?;
         self.lines.skip_block(rows, cols);
         self.rest = self.lines.last().after(cols);
-        Some(Board { rows, cols, glyphs, walls: Vec::new() })
+        Some(Board::flat(rows, cols, glyphs))
     }
 
     fn side(&self, side: &Expr, case: &Case) -> Result<usize, Mistake> {

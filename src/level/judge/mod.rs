@@ -121,7 +121,7 @@ impl<'a, R: Read> Cases<'a, R> {
             self.refuse_extra_row()?;
         }
         let (number, params) = (self.count, case.params);
-        Ok(Some(Level { name: None, number, origin, params, expect: None, board }))
+        Ok(Some(Level { params, ..Level::bare(number, origin, board) }))
     }
 
     /// Moves to the first word of the next case, if there is to be one.
@@ -249,6 +249,7 @@ impl<'a, R: Read> Cases<'a, R> {
         match case.size()? {
             _ if self.legend.rules.tiles.is_empty() => Ok(Board::default()),
             (Some(rows), Some(cols)) => picture::blank(&self.legend, rows, cols, case.header),
+            (None, None) if self.legend.rules.sides.is_some() => Ok(Board::default()),
             _ => Err(Mistake::InputWithoutBoard),
         }
     }

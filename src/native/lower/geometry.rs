@@ -5,8 +5,8 @@
 //! padding. Other files take an index only as a key to tables and bitboards, in reading order.
 
 use super::{Guarded, Item, Lower, Members};
-use crate::geometry::Grid;
-use crate::ir::{Scalar, TileId};
+use crate::geometry::{Grid, LAYER};
+use crate::ir::{Lattice, Scalar, TileId};
 use crate::layout::compact::{Constant, Table};
 use crate::native::scalar::{Bin, Range, Val};
 
@@ -56,30 +56,41 @@ impl Lower<'_> {
         [self.constant(Constant::Rows), self.constant(Constant::Cols)]
     }
 
+    /// The greatest layer, row within a layer, and column.
+    fn extremes(&mut self) -> [i64; 3] {
+        let [rows, cols] = self.size();
+        let layers = if self.plan.grid.layer_shift > 0 {
+            self.constant(Constant::Layers)
+        } else {
+            self.code.constant(1)
+        };
+        [layers, rows, cols].map(|count| (self.code.range(count).high - 1).max(0))
+    }
+
     /// The greatest row and column of the board.
     fn last_cell(&mut self) -> Scalar {
-        let [rows, cols] = self.size();
-        Scalar((self.code.range(rows).high - 1).max(0), (self.code.range(cols).high - 1).max(0))
+        let [layer, row, col] = self.extremes();
+        Scalar(layer * LAYER + row, col)
     }
 
     pub fn cell_count(&mut self) -> Val {
+        if matches!(self.rules.lattice, Lattice::Hex | Lattice::Layers) {
+            return self.constant(Constant::Cells);
+        }
         let [rows, cols] = self.size();
         self.code.mul(rows, cols)
     }
 
     /// The most steps that a piece can take in a straight line.
     pub fn longest_line(&mut self) -> i64 {
-        let Scalar(row, col) = self.last_cell();
-        row.max(col)
+        let [layer, row, col] = self.extremes();
+        if self.rules.lattice.wraps() { (row + 1) * (col + 1) } else { layer.max(row).max(col) }
     }
 
     /// The indexes of the cells of the board.
     pub fn board_range(&mut self) -> Range {
-        let Scalar(row, col) = self.last_cell();
-        Range::new(
-            self.plan.grid.index(0, 0) as i64,
-            self.plan.grid.index(row as usize, col as usize) as i64,
-        )
+        let (grid, last) = (self.plan.grid, self.last_cell());
+        Range::new(grid.index(0, 0) as i64, grid.place(Some(last)).min(grid.len - 1) as i64)
     }
 
     /// The cell with an index that is known to be on the board.
@@ -88,7 +99,12 @@ impl Lower<'_> {
             (self.board_range(), self.last_cell(), i64::from(self.plan.grid.shift));
         let index = self.code.assume(index, board);
         let (line, col) = (self.code.shr(index, shift), self.code.and(index, (1 << shift) - 1));
-        let row = self.code.sub(line, Grid::TOP as i64);
+        let mut row = self.code.sub(line, Grid::TOP as i64);
+        if self.plan.grid.layer_shift > 0 {
+            let layer = self.code.shr(row, i64::from(self.plan.grid.layer_shift));
+            let left_out = self.code.mul(layer, self.plan.grid.lines_left_out());
+            row = self.code.add(row, left_out);
+        }
         let (a, b) = (
             self.code.assume(row, Range::new(0, last_row)),
             self.code.assume(col, Range::new(0, last_col)),
@@ -105,7 +121,23 @@ impl Lower<'_> {
     /// The cell in any row and column.
     pub fn cell(&mut self, a: Val, b: Val) -> Item {
         let [rows, cols] = self.size();
-        let (in_rows, in_cols) = (self.code.below(a, rows), self.code.below(b, cols));
+        let row =
+            if self.rules.lattice == Lattice::Layers { self.code.and(a, LAYER - 1) } else { a };
+        let (in_rows, in_cols) = (self.code.below(row, rows), self.code.below(b, cols));
+        let is_cell = match self.rules.lattice {
+            Lattice::Square | Lattice::Wraps { .. } => self.code.constant(1),
+            Lattice::Layers => {
+                let (layer, layers) =
+                    (self.code.shr(a, i64::from(LAYER.ilog2())), self.constant(Constant::Layers));
+                self.code.below(layer, layers)
+            }
+            Lattice::Hex => {
+                let (both, is_odd) = (self.code.xor(a, b), self.constant(Constant::IsOdd));
+                let parity = self.code.and(both, 1);
+                self.code.eq(parity, is_odd)
+            }
+        };
+        let in_rows = self.code.and(in_rows, is_cell);
         let inside = self.code.and(in_rows, in_cols);
         let vector = self.pair(a, b);
         let offset = self.offset(vector);
@@ -125,7 +157,7 @@ impl Lower<'_> {
 
     /// The vector to that cell from the shape's first.
     pub fn shape_vector(&mut self, entry: Val) -> Item {
-        let reach = self.plan.shapes.largest as i64;
+        let reach = 2 * self.plan.shapes.largest as i64;
         let reach = Range::new(-reach, reach);
         let [a, b] =
             [false, true].map(|cols| self.look_up(Table::ShapeVectors { cols }, entry, reach));
@@ -134,12 +166,29 @@ impl Lower<'_> {
 
     /// How far apart the indexes of two cells are, if a vector leads from one to the other.
     fn offset(&mut self, by: Item) -> Val {
-        let rows = self.code.shl(by.a, i64::from(self.plan.grid.shift));
+        let mut lines = by.a;
+        if self.plan.grid.layer_shift > 0 {
+            // The bias keeps the row positive as it is divided.
+            const BIAS: i64 = 1 << 20;
+            let biased = self.code.add(by.a, BIAS * LAYER + LAYER / 2);
+            let layers = self.code.shr(biased, i64::from(LAYER.ilog2()));
+            let layers = self.code.sub(layers, BIAS);
+            let left_out = self.code.mul(layers, self.plan.grid.lines_left_out());
+            lines = self.code.sub(lines, left_out);
+        }
+        let rows = self.code.shl(lines, i64::from(self.plan.grid.shift));
         self.code.add(rows, by.b)
     }
 
     /// A cell plus a vector. A sum that overflows is off the board.
     pub fn shifted(&mut self, cell: Item, by: Item) -> Item {
+        if self.rules.lattice.wraps() {
+            let (cell, by) = (self.wrapped(cell), self.wrapped(by));
+            let [a, b] = [(cell.a, by.a), (cell.b, by.b)].map(|(from, by)| self.code.add(from, by));
+            let sum = self.pair(a, b);
+            let Item { a, b, .. } = self.wrapped(sum);
+            return self.cell(a, b);
+        }
         let (a, b) = (self.code.add(cell.a, by.a), self.code.add(cell.b, by.b));
         let reach = self.code.range(by.a).magnitude().max(self.code.range(by.b).magnitude());
         if !cell.on_board || reach > 1 {
@@ -149,8 +198,38 @@ impl Lower<'_> {
         Item { a, b, index: self.code.add(cell.index, offset), on_board: reach == 0 }
     }
 
+    /// A cell or a vector less all whole rounds of the board.
+    fn wrapped(&mut self, value: Item) -> Item {
+        let (Lattice::Wraps { rows, cols }, false) = (self.rules.lattice, value.on_board) else {
+            return value;
+        };
+        let [height, width] = self.size();
+        let [a, b] =
+            [(rows, value.a, height), (cols, value.b, width)].map(|(wraps, part, side)| {
+                if !wraps {
+                    return part;
+                }
+                let side = self.code.max(side, 1);
+                let (parts, least) = (self.code.range(part), self.code.range(side).low);
+                if !parts.is_within(Range::new(-least, 2 * least - 1)) {
+                    return self.remainder(part, side);
+                }
+                let (is_before, is_past) = (self.code.lt(part, 0), self.code.le(side, part));
+                let rounds = self.code.sub(is_before, is_past);
+                let more = self.code.mul(rounds, side);
+                let part = self.code.add(part, more);
+                self.code.assume(part, Range::new(0, self.code.range(side).high - 1))
+            });
+        self.pair(a, b)
+    }
+
     /// The place after a step that is known to fit.
     pub fn moved(&mut self, place: Val, by: Item) -> Val {
+        if self.rules.lattice.wraps() {
+            let from = self.cell_at(place);
+            let to = self.shifted(from, by);
+            return self.cell_at(to.index).index;
+        }
         let (offset, board) = (self.offset(by), self.board_range());
         let moved = self.code.add(place, offset);
         self.code.assume(moved, board)
@@ -158,12 +237,20 @@ impl Lower<'_> {
 
     /// The place before a step that has been made.
     pub fn moved_back(&mut self, place: Val, by: Item) -> Val {
+        if self.rules.lattice.wraps() {
+            let by = self.wrapped(by);
+            let back = self.opposite(by);
+            return self.moved(place, back);
+        }
         let offset = self.offset(by);
         self.code.sub(place, offset)
     }
 
     /// The vector of a step that is known to fit.
     pub fn fitting(&mut self, by: Item) -> Item {
+        if self.rules.lattice.wraps() {
+            return by;
+        }
         let Scalar(rows, cols) = self.last_cell();
         let (a, b) = (
             self.code.assume(by.a, Range::new(-rows, rows)),
@@ -174,14 +261,21 @@ impl Lower<'_> {
 
     /// A vector that leaves the board wherever `by` does, and is too short to overflow.
     pub fn clamped(&mut self, by: Item) -> Item {
+        let most = match self.rules.lattice {
+            Lattice::Wraps { .. } => return by,
+            Lattice::Layers => MAX_SLIDE_VECTOR << 8,
+            Lattice::Square | Lattice::Hex => MAX_SLIDE_VECTOR,
+        };
         let [a, b] = [by.a, by.b].map(|part| {
-            let at_most = self.code.min(part, MAX_SLIDE_VECTOR);
-            self.code.max(at_most, -MAX_SLIDE_VECTOR)
+            let at_most = self.code.min(part, most);
+            self.code.max(at_most, -most)
         });
         self.pair(a, b)
     }
 
+    /// Whether a vector leads from each cell to itself.
     pub fn is_zero(&mut self, by: Item) -> Val {
+        let by = self.wrapped(by);
         let (no_rows, no_cols) = (self.code.eq(by.a, 0), self.code.eq(by.b, 0));
         self.code.and(no_rows, no_cols)
     }
@@ -216,7 +310,7 @@ impl Lower<'_> {
     }
 
     pub fn neighbors(&mut self, cell: Item) -> Vec<Guarded> {
-        let steps = self.layout.game.stage.geometry.steps_to_neighbors();
+        let steps = self.rules.lattice.steps_to_neighbors();
         steps.iter().map(|&by| self.neighbor(cell, by)).collect()
     }
 

@@ -21,7 +21,9 @@ pub struct ProgramInfo {
     pub(super) reactions: Vec<OutlinedReaction>,
     /// The selections that were found to fault.
     faulting: HashSet<SelectionId>,
-    /// Whether code was built on the assumption that one of those does not.
+    /// Whether any list is kept, so that a register must tell where those begin.
+    pub(super) keeps_lists: bool,
+    /// Whether code was built before one of those two things was known.
     is_invalidated: bool,
 }
 
@@ -30,9 +32,14 @@ impl ProgramInfo {
         Self { workspace: WorkspaceLayout::new(widening), ..Self::default() }
     }
 
+    pub(super) fn need_kept_lists(&mut self) {
+        self.is_invalidated |= !std::mem::replace(&mut self.keeps_lists, true);
+    }
+
     pub(super) fn for_another_try(&mut self) -> Option<Self> {
         self.is_invalidated.then(|| Self {
             faulting: std::mem::take(&mut self.faulting),
+            keeps_lists: self.keeps_lists,
             ..Self::new(self.workspace.widening().clone())
         })
     }

@@ -97,6 +97,8 @@ struct Lower<'a> {
     workspace: Val,
     parent: Val,
     out: Reg,
+    /// The address of the last list that was kept, if the program keeps any.
+    kept: Option<Reg>,
     /// Whether writes to the state belong to a move, which will be taken back.
     is_undoable: bool,
     /// How many copies unrolling is making of the current code.
@@ -132,6 +134,7 @@ impl<'a> Lower<'a> {
             workspace,
             parent: zero,
             out,
+            kept: None,
             is_undoable: true,
             copies: 1,
             registers: Registers::default(),
@@ -142,6 +145,10 @@ impl<'a> Lower<'a> {
             forwarding: Forwarding::default(),
         };
         lower.declare_registers();
+        if lower.info.keeps_lists {
+            let end = lower.arena_end();
+            lower.kept = Some(lower.code.reg(end, Range::ANY));
+        }
         // A label carries only the registers that were made before it.
         lower.exits = Exits::new(&mut lower.code);
         lower

@@ -2,10 +2,13 @@
 
 use super::{Lower, PieceRef, Value};
 use crate::ir::Local;
+use crate::native::scalar::Reg;
 
 #[derive(Default)]
 pub struct Scope {
     locals: Vec<Option<Value>>,
+    /// The registers of the temporaries that have begun and not ended.
+    pub temporaries: Vec<Reg>,
     in_past: bool,
     /// The piece whose reaction is being built.
     reactor: Option<PieceRef>,
@@ -50,6 +53,16 @@ impl Lower<'_> {
         let result = build(self);
         self.scope.in_past = outer;
         result
+    }
+
+    /// Ends the temporaries that `build` begins.
+    pub fn with_temporaries(&mut self, build: impl FnOnce(&mut Self)) {
+        let outer = self.scope.temporaries.len();
+        build(self);
+        if let Some(&first) = self.scope.temporaries.get(outer) {
+            self.code.release(first);
+            self.scope.temporaries.truncate(outer);
+        }
     }
 
     /// Builds code that has locals of its own.

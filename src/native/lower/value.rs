@@ -1,7 +1,7 @@
 //! The language's values, as the scalar values that will hold them when the code runs.
 
-use super::{List, Lower};
-use crate::ir::{Kinds, Scalar};
+use super::{Form, List, Lower};
+use crate::ir::{Kinds, Scalar, Type};
 use crate::native::scalar::{Range, Reg, Val};
 
 /// A value other than a list. A number, a truth, an enum value and a piece's slot use only `a`.
@@ -17,8 +17,11 @@ pub struct Item {
 
 #[derive(Clone)]
 pub enum Value {
+    /// It may stand for a kept list.
     One(Item),
     Many(List),
+    /// The two parts of an item that changes.
+    Variable([Reg; 2]),
 }
 
 /// A piece: its slot, and the kinds that it may be of.
@@ -70,6 +73,27 @@ impl Lower<'_> {
         }
         let (first, second) = (self.code.eq(one.a, other.a), self.code.eq(one.b, other.b));
         self.code.and(first, second)
+    }
+
+    pub fn variable(&mut self, first: Item) -> [Reg; 2] {
+        [first.a, first.b].map(|part| self.code.reg(part, Range::ANY))
+    }
+
+    pub fn set_variable(&mut self, [a, b]: [Reg; 2], item: Item) {
+        self.code.set(a, item.a);
+        self.code.set(b, item.b);
+    }
+
+    /// What a value of some type is now, as an item.
+    pub fn named_item(&mut self, value: Value, ty: &Type) -> Item {
+        match value {
+            Value::One(item) => item,
+            Value::Many(list) => self.as_item(&list),
+            Value::Variable(regs) => {
+                let parts = regs.map(|reg| self.code.get(reg));
+                self.item_from(ty, &Form::any(ty), &parts[..ty.words()])
+            }
+        }
     }
 
     pub fn item_regs(&mut self) -> ItemRegs {

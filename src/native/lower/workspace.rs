@@ -162,7 +162,7 @@ impl Lower<'_> {
             Scratch::Column { .. } => (8, self.plan.slots.next_power_of_two(), Sharing::Private),
             Scratch::Cover(_) => (4, self.plan.grid.len, Sharing::Private),
             Scratch::Words => (8, self.plan.words, Sharing::Private),
-            Scratch::Spill => (8, 2 * self.registers.all().len() + 4, Sharing::Other),
+            Scratch::Spill => (8, 2 * self.registers.all().len() + 5, Sharing::Other),
         };
         let WorkspaceLayout { words, scratch: known, covers, .. } = &mut self.info.workspace;
         let offset = *known.entry(scratch).or_insert_with(|| {

@@ -43,15 +43,17 @@ impl Lower<'_> {
             }
             let skip = lower.code.label();
             lower.refuel();
-            lower.bind_and_filter(&chosen.selections[depth], member, skip);
-            lower.poll_after_work(fuel_checks);
-            lower.choose_arguments(turn, depth + 1, choices);
-            lower.code.bind(skip);
+            lower.freeing_kept(|lower| {
+                lower.bind_and_filter(&chosen.selections[depth], member, skip);
+                lower.poll_after_work(fuel_checks);
+                lower.choose_arguments(turn, depth + 1, choices);
+                lower.code.bind(skip);
+            });
             lower.poll_after_work(fuel_checks);
         };
         self.scoped(|lower| {
-            if let Some(room) =
-                room_in(selection).filter(|_| lower.takes(FastPath::Distances, true))
+            if let Some(room) = room_in(selection)
+                .filter(|_| lower.takes(FastPath::Distances, !lower.rules.lattice.wraps()))
             {
                 let longest = lower.longest_line();
                 let (piece, by) = (lower.piece(room.piece), lower.item(room.by));

@@ -49,7 +49,9 @@ pub fn expand(context: Context, mode: Mode, info: &mut ProgramInfo) -> Function 
         lower.code.set(tried, 0);
         for index in 0..lower.rules.moves.len() {
             if lower.is_within_budget() {
-                lower.choose_arguments(Turn { mode, index, tag, tried }, 0, 1);
+                lower.freeing_kept(|lower| {
+                    lower.choose_arguments(Turn { mode, index, tag, tried }, 0, 1)
+                });
             }
         }
         lower.is_undoable = false;
@@ -109,7 +111,7 @@ impl Lower<'_> {
         self.block(&chosen.body);
         let mut wins = self.code.constant(0);
         self.in_new_scope(|lower| {
-            lower.scoped(Self::each_turn);
+            lower.scoped(|lower| lower.with_temporaries(Self::each_turn));
             let loses = lower.any_holds(&rules.losses, &may_change);
             lower.code.jump_if(loses, end);
             wins =

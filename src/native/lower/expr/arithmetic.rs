@@ -47,6 +47,34 @@ impl Lower<'_> {
         self.code.sub(positive, negative)
     }
 
+    /// To the right, it rounds down.
+    pub fn shift(&mut self, value: Val, bits: Val, is_left: bool) -> Val {
+        let fits = self.code.below(bits, 64);
+        self.fault_unless(fits);
+        let bits = self.code.assume(bits, Range::below(64));
+        let shifted_right = |lower: &mut Self, value: Val| {
+            let is_negative = lower.code.lt(value, 0);
+            let sign = lower.code.sub(0, is_negative);
+            let positive = lower.code.xor(value, sign);
+            let shifted = lower.code.shr(positive, bits);
+            lower.code.xor(shifted, sign)
+        };
+        if !is_left {
+            return shifted_right(self, value);
+        }
+        let (result, most) = (self.code.shl(value, bits), self.code.range(bits).high);
+        let factors = Range::new(1, 1 << most.min(62));
+        if let Some(range) =
+            Range::without_overflow(Bin::Mul, self.code.range(value), factors).filter(|_| most < 63)
+        {
+            return self.code.assume(result, range);
+        }
+        let back = shifted_right(self, result);
+        let overflows = self.code.ne(back, value);
+        self.fault_if(overflows);
+        result
+    }
+
     pub fn quotient(&mut self, a: Val, b: Val) -> Val {
         let (is_least, is_minus_one) = (self.code.eq(a, i64::MIN), self.code.eq(b, -1));
         let overflows = self.code.and(is_least, is_minus_one);

@@ -1,6 +1,6 @@
 //! Questions about whole lists: folds and membership.
 
-use crate::ir::{Expr, Fold, KindId, Node, Selection, Type};
+use crate::ir::{Expr, Fold, KindId, Node, Selection};
 use crate::native::lower::{Item, List, LoopKind, Lower, Members, Value};
 use crate::native::scalar::{Bin, Label, Range, Val};
 use crate::optimisations::FastPath;
@@ -90,15 +90,13 @@ impl Lower<'_> {
                 Fold::All | Fold::Any | Fold::First | Fold::Last => {
                     lower.each(&list, LoopKind::Read, size, &mut visit)
                 }
-                Fold::Count | Fold::Sum | Fold::Min | Fold::Max => {
-                    lower.each_in_any_order(&list, LoopKind::Read, size, &mut visit)
-                }
+                _ => lower.each_in_any_order(&list, LoopKind::Read, size, &mut visit),
             }
             match fold {
                 Fold::All | Fold::Any => lower.code.set(total, first),
                 Fold::First => lower.fault(),
                 Fold::Last | Fold::Min | Fold::Max => lower.fault_unless(lower.code.get(is_found)),
-                Fold::Count | Fold::Sum => {}
+                _ => {}
             }
             lower.code.bind(done);
         });
@@ -111,7 +109,7 @@ impl Lower<'_> {
             Fold::First | Fold::Last => return self.within(member, &list),
             Fold::All | Fold::Any => Range::TRUTH,
             Fold::Min | Fold::Max => terms,
-            Fold::Count | Fold::Sum => Range::of(Bin::Mul, terms, Range::new(0, most)),
+            _ => Range::of(Bin::Mul, terms, Range::new(0, most)),
         };
         let total = self.code.assume(total, range);
         self.single(total)
@@ -238,9 +236,8 @@ impl Lower<'_> {
                 let may_be = lower.code.and_not(is_of, is_newer);
                 lower.and_then(may_be, |lower| lower.is_present(&piece))
             }),
-            _ => self.any_member(list, 1, &mut |lower, member| {
-                lower.are_equal(item, member, list.ty == Type::Cell)
-            }),
+            _ => self
+                .any_member(list, 1, &mut |lower, member| lower.are_same(item, member, &list.ty)),
         }
     }
 }

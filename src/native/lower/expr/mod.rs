@@ -7,8 +7,8 @@ mod overlap;
 
 use super::{Item, Lower, Occupant, PieceRef, Value};
 use crate::interpret::with_stack;
-use crate::ir::{Binary, Expr, ExprKind, Type, Unary};
-use crate::layout::compact::{Column, Constant, DomainId, Table};
+use crate::ir::{Binary, Expr, ExprKind, Fold, Type, Unary};
+use crate::layout::compact::{Column, Constant, DomainId, Table, VarPlan};
 use crate::native::scalar::{Bin, Range, Val};
 
 impl Lower<'_> {
@@ -36,20 +36,35 @@ impl Lower<'_> {
     }
 
     pub fn item(&mut self, expr: &Expr) -> Item {
-        with_stack(|| self.scoped(|lower| lower.compound_item(expr)))
+        with_stack(|| {
+            self.scoped(|lower| match expr.ty.is_list() {
+                true => {
+                    let list = lower.list(expr);
+                    lower.as_item(&list)
+                }
+                false => lower.freeing_kept(|lower| lower.compound_item(expr)),
+            })
+        })
     }
 
-    fn compound_item(&mut self, expr: &Expr) -> Item {
+    /// It gives a list only for the forms that take one out of another, or out of a param.
+    pub fn compound_item(&mut self, expr: &Expr) -> Item {
         let number = match &expr.kind {
             ExprKind::Const(value) => {
                 let item = self.vector(*value);
                 return if expr.ty == Type::Cell { self.cell(item.a, item.b) } else { item };
             }
-            ExprKind::Local(local) => {
-                let Value::One(item) = self.scope.local(*local) else {
-                    unreachable!("the checker gave this local another type")
-                };
-                return item;
+            ExprKind::Local(local) | ExprKind::Temporary(local) => {
+                return self.named_item(self.scope.local(*local), &expr.ty);
+            }
+            ExprKind::Data(param) => return self.data(*param, &expr.ty),
+            ExprKind::Layers => self.constant(Constant::Layers),
+            ExprKind::Trap(_) => {
+                self.fault();
+                self.code.constant(0)
+            }
+            ExprKind::Fold(Fold::Accumulate(so_far), selection, Some(term)) => {
+                return self.accumulated(*so_far, selection, term);
             }
             ExprKind::Param(param) => self.constant(Constant::Param(*param)),
             ExprKind::Rows => self.constant(Constant::Rows),
@@ -57,7 +72,12 @@ impl Lower<'_> {
             ExprKind::Single(kind) => self.code.constant(self.pool(*kind).first as i64),
             ExprKind::Var(var, indexes) => {
                 let entry = self.entry(*var, indexes);
-                let place = self.read_field(self.plan.vars[var.0].entries, entry);
+                let place = match self.plan.vars[var.0] {
+                    VarPlan { data: Some(_), entries, .. } => {
+                        self.look_up(Table::Entries(*var), entry, Range::of_bits(entries.width))
+                    }
+                    VarPlan { entries, .. } => self.read_field(entries, entry),
+                };
                 return self.value_at(DomainId::Var(*var), place, &expr.ty);
             }
             ExprKind::Field(piece, field) => {
@@ -125,6 +145,7 @@ impl Lower<'_> {
         match op {
             Unary::Abs => self.abs(item.a),
             Unary::Sign => self.sign(item.a),
+            Unary::Ones => self.code.count_ones(item.a),
             Unary::Row => item.a,
             Unary::Col => item.b,
             Unary::TileValue => self.tile_value(item),
@@ -147,7 +168,7 @@ impl Lower<'_> {
             }
             Unary::Height => self.extent(&piece, Table::ShapeHeights),
             Unary::Width => self.extent(&piece, Table::ShapeWidths),
-            Unary::PieceValue => self.read(&piece, Column::Value),
+            Unary::PieceValue => self.read_oldest(&piece, Column::Value),
             Unary::IsGone => {
                 let is_newer = self.is_newer(&piece);
                 self.or_else(is_newer, |lower| {
@@ -174,6 +195,15 @@ impl Lower<'_> {
             Binary::In => {
                 let (item, list) = (self.item(left), self.list(right));
                 self.contains(&list, item, left.ty.kinds())
+            }
+            Binary::Find => {
+                let (list, item) = (self.list(left), self.item(right));
+                self.find(&list, item)
+            }
+            Binary::Eq | Binary::Ne if left.ty.is_list() => {
+                let (one, other) = (self.item(left), self.item(right));
+                let are_same = self.are_same(one, other, &left.ty);
+                self.code.xor(are_same, i64::from(op == Binary::Ne))
             }
             Binary::Index => {
                 let list = self.list(left);
@@ -221,6 +251,8 @@ impl Lower<'_> {
             _ => (left.a, right.a),
         };
         match (ty, op) {
+            // The checker has said how a sum wraps.
+            (Type::Cell, _) if self.rules.lattice.wraps() => self.cell(a, b),
             (Type::Cell, Binary::Add) => self.shifted(left, right),
             (Type::Cell, Binary::Sub) => {
                 let back = self.opposite(right);
@@ -236,6 +268,10 @@ impl Lower<'_> {
         match op {
             Binary::Div => self.quotient(a, b),
             Binary::Mod => self.remainder(a, b),
+            Binary::BitAnd => self.code.and(a, b),
+            Binary::BitOr => self.code.or(a, b),
+            Binary::BitXor => self.code.xor(a, b),
+            Binary::Shl | Binary::Shr => self.shift(a, b, op == Binary::Shl),
             Binary::Min => self.code.min(a, b),
             Binary::Max => self.code.max(a, b),
             Binary::Eq => self.are_equal(left, right, are_cells),

@@ -4,7 +4,7 @@ use super::records::{Packer, Records};
 use super::{Form, List, Members};
 use crate::geometry::Grid;
 use crate::interpret::with_stack;
-use crate::ir::{Binary, Expr, ExprKind, KindId, Type, Unary};
+use crate::ir::{Binary, Expr, ExprKind, Fold, KindId, Type, Unary};
 use crate::layout::compact::Column;
 use crate::native::lower::{Guarded, Item, LoopKind, Lower, Occupant, Value};
 use crate::native::scalar::{Range, Val};
@@ -16,8 +16,10 @@ impl Lower<'_> {
     /// A list, or a single value as a list of one.
     pub fn members(&mut self, expr: &Expr) -> List {
         match self.value(expr) {
-            Value::One(item) => List::one(expr.ty.clone(), item, self.code.constant(1)),
             Value::Many(list) => list,
+            other => {
+                List::one(expr.ty.clone(), self.named_item(other, &expr.ty), self.code.constant(1))
+            }
         }
     }
 
@@ -35,11 +37,22 @@ impl Lower<'_> {
     fn list_members(&mut self, expr: &Expr) -> Members {
         let (always, in_past) = (self.code.constant(1), self.scope.in_past());
         match &expr.kind {
-            ExprKind::Local(local) => {
-                let Value::Many(list) = self.scope.local(*local) else {
-                    unreachable!("the checker gave this local another type")
-                };
-                list.members
+            ExprKind::Local(local) | ExprKind::Temporary(local) => match self.scope.local(*local) {
+                Value::Many(list) => list.members,
+                other => {
+                    let item = self.named_item(other, &expr.ty);
+                    self.as_list(item, expr.ty.member()).members
+                }
+            },
+            ExprKind::Fold(Fold::Collect, selection, Some(term)) => self.collect(selection, term),
+            ExprKind::Fold(Fold::Order, selection, Some(key)) => self.sorted(selection, key),
+            ExprKind::Spread(spread) => self.spread(spread),
+            ExprKind::Data(_)
+            | ExprKind::Trap(_)
+            | ExprKind::Fold(..)
+            | ExprKind::Binary(Binary::Index, ..) => {
+                let item = self.scoped(|lower| lower.compound_item(expr));
+                self.as_list(item, expr.ty.member()).members
             }
             ExprKind::List(items) => {
                 Members::Items(items.iter().map(|item| self.item(item).guarded(always)).collect())

@@ -1,12 +1,15 @@
 //! Lists. Most never exist when the code runs: they are unrolled, or become the bounds of a loop.
 //! One that follows the state is *frozen*, into registers or the arena, before the state may change.
 
+mod collect;
 mod expr;
 mod gather;
 mod iterate;
+mod kept;
 mod order;
 mod records;
 mod sort;
+mod spread;
 
 pub use expr::constants_in;
 pub use iterate::Visit;
@@ -52,6 +55,8 @@ pub enum Members {
 pub struct Form {
     pub ranges: Vec<Range>,
     on_board: bool,
+    /// Whether the list is [kept](kept).
+    is_kept: bool,
 }
 
 impl List {
@@ -69,15 +74,13 @@ impl List {
 
 impl Form {
     pub fn on_board(indexes: Range) -> Self {
-        Self { ranges: vec![indexes], on_board: true }
+        Self { ranges: vec![indexes], on_board: true, is_kept: false }
     }
 
     /// A form that fits every value of a type.
     pub fn any(ty: &Type) -> Self {
-        Self {
-            ranges: vec![Range::ANY; if let Type::Vector | Type::Cell = ty { 2 } else { 1 }],
-            on_board: false,
-        }
+        let range = if *ty == Type::Bool { Range::TRUTH } else { Range::ANY };
+        Self { ranges: vec![range; ty.words()], on_board: false, is_kept: false }
     }
 
     pub fn encode(&self, item: Item) -> Vec<Val> {
@@ -194,9 +197,9 @@ impl Lower<'_> {
     }
 
     pub fn form(&mut self, list: &List) -> Form {
-        let plain = |ranges| Form { ranges, on_board: false };
+        let plain = |ranges| Form { ranges, on_board: false, is_kept: false };
         match &list.members {
-            Members::Stored(_, form) => form.clone(),
+            Members::Stored(_, form) => Form { is_kept: false, ..form.clone() },
             _ if matches!(list.ty, Type::Piece(_)) => plain(vec![self.slot_range(list.ty.kinds())]),
             &Members::Range(low, high) => {
                 plain(vec![self.code.range(low).union(self.code.range(high))])

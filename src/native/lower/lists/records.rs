@@ -2,7 +2,7 @@
 
 use crate::interpret::MAX_LIST;
 use crate::native::lower::{LoopKind, Lower, StateReg};
-use crate::native::runtime::{Header, Status};
+use crate::native::runtime::Status;
 use crate::native::scalar::{Array, Range, Reg, Sharing, Val};
 
 /// The bits of a word that values share. It leaves the sign alone, and room for a word that sorts last.
@@ -98,7 +98,7 @@ impl Lower<'_> {
         let capacity = self.code.min(capacity, MAX_LIST as i64);
         let start = self.code.get(self.registers.reg(StateReg::ArenaTop));
         let bytes = self.code.mul(capacity, 8 * packer.words as i64);
-        let (top, end) = (self.code.add(start, bytes), self.header(Header::ArenaEnd));
+        let (top, end) = (self.code.add(start, bytes), self.arena_end());
         let is_full = self.code.below(end, top);
         self.leave_if(is_full, Status::ArenaFull);
         self.code.set(self.registers.reg(StateReg::ArenaTop), top);

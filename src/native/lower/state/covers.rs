@@ -25,7 +25,7 @@ impl Lower<'_> {
 
     /// A piece's height or width.
     pub fn extent(&mut self, piece: &PieceRef, table: Table) -> Val {
-        let shape = self.at_time(false, |lower| lower.read(piece, Column::Shape));
+        let shape = self.read_oldest(piece, Column::Shape);
         let most = if self.are_shaped(&piece.kinds) { self.plan.shapes.largest } else { 1 };
         self.look_up(table, shape, Range::new(1, most as i64))
     }

@@ -198,6 +198,20 @@ impl Lower<'_> {
         }
     }
 
+    /// A column at the time of the current code or, for a piece that did not exist then, now.
+    pub fn read_oldest(&mut self, piece: &PieceRef, column: Column) -> Val {
+        if !piece.kinds.iter().any(|&kind| self.layout.changes(kind, column)) {
+            return self.read(piece, column);
+        }
+        let (is_newer, value, in_past) =
+            (self.is_newer(piece), self.code.reg(0, Range::ANY), self.scope.in_past());
+        self.either(is_newer, |lower, is_newer| {
+            let read = lower.at_time(in_past && !is_newer, |lower| lower.read(piece, column));
+            lower.code.set(value, read);
+        });
+        self.code.release(value)
+    }
+
     pub fn write(&mut self, piece: &PieceRef, column: Column, value: Val) {
         let earlier = self.registers.values(&self.code);
         for KindGroup { key: source, kinds } in

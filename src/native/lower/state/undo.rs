@@ -58,6 +58,8 @@ impl Lower<'_> {
     /// Builds `first`, and `second` for when it has failed and was undone.
     pub fn attempt(&mut self, first: impl FnOnce(&mut Self), second: impl FnOnce(&mut Self)) {
         let (checkpoint, end, failed) = (self.checkpoint(), self.code.label(), self.code.label());
+        let temporaries: Vec<_> =
+            self.scope.temporaries.iter().map(|&reg| (reg, self.code.get(reg))).collect();
         let outer = self.exits.redirect_failure(failed);
         first(self);
         self.exits.redirect_failure(outer);
@@ -65,6 +67,7 @@ impl Lower<'_> {
         self.code.bind(failed);
         if self.code.is_reachable() {
             self.roll_back(&checkpoint, false);
+            temporaries.into_iter().for_each(|(reg, value)| self.code.set(reg, value));
             second(self);
         }
         self.code.bind(end);

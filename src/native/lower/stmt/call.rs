@@ -78,7 +78,7 @@ impl Lower<'_> {
         let spill = self.scratch(Scratch::Spill);
         let context =
             [self.registers.all_before(), &[self.parent], &self.frames.addresses()].concat();
-        (self.registers.all().len() as i64 + 1..)
+        (self.spilled().len() as i64..)
             .zip(context)
             .for_each(|(slot, value)| self.code.store(self.workspace, spill, slot, value));
         let status = self.code.push(
@@ -98,7 +98,7 @@ impl Lower<'_> {
         let (leaves, result) =
             (self.code.not(goes_on), self.code.add(self.code.get(self.out), status));
         self.code.return_if(leaves, result);
-        self.scoped(Self::reload_state);
+        self.freeing_kept(|lower| lower.scoped(Self::reload_state));
         self.meter.note_check();
         self.note_write();
         self.fail_if(has_failed);
@@ -106,7 +106,7 @@ impl Lower<'_> {
     }
 
     fn spilled(&self) -> Vec<Reg> {
-        [self.registers.all(), &[self.meter.register()]].concat()
+        [self.registers.all(), &[self.meter.register()], self.kept.as_slice()].concat()
     }
 
     fn spill_state(&mut self) {
@@ -135,7 +135,7 @@ impl Lower<'_> {
             .map(|&reg| self.code.reg_range(reg))
             .chain([Range::ANY; 3])
             .collect();
-        let mut before: Vec<_> = (self.registers.all().len() as i64 + 1..)
+        let mut before: Vec<_> = (self.spilled().len() as i64..)
             .zip(ranges)
             .map(|(slot, range)| self.code.load(self.workspace, spill, slot, range))
             .collect();

@@ -84,6 +84,10 @@ impl Lower<'_> {
             lower.code.jump_if(is_blocked, exit);
             let (next, more) =
                 (lower.moved(lower.code.get(place), by), lower.code.add(lower.code.get(steps), 1));
+            if lower.rules.lattice.wraps() {
+                let is_back = lower.code.eq(next, from);
+                lower.code.jump_if(is_back, exit);
+            }
             let (cell, more) = (lower.cell_at(next), lower.code.assume(more, longest));
             lower.code.set(place, next);
             lower.code.set(steps, more);

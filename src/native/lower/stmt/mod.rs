@@ -14,7 +14,7 @@ pub use call::{OutlinedReaction, reaction_function};
 use super::{List, LoopKind, Lower, Members, StateReg, Value};
 use crate::interpret::with_stack;
 use crate::ir::{Node, Stmt, StmtKind, Type};
-use crate::layout::compact::{Column, DomainId};
+use crate::layout::compact::{Column, DomainId, Table};
 use crate::native::scalar::{Bin, Range, Val};
 
 pub fn size_of(block: &[Stmt]) -> usize {
@@ -23,12 +23,21 @@ pub fn size_of(block: &[Stmt]) -> usize {
 
 impl Lower<'_> {
     pub fn block(&mut self, block: &[Stmt]) {
-        self.scoped(|lower| block.iter().for_each(|stmt| lower.stmt(stmt)));
+        let run = |lower: &mut Self| {
+            lower.scoped(|lower| {
+                lower.with_temporaries(|lower| block.iter().for_each(|stmt| lower.stmt(stmt)))
+            })
+        };
+        let assigns_list =
+            |stmt: &&Stmt| matches!(&stmt.kind, StmtKind::Assign(_, value) if value.ty.is_list());
+        let lets_list_out = self.kept.is_some()
+            && Node::stmts_within(block.iter().map(Node::Stmt)).iter().any(assigns_list);
+        if lets_list_out { run(self) } else { self.freeing_kept(run) }
     }
 
     pub fn stmt(&mut self, stmt: &Stmt) {
         // What follows a `let` counts on its name, even in code that is to be thrown away.
-        let is_let = matches!(stmt.kind, StmtKind::Let(..));
+        let is_let = matches!(stmt.kind, StmtKind::Let(..) | StmtKind::Declare(..));
         if self.code.is_reachable() && (is_let || self.is_within_budget()) {
             with_stack(|| self.reachable_stmt(stmt));
         }
@@ -39,6 +48,47 @@ impl Lower<'_> {
             StmtKind::Step { piece, by, push } => {
                 let (piece, by) = (self.piece(piece), self.item(by));
                 self.step(&piece, by, push.as_ref().into());
+            }
+            StmtKind::StepAll { pieces, by, push } => self.scoped(|lower| {
+                let (pieces, by) = (lower.list(pieces), lower.item(by));
+                lower.step_all(&pieces, by, push.as_ref().into());
+            }),
+            StmtKind::Rotate(piece) => {
+                let piece = self.piece(piece);
+                for &kind in
+                    piece.kinds.iter().filter(|&&kind| self.layout.changes(kind, Column::Shape))
+                {
+                    self.when_of(&piece, &[kind], |lower, piece| {
+                        let (shape, shapes) = (
+                            lower.read(piece, Column::Shape),
+                            lower.column_range(kind, Column::Shape),
+                        );
+                        let turned = lower.look_up(Table::TurnedShapes, shape, shapes);
+                        lower.write(piece, Column::Shape, turned);
+                    });
+                }
+            }
+            StmtKind::SetValue { piece, value } => {
+                let (piece, value) = (self.piece(piece), self.item(value));
+                for &kind in &piece.kinds {
+                    self.when_of(&piece, &[kind], |lower, piece| {
+                        let value = lower.piece_value(kind, value);
+                        lower.write(piece, Column::Value, value);
+                    });
+                }
+            }
+            StmtKind::Declare(local, first) => {
+                let first = self.item(first);
+                let regs = self.variable(first);
+                self.scope.temporaries.extend(regs);
+                self.scope.bind(*local, Value::Variable(regs));
+            }
+            StmtKind::Assign(local, value) => {
+                let value = self.item(value);
+                let Value::Variable(regs) = self.scope.local(*local) else {
+                    unreachable!("only a temporary is assigned")
+                };
+                self.set_variable(regs, value);
             }
             StmtKind::Slide { pieces, by } => self.scoped(|lower| {
                 let (pieces, by) = (lower.list(pieces), lower.item(by));
@@ -52,7 +102,9 @@ impl Lower<'_> {
                 let (piece, at) = (self.piece(piece), self.item(at));
                 self.put(&piece, at);
             }
-            StmtKind::Add { kind, fields, at } => self.add(*kind, fields, at),
+            StmtKind::Add { kind, value, fields, at } => {
+                self.add(*kind, value.as_ref(), fields, at.as_ref())
+            }
             StmtKind::Remove(pieces) => self.scoped(|lower| lower.remove(pieces)),
             StmtKind::SetTile { cell, tile, value } => {
                 let (cell, value) =

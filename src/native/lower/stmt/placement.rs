@@ -30,7 +30,9 @@ impl Lower<'_> {
         let (shape, size) =
             (self.read(piece, Column::Shape), self.extent(piece, Table::ShapeSizes));
         let first = self.first_offset(shape);
-        let blocked = self.code.reg(0, Range::TRUTH);
+        let is_inside = self.is_inside(at);
+        let is_outside = self.code.not(is_inside);
+        let blocked = self.code.reg(is_outside, Range::TRUTH);
         self.count_up(size, LoopKind::Read, |lower, nth| {
             let entry = lower.code.add(first, nth);
             let offset = lower.shape_vector(entry);
@@ -48,12 +50,26 @@ impl Lower<'_> {
         self.fault_if(is_full);
     }
 
-    pub fn add(&mut self, kind: KindId, given: &[Option<Expr>], at: &Expr) {
+    /// A value that a piece is to have. It is a fault if no glyph gives its kind that.
+    pub fn piece_value(&mut self, kind: KindId, value: Item) -> Val {
+        let values = &self.rules.kinds[kind.0].values;
+        self.place_among(&values.iter().map(|&value| value.into()).collect::<Vec<_>>(), value);
+        self.code.assume(value.a, Range::spanning(values.iter().copied()))
+    }
+
+    pub fn add(
+        &mut self,
+        kind: KindId,
+        value: Option<&Expr>,
+        given: &[Option<Expr>],
+        at: Option<&Expr>,
+    ) {
+        let value = match value.map(|value| self.item(value)) {
+            Some(value) => self.piece_value(kind, value),
+            None => self.code.constant(self.rules.kinds[kind.0].values[0]),
+        };
         let (declared, pool) = (&self.rules.kinds[kind.0], self.pool(kind));
-        let mut columns = vec![
-            (Column::Shape, self.code.constant(0)),
-            (Column::Value, self.code.constant(declared.values[0])),
-        ];
+        let mut columns = vec![(Column::Shape, self.code.constant(0)), (Column::Value, value)];
         for (position, (field, given)) in declared.fields.iter().zip(given).enumerate() {
             let place = match given.as_ref().map(|value| self.item(value)) {
                 Some(value) => self.place_in(DomainId::Field(kind, position), value),
@@ -65,10 +81,12 @@ impl Lower<'_> {
             };
             columns.push((Column::Field(field.id), place));
         }
-        let (at, used) = (self.item(at), self.read_register(StateReg::Used(kind)));
+        let (at, used) = (at.map(|at| self.item(at)), self.read_register(StateReg::Used(kind)));
         let slot = self.code.add(used, pool.first as i64);
-        let is_closed = self.is_closed_to(&PieceRef { slot, kinds: vec![kind] }, at, false);
-        self.fail_if(is_closed);
+        if let Some(at) = at {
+            let is_closed = self.is_closed_to(&PieceRef { slot, kinds: vec![kind] }, at, false);
+            self.fail_if(is_closed);
+        }
         self.expect_room(kind);
         let has_no_slot = self.code.le(pool.capacity as i64, used);
         self.leave_if(has_no_slot, Status::Fault);
@@ -77,7 +95,9 @@ impl Lower<'_> {
         let more = self.code.assume(more, Range::new(1, pool.capacity as i64));
         self.code.set(self.registers.reg(StateReg::Used(kind)), more);
         columns.into_iter().for_each(|(column, value)| self.write(&piece, column, value));
-        let (nowhere, to) = (self.code.constant(Grid::GONE), self.cell_at(at.index).index);
+        let [nowhere, nominal] =
+            [Grid::GONE, self.plan.grid.index(0, 0) as i64].map(|place| self.code.constant(place));
+        let to = at.map_or(nominal, |at| self.cell_at(at.index).index);
         self.land(&piece, nowhere, to);
     }
 

@@ -5,7 +5,7 @@ use super::collision::Travel;
 use super::step::Followers;
 use crate::analysis::CalmReactions;
 use crate::geometry::Grid;
-use crate::ir::{KindId, TileId};
+use crate::ir::{KindId, Lattice, TileId};
 use crate::layout::compact::Column;
 use crate::native::lower::{
     FUEL_PER_STEP, Item, List, LoopKind, Lower, MAX_IN_NETWORK, Members, Packer, PieceRef,
@@ -28,8 +28,9 @@ struct SlideGroup<'a> {
 impl Lower<'_> {
     pub fn slide(&mut self, members: &List, by: Item) {
         let (by, kinds) = (self.clamped(by), members.ty.kinds());
-        let calm = (self.analysis.calm_reactions(self.rules, kinds))
-            .filter(|_| self.takes(FastPath::CalmSlide, !self.are_shaped(kinds)));
+        let calm = (self.analysis.calm_reactions(self.rules, kinds)).filter(|_| {
+            self.takes(FastPath::CalmSlide, !self.are_shaped(kinds) && !self.rules.lattice.wraps())
+        });
         let can_stop = kinds.iter().any(|kind| self.analysis.kinds[kind.0].stopped);
         let members =
             &if can_stop || calm.is_none() { self.frozen(members) } else { members.clone() };
@@ -228,7 +229,9 @@ impl Lower<'_> {
         let others =
             if self.code.known(blocks) == Some(0) { Vec::new() } else { self.rules.solid_kinds() };
         let is_steady = !self.analysis.tiles.solids_change && !self.analysis.tiles.touch(stops);
-        let suits = is_steady && others.iter().all(|&kind| !self.pool(kind).has_cover());
+        let suits = is_steady
+            && self.rules.lattice == Lattice::Square
+            && others.iter().all(|&kind| !self.pool(kind).has_cover());
         let Some(direction) = direction.filter(|_| self.takes(FastPath::Rays, suits)) else {
             return self.walk(piece, from, by, stops);
         };

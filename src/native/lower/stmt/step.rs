@@ -1,7 +1,7 @@
 //! Steps, with the pieces that they push or carry. In general, the movers are listed from a
 //! worklist, checked, lifted and then put down, so that none is in another's way.
 
-use crate::ir::{KindId, Kinds, Push};
+use crate::ir::{KindId, Kinds, Push, Type};
 use crate::layout::compact::Column;
 use crate::native::lower::{
     FUEL_PER_STEP, Item, List, LoopKind, Lower, Occupant, Packer, PieceRef, Records, RecordsBuilder,
@@ -52,14 +52,37 @@ impl Lower<'_> {
             }
             Followers::Pushed(push)
                 if !push.chain
+                    && !self.rules.lattice.wraps()
                     && is_simple(self, &piece.kinds)
                     && is_simple(self, &push.kinds)
                     && self.takes(FastPath::PushOne, true) =>
             {
                 self.push_one(piece, from, by, &push.kinds)
             }
-            _ => self.scoped(|lower| lower.step_together(piece, by, followers)),
+            _ => self.scoped(|lower| {
+                let first = List::one(
+                    Type::Piece(piece.kinds.clone()),
+                    lower.single(piece.slot),
+                    lower.code.constant(1),
+                );
+                lower.step_together(&first, by, followers)
+            }),
         }
+    }
+
+    /// Steps a list of pieces as one body.
+    pub fn step_all(&mut self, pieces: &List, by: Item, followers: Followers) {
+        self.meter.add_cost(FUEL_PER_STEP);
+        let (count, is_zero) = (self.count(pieces), self.is_zero(by));
+        let is_empty = self.code.eq(count, 0);
+        let has_removed = self.any_member(pieces, 2, &mut |lower, member| {
+            let piece = lower.piece_in(member.a, pieces.ty.kinds());
+            let is_present = lower.is_present(&piece);
+            lower.code.not(is_present)
+        });
+        let is_idle = self.code.any([is_empty, is_zero, has_removed]);
+        self.fail_if(is_idle);
+        self.step_together(pieces, by, followers);
     }
 
     /// A step among pieces of one cell that block each other, which pushes one at most.
@@ -96,16 +119,16 @@ impl Lower<'_> {
     }
 
     /// Any step, by listing the pieces that it moves.
-    fn step_together(&mut self, piece: &PieceRef, by: Item, followers: Followers) {
+    fn step_together(&mut self, first: &List, by: Item, followers: Followers) {
         let joiners: &[KindId] = match followers {
             Followers::Nobody => &[],
             Followers::Pushed(push) => &push.kinds,
             Followers::Carried(members) => members.ty.kinds(),
         };
-        let mut kinds: Kinds = piece.kinds.iter().chain(joiners).copied().collect();
+        let mut kinds: Kinds = first.ty.kinds().iter().chain(joiners).copied().collect();
         kinds.sort_unstable();
         kinds.dedup();
-        let movers = self.movers(piece, by, followers, &kinds);
+        let movers = self.movers(first, by, followers, &kinds);
         self.each_mover(&movers, &kinds, LoopKind::Read, |lower, mover, place| {
             let (solid, blocks) = (lower.rules.solid_kinds(), lower.blocks_others(mover));
             lower.when(blocks, |lower| {
@@ -135,14 +158,17 @@ impl Lower<'_> {
     /// The slots of the pieces that a step moves. It fails if the board stops one of them.
     fn movers(
         &mut self,
-        piece: &PieceRef,
+        first: &List,
         by: Item,
         followers: Followers,
         kinds: &[KindId],
     ) -> Records {
         let capacity = self.max_len(&List::pieces(kinds, false));
         let movers = self.begin_records(Packer::new(&[self.slot_range(kinds)]), capacity);
-        self.append(&movers, &[piece.slot]);
+        self.each_in_any_order(first, LoopKind::Read, 4, &mut |lower, member| {
+            lower.join(&movers, member.a)
+        });
+        let pushers = self.code.get(movers.len);
         let next = self.code.reg(0, self.code.reg_range(movers.len));
         self.looped(self.code.reg_range(movers.len).high as u64, LoopKind::Read, |lower, exit| {
             let (index, so_far) = (lower.code.get(next), lower.so_far(&movers));
@@ -156,7 +182,7 @@ impl Lower<'_> {
                 let obstacles = [lower.is_solid(to), lower.has_wall(cell, by)];
                 let is_blocked = lower.code.any(obstacles);
                 lower.fail_if(is_blocked);
-                let is_first = lower.code.eq(index, 0);
+                let is_first = lower.code.lt(index, pushers);
                 lower.add_followers(&movers, &mover, is_first, to, followers);
             });
             let later = lower.code.add(index, 1);
@@ -174,11 +200,7 @@ impl Lower<'_> {
         cell: Item,
         followers: Followers,
     ) {
-        let join = |lower: &mut Self, slot: Val| {
-            let is_listed = lower.is_among(&lower.so_far(movers), slot);
-            let is_new = lower.code.not(is_listed);
-            lower.when(is_new, |lower| lower.append(movers, &[slot]));
-        };
+        let join = |lower: &mut Self, slot: Val| lower.join(movers, slot);
         match followers {
             Followers::Nobody => {}
             Followers::Pushed(push) => {
@@ -212,6 +234,12 @@ impl Lower<'_> {
                 });
             }
         }
+    }
+
+    fn join(&mut self, movers: &RecordsBuilder, slot: Val) {
+        let is_listed = self.is_among(&self.so_far(movers), slot);
+        let is_new = self.code.not(is_listed);
+        self.when(is_new, |lower| lower.append(movers, &[slot]));
     }
 
     fn is_among(&mut self, slots: &Records, slot: Val) -> Val {

@@ -11,7 +11,7 @@ use super::{
     ConstantStep, Context, Guarded, Item, LoopKind, Lower, Members, PieceRef, ProgramInfo, Value,
 };
 use crate::analysis::Part;
-use crate::ir::{Expr, ExprKind, KindId, Move, Node, Stmt, StmtKind, TileId};
+use crate::ir::{Expr, ExprKind, KindId, Lattice, Move, Node, Stmt, StmtKind, TileId};
 use crate::layout::compact::{Layout, Packing};
 use crate::native::runtime::{Header, Status};
 use crate::native::scalar::{Array, Builder, Function, Range, Sharing, Val};
@@ -120,6 +120,7 @@ fn walker(layout: &Layout) -> Option<KindId> {
         )
         .chain(rules.wins.iter().chain(&rules.losses).map(Node::Expr));
     let suits = analysis.optimisations.sweep
+        && matches!(rules.lattice, Lattice::Square | Lattice::Hex)
         && rules.kinds[kind.0].single
         && !analysis.kinds[kind.0].removed
         && rules.reactions_of(&[kind]).next().is_none()
@@ -161,6 +162,7 @@ impl<'a> Lower<'a> {
         body.iter().try_fold(0, |distance, stmt| match &stmt.kind {
             StmtKind::Step { by, .. } => Some(distance + self.constant_step(kind, by)?.offset),
             StmtKind::Let(..) => self.steady_let(kind, stmt).map(|()| distance),
+            StmtKind::Declare(..) => None,
             _ => Some(distance),
         })
     }
