@@ -90,13 +90,20 @@ impl Puzzle {
     fn of(loaded: check::Loaded, source: Arc<Source>) -> Result<Self, SpecError> {
         let check::Loaded { rules, mut problems, pictures_readable, .. } = loaded;
         let (mut levels, mut goal) = (Vec::new(), None);
-if pictures_readable { let legend = Legend::new(&rules, &source);
-goal = level::read_common_goal(&legend).unwrap_or_else(|problem| { problems.push(problem); None });
-levels = level::read_declared(&legend, &mut problems); }
+        if pictures_readable {
+            let legend = Legend::new(&rules, &source);
+            goal = level::read_common_goal(&legend).unwrap_or_else(|problem| {
+                problems.push(problem);
+                None
+            });
+            levels = level::read_declared(&legend, &mut problems);
+        }
         if problems.iter().any(|problem| problem.severity() == Severity::Error) {
             return Err(SpecError { diagnostics: problems });
         }
-        let mut prepared = Prepared::of(&rules); prepared.goal = goal; let spec = Arc::new(Spec { source, rules, prepared, warnings: problems });
+        let mut prepared = Prepared::of(&rules);
+        prepared.goal = goal;
+        let spec = Arc::new(Spec { source, rules, prepared, warnings: problems });
         Ok(Self { spec, levels: levels.into(), overrides: Arc::default() })
     }
 
@@ -181,7 +188,8 @@ levels = level::read_declared(&legend, &mut problems); }
     pub(crate) fn with_rules(&self, edit: impl FnOnce(&mut Rules)) -> Self {
         let mut rules = self.rules().clone();
         edit(&mut rules);
-        let (source, mut prepared) = (self.source().clone(), Prepared::of(&rules)); prepared.goal.clone_from(&self.prepared().goal);
+        let (source, mut prepared) = (self.source().clone(), Prepared::of(&rules));
+        prepared.goal.clone_from(&self.prepared().goal);
         let spec = Arc::new(Spec { source, rules, prepared, warnings: Vec::new() });
         Self { spec, ..self.clone() }
     }

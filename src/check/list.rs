@@ -183,7 +183,8 @@ impl<'a> Checker<'a> {
     }
 
     pub fn sorted(&mut self, call: Call<'a>) -> Checked<Expr> {
-        let clauses = clauses_of(call.arguments); let ([Argument { key: Some(key), next: None, .. }], Some([clause])) =
+        let clauses = clauses_of(call.arguments);
+        let ([Argument { key: Some(key), next: None, .. }], Some([clause])) =
             (call.arguments, clauses.as_deref())
         else {
             return self.of_list(call, |checker, list| {

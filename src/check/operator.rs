@@ -236,7 +236,12 @@ impl<'a> Checker<'a> {
         Ok(if result.ty == Cell { self.wrapped(result) } else { result })
     }
 
-    fn wrong_sides<T>( &mut self, operator: Operator, sides: &[Operand; 2], span: Span, ) -> Checked<T> {
+    fn wrong_sides<T>(
+        &mut self,
+        operator: Operator,
+        sides: &[Operand; 2],
+        span: Span,
+    ) -> Checked<T> {
         let sides = sides.each_ref().map(|side| (side.span, self.sort_of(side)));
         self.fail(span, ProblemKind::WrongSides { operator, sides })
     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Domain, Ground, Value, World};
 use crate::geometry::Geometry;
-use crate::level::Board;
 use crate::ir::{Action, Expr, KindId, Node, Read, Rules, Scalar, Trait, Type};
+use crate::level::Board;
 
 /// What follows from a spec alone, worked out once for all its levels.
 #[derive(Debug)]
@@ -18,8 +18,8 @@ pub struct Prepared {
     pub(super) is_data: Vec<bool>,
     pub turns_shapes: bool,
     /// The goal of levels that have none.
-pub goal: Option<Arc<Board>>,
-/// The `piece` kinds. A world's pieces begin with theirs, in this order.
+    pub goal: Option<Arc<Board>>,
+    /// The `piece` kinds. A world's pieces begin with theirs, in this order.
     pub singles: Vec<KindId>,
     /// Whether every level has the same lists for its vars and fields, none of them of cells, and
     /// the same first values for the fields that a glyph gives.
@@ -75,7 +75,8 @@ impl Prepared {
         Self {
             tile_values_are_state: false,
             value_is_state: vec![false; rules.kinds.len()],
-            goal: None, is_data: Vec::new(),
+            goal: None,
+            is_data: Vec::new(),
             turns_shapes: false,
             singles,
             lists_are_fixed: false,

@@ -27,9 +27,13 @@ pub fn read_declared(legend: &Legend, problems: &mut Vec<Diagnostic>) -> Vec<Lev
         line += spec.text[counted..declared.span.start].matches('\n').count();
         counted = declared.span.start;
         let pictures = board(legend, declared).and_then(|board| {
-let goal = declared.goal.map(|picture| goal(legend, picture, trim_end(&spec.text, declared.span), Some(&board)));
-Ok((goal.transpose()?, board)) });
-match pictures { Ok((goal, board)) => levels.push(Level {
+            let goal = declared.goal.map(|picture| {
+                goal(legend, picture, trim_end(&spec.text, declared.span), Some(&board))
+            });
+            Ok((goal.transpose()?, board))
+        });
+        match pictures {
+            Ok((goal, board)) => levels.push(Level {
                 name: declared.name.clone(),
                 number,
                 origin: (file.name.as_str().into(), line),
@@ -48,13 +52,21 @@ match pictures { Ok((goal, board)) => levels.push(Level {
 
 /// The goal for levels that have none of their own.
 pub fn read_common_goal(legend: &Legend) -> Result<Option<Arc<Board>>, Diagnostic> {
-let picture = legend.rules.goal.and_then(|goal| goal.picture);
-let read = picture.map(|picture| goal(legend, picture, Span { end: picture.start, ..picture }, None));
-read.transpose().map_err(|mistake| mistake.report(legend, legend.spec)) }
+    let picture = legend.rules.goal.and_then(|goal| goal.picture);
+    let read =
+        picture.map(|picture| goal(legend, picture, Span { end: picture.start, ..picture }, None));
+    read.transpose().map_err(|mistake| mistake.report(legend, legend.spec))
+}
 
-fn goal(legend: &Legend, picture: Span, header: Span, board: Option<&Board>) -> Result<Arc<Board>, Mistake> {
-legend.rules.goal.ok_or(Mistake::UnusedGoal { header })?;
-Picture::read_goal(legend, &legend.spec.text, &lines(legend, picture)?, header, board) }
+fn goal(
+    legend: &Legend,
+    picture: Span,
+    header: Span,
+    board: Option<&Board>,
+) -> Result<Arc<Board>, Mistake> {
+    legend.rules.goal.ok_or(Mistake::UnusedGoal { header })?;
+    Picture::read_goal(legend, &legend.spec.text, &lines(legend, picture)?, header, board)
+}
 
 /// The warning for a spec that declares no level.
 pub fn none_declared(legend: &Legend) -> Diagnostic {

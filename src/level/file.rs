@@ -147,17 +147,8 @@ impl<'a, R: Read> LevelFile<'a, R> {
         }
         let (file, line) = self.lines.origin();
         let origin = (file, line + 1 - rows.len());
-        let after = loop {
-            match self.lines.next_line()? {
-                Some(_) if rows.len() > MAX_LINES => {
-                    return Err(Mistake::TooManyRows { header: rows[0] });
-                }
-                Some(line) if is_row(&self.legend, &self.lines, line, rows[rows.len() - 1]) => {
-                    rows.push(line)
-                }
-                after => break after,
-            }
-        };
+        let mut after = self.read_rows(&mut rows)?;
+        let goal = self.read_goal(&mut after)?;
         let board = match is_ambiguous {
             true => Err(Mistake::RowOrTitle { line: rows[0] }),
             false => self.board(&mut rows),
@@ -169,7 +160,63 @@ impl<'a, R: Read> LevelFile<'a, R> {
                 self.doubt = Some(Mistake::LongRow { line: rows[0], found });
             }
         }
-        self.finish(name, origin, board, after)
+        let goal = goal.zip(board.as_ref().ok()).map(|((header, rows), board)| {
+            Picture::read_goal(&self.legend, self.lines.text(), &rows, header, Some(board))
+        });
+        let level = self.finish(name, origin, board, after)?;
+        Ok(Level { goal: goal.transpose()?, ..level })
+    }
+
+    /// Adds the rows that follow one at least, and gives the line after them.
+    fn read_rows(&mut self, rows: &mut Vec<Span>) -> Result<Option<Span>, Mistake> {
+        loop {
+            match self.lines.next_line()? {
+                Some(_) if rows.len() > MAX_LINES => {
+                    return Err(Mistake::TooManyRows { header: rows[0] });
+                }
+                Some(line)
+                    if !self.opens_goal(line)
+                        && is_row(&self.legend, &self.lines, line, rows[rows.len() - 1]) =>
+                {
+                    rows.push(line)
+                }
+                after => return Ok(after),
+            }
+        }
+    }
+
+    fn opens_goal(&self, line: Span) -> bool {
+        self.legend.rules.goal.is_some()
+            && line.of(self.lines.text()).trim().trim_end_matches(':').eq_ignore_ascii_case("goal")
+    }
+
+    /// Reads a `Goal:` line and its rows, if they are next from the line `after` on, and moves that past them.
+    fn read_goal(
+        &mut self,
+        after: &mut Option<Span>,
+    ) -> Result<Option<(Span, Vec<Span>)>, Mistake> {
+        let next_text = |lines: &mut Lines<R>, mut line: Option<Span>| {
+            while line.is_some_and(|line| line.is_blank()) {
+                line = lines.next_line()?;
+            }
+            Ok(line)
+        };
+        if self.legend.rules.goal.is_none() {
+            return Ok(None);
+        }
+        let Some(header) = self
+            .lines
+            .look_ahead(|lines| next_text(lines, *after))?
+            .filter(|&line| self.opens_goal(line))
+        else {
+            return Ok(None);
+        };
+        next_text(&mut self.lines, *after)?;
+        let below = self.lines.next_line()?;
+        let mut rows =
+            vec![next_text(&mut self.lines, below)?.ok_or(Mistake::EmptyGoal { header })?];
+        *after = self.read_rows(&mut rows)?;
+        Ok(Some((header, rows)))
     }
 
     fn board(&self, rows: &mut [Span]) -> Result<Board, Mistake> {

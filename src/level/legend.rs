@@ -15,8 +15,8 @@ pub const NO_GLYPH: u16 = u16::MAX;
 /// Finds the index in `Rules::glyphs` of what a picture shows.
 #[derive(Clone)]
 pub struct Legend<'a> {
-/// Whether it reads a goal, which may show any number of each piece.
-pub(super) is_for_goal: bool,
+    /// Whether it reads a goal, which may show any number of each piece.
+    pub(super) is_for_goal: bool,
     pub(super) rules: &'a Rules,
     pub(super) spec: &'a Arc<Source>,
     bytes: [u16; 256],
@@ -52,7 +52,9 @@ impl<'a> Legend<'a> {
             .any(|symbol| matches!(symbol, Symbol::Char(c) if c.is_ascii_whitespace()));
         let is_wall = |glyph: &Glyph| rules.tiles.get(glyph.tile.0).is_some_and(|tile| tile.solid);
         let is_free = |mark: u8| bytes[usize::from(mark)] == NO_GLYPH;
-        Self { is_for_goal: false, is_walled: !is_free(b' ') && rules.glyphs.iter().any(is_wall),
+        Self {
+            is_for_goal: false,
+            is_walled: !is_free(b' ') && rules.glyphs.iter().any(is_wall),
             needs_piece: rules.kinds.iter().any(|kind| kind.single && kind.at.is_none()),
             allows_run_lengths: !has_numbers
                 && !rules.thin_walls
@@ -69,12 +71,13 @@ impl<'a> Legend<'a> {
     }
 
     /// The legend for a goal picture, in which `?` is [`Board::ANY`].
-pub(super) fn for_goal(&self) -> Self {
-let mut legend = Self { is_for_goal: true, ..self.clone() };
-legend.bytes[usize::from(b'?')] = Board::ANY;
-legend }
+    pub(super) fn for_goal(&self) -> Self {
+        let mut legend = Self { is_for_goal: true, ..self.clone() };
+        legend.bytes[usize::from(b'?')] = Board::ANY;
+        legend
+    }
 
-#[inline]
+    #[inline]
     pub(super) fn byte(&self, byte: u8) -> u16 {
         self.bytes[usize::from(byte)]
     }

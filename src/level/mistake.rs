@@ -20,7 +20,9 @@ pub enum Mistake {
     Side { header: Span, length: i64 },
     Size { header: Span, rows: usize, cols: usize },
     OffLattice { cell: Span, first: Span },
-    UnevenLayers { row: Span }, EmptyGoal { header: Span }, UnusedGoal { header: Span },
+    UnevenLayers { row: Span },
+    EmptyGoal { header: Span },
+    UnusedGoal { header: Span },
     LayerCount { header: Span },
     TooManyRows { header: Span },
     ThinWall { at: Span, part: WallPart },
@@ -132,9 +134,13 @@ impl Mistake {
             .with_help(
                 "hexagons are two columns apart, and each row is shifted by one against the last",
             ),
-            Self::EmptyGoal { header } => error("this goal has no picture", header, "here").with_help("draw it like a level, with `?` where anything will do"),
-Self::UnusedGoal { header } => error("this level has a goal, but no rule looks at it", header, "here").with_help("write `win when matches goal`"),
-Self::UnevenLayers { row } => {
+            Self::EmptyGoal { header } => error("this goal has no picture", header, "here")
+                .with_help("draw it like a level, with `?` where anything will do"),
+            Self::UnusedGoal { header } => {
+                error("this level has a goal, but no rule looks at it", header, "here")
+                    .with_help("write `win when matches goal`")
+            }
+            Self::UnevenLayers { row } => {
                 error("the layers differ in their number of rows", row, "here")
                     .with_help("draw layers side by side, with `|` between them in every row")
             }

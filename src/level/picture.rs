@@ -51,13 +51,24 @@ impl Picture<'_> {
     }
 
     /// Reads the goal for a board, which must be of the same size, or for any.
-pub fn read_goal(legend: &Legend, text: &str, lines: &[Span], header: Span, board: Option<&Board>) -> Result<Arc<Board>, Mistake> {
-let size = board.filter(|board| !board.glyphs.is_empty()).map(|board| board.geometry(legend.rules.lattice));
-let (rows, cols) = (size.map(|size| size.rows), size.map(|size| size.cols));
-if lines.iter().all(|line| line.is_blank()) { return Err(Mistake::EmptyGoal { header }); }
-Picture { legend: &legend.for_goal(), text, lines, rows, cols, header }.read().map(Arc::new) }
+    pub fn read_goal(
+        legend: &Legend,
+        text: &str,
+        lines: &[Span],
+        header: Span,
+        board: Option<&Board>,
+    ) -> Result<Arc<Board>, Mistake> {
+        let size = board
+            .filter(|board| !board.glyphs.is_empty())
+            .map(|board| board.geometry(legend.rules.lattice));
+        let (rows, cols) = (size.map(|size| size.rows), size.map(|size| size.cols));
+        if lines.iter().all(|line| line.is_blank()) {
+            return Err(Mistake::EmptyGoal { header });
+        }
+        Picture { legend: &legend.for_goal(), text, lines, rows, cols, header }.read().map(Arc::new)
+    }
 
-/// Reads the only line as all the rows of a board, one after another.
+    /// Reads the only line as all the rows of a board, one after another.
     pub fn read_word(&self, rows: usize, cols: usize) -> Result<Board, Mistake> {
         let mut glyphs = Vec::with_capacity(rows * cols);
         self.read_row(self.lines[0], false, &mut glyphs)?;

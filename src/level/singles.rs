@@ -16,7 +16,10 @@ pub fn check(
     header: Span,
     place: impl Fn(usize, usize) -> Span,
 ) -> Result<(), Mistake> {
-    if legend.is_for_goal { return Ok(()); } let rules = legend.rules;
+    if legend.is_for_goal {
+        return Ok(());
+    }
+    let rules = legend.rules;
     let mut firsts = SmallVec::<[Option<usize>; 8]>::from_elem(None, rules.kinds.len());
     let (geometry, mut shapes) =
         (board.geometry(rules.lattice), SmallVec::<[(KindId, HashSet<_>); 1]>::new());

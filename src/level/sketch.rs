@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::lattice::BAR;
 use super::{Board, Legend, Level, picture};
 use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::geometry::MAX_LAYERS;
 use crate::ir::{Rules, Scalar, Symbol};
 
 /// A level as plain data. It belongs to no puzzle, and nothing about it is checked until
@@ -18,6 +20,10 @@ pub struct Sketch {
     pub cols: usize,
     /// The glyph of each cell in reading order, or none at all for a blank board.
     pub cells: Vec<Symbol>,
+    /// How many layers the rows are, one after another: 0 unless the puzzle has `board layers`.
+    pub layers: usize,
+    /// The level's own goal, like `cells` but with `?` where anything will do, or nothing.
+    pub goal: Vec<Symbol>,
     /// The thin walls inside the board. Each is the row and column of the two cells that it parts,
     /// in reading order.
     pub walls: BTreeSet<[(usize, usize); 2]>,
@@ -77,9 +83,9 @@ impl Glyph {
 }
 
 impl Sketch {
-    /// The board alone, with no params.
-    pub(crate) fn of(board: &Board, rules: &Rules) -> Self {
-        let &Board { rows, cols, .. } = board;
+    /// The pictures alone, with no params.
+    pub(crate) fn of(Level { board, goal, .. }: &Level, rules: &Rules) -> Self {
+        let &Board { rows, cols, layers, .. } = board;
         let glyphs = board.glyphs.iter().filter_map(|&glyph| rules.glyphs.get(usize::from(glyph)));
         let mut walls = BTreeSet::new();
         for (at, sides) in board.walls.iter().enumerate() {
@@ -92,7 +98,22 @@ impl Sketch {
             }
         }
         let cells = glyphs.map(|glyph| glyph.symbol).collect();
-        Self { rows, cols, cells, walls, params: BTreeMap::new() }
+        let symbol = |&glyph: &u16| {
+            rules.glyphs.get(usize::from(glyph)).map_or(Symbol::Char('?'), |glyph| glyph.symbol)
+        };
+        let goal = goal.iter().flat_map(|goal| &goal.glyphs).map(symbol).collect();
+        Self { rows, cols, cells, layers, goal, walls, params: BTreeMap::new() }
+    }
+
+    /// The picture of its goal, or nothing.
+    pub(crate) fn goal_picture(&self, thin_walls: bool) -> String {
+        Self { cells: self.goal.clone(), ..self.clone() }.picture(thin_walls)
+    }
+
+    /// Its picture and that of its goal, as a level file has them.
+    pub(crate) fn entry(&self, thin_walls: bool) -> String {
+        let heading = if self.goal.is_empty() { "" } else { "Goal:\n" };
+        self.picture(thin_walls) + heading + &self.goal_picture(thin_walls)
     }
 
     /// The lines of its picture, each with its line end.
@@ -108,7 +129,19 @@ impl Sketch {
         let width = self.cells.iter().map(|symbol| text(symbol).chars().count()).max().unwrap_or(1);
         let gap = if width > 1 { " " } else { "" };
         let padded = |symbol| format!("{:>width$}", text(symbol));
-        rows.map(|cells| cells.iter().map(padded).collect::<Vec<_>>().join(gap) + "\n").collect()
+        let rows: Vec<_> =
+            rows.map(|cells| cells.iter().map(padded).collect::<Vec<_>>().join(gap)).collect();
+        let height = rows.len().div_ceil(self.layers.max(1));
+        let line = |row| {
+            rows[row..]
+                .iter()
+                .step_by(height)
+                .cloned()
+                .collect::<Vec<_>>()
+                .join(&format!("{gap}{BAR}{gap}"))
+                + "\n"
+        };
+        (0..height).map(line).collect()
     }
 
     fn walls_above(&self, row: usize) -> String {
@@ -126,7 +159,11 @@ impl Sketch {
 }
 
 /// A level with a blank board, or with none in a puzzle that has no tiles.
-pub fn undrawn(legend: &Legend, name: &str, rows: usize, cols: usize) -> Result<Level, Diagnostic> {
+pub fn undrawn(
+    legend: &Legend,
+    name: &str,
+    &Sketch { rows, cols, layers, .. }: &Sketch,
+) -> Result<Level, Diagnostic> {
     let mut board = Board::default();
     let is_computed = legend.rules.sides.is_some() && (rows, cols) == (0, 0);
     if !legend.rules.tiles.is_empty() && !is_computed {
@@ -135,5 +172,6 @@ pub fn undrawn(legend: &Legend, name: &str, rows: usize, cols: usize) -> Result<
             mistake.report(legend, &Arc::new(source))
         })?;
     }
+    board.layers = if layers <= MAX_LAYERS && rows.is_multiple_of(layers) { layers } else { 0 };
     Ok(Level::bare(1, (name.into(), 1), board))
 }

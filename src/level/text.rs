@@ -181,5 +181,6 @@ fn is_drawn(legend: &Legend, character: char) -> bool {
     legend.marks_a_row(character)
         || (legend.has_numbers && character.is_ascii_digit())
         || (legend.rules.thin_walls && "+-|".contains(character))
-        || (legend.rules.lattice == Lattice::Layers && character == BAR) || (legend.rules.goal.is_some() && character == '?')
+        || (legend.rules.lattice == Lattice::Layers && character == BAR)
+        || (legend.rules.goal.is_some() && character == '?')
 }

@@ -83,7 +83,9 @@ impl Marked {
 
 fn may_change(stmt: &Stmt) -> bool {
     let runs_others = matches!(stmt.flow(), Flow::Branch(..) | Flow::Try(_) | Flow::Loop(..));
-    !runs_others && !stmt.actions().is_empty() && !matches!(stmt.kind, StmtKind::Lose)
+    !runs_others
+        && !stmt.actions().is_empty()
+        && !matches!(stmt.kind, StmtKind::Lose | StmtKind::Declare(..) | StmtKind::Assign(..))
 }
 
 /// Makes a move lose if anything changes within one of these marks.
@@ -113,6 +115,7 @@ fn forbid(rules: &mut Rules, is_forbidden: &dyn Fn(Span) -> bool) {
     rules.losses.push(expr(ExprKind::Var(alarm.var, Vec::new()), Type::Bool));
     let truths = ExprKind::List(vec![truth(false), truth(true)]);
     rules.vars.push(Var {
+        shown: crate::ir::Shown::Hidden,
         name: "(the part has taken effect)".into(),
         span: Span::default(),
         indexes: Vec::new(),
@@ -173,6 +176,9 @@ impl Alarm<'_> {
             StmtKind::Put { piece, at } => {
                 let old = ExprKind::Unary(Unary::Cell, Box::new(piece.clone()));
                 test(Binary::Or, unary(Unary::IsGone, piece.clone(), Type::Bool), differs(old, at))
+            }
+            StmtKind::SetValue { piece, value } => {
+                differs(ExprKind::Unary(Unary::PieceValue, Box::new(piece.clone())), value)
             }
             StmtKind::Remove(pieces) => not(unary(Unary::IsEmpty, pieces.clone(), Type::Bool)),
             StmtKind::Charge(amount) => test(Binary::Ne, amount.clone(), number(0)),

@@ -6,7 +6,7 @@
 use super::Puzzle;
 use crate::diagnostic::Diagnostic;
 use crate::interpret;
-use crate::ir::{Expr, Input, InputItem, ParamId};
+use crate::ir::{Expr, Input, InputItem, ParamId, Type};
 use crate::level::{self, Glyph, Level, LevelFile, Sketch};
 
 /// What messages call the text of a sketch.
@@ -25,7 +25,7 @@ impl Puzzle {
 
     /// One of this puzzle's levels as plain data, less what [`Self::with_param`] has set.
     pub fn sketch(&self, level: &Level) -> Sketch {
-        let mut sketch = Sketch::of(&level.board, self.rules());
+        let mut sketch = Sketch::of(level, self.rules());
         let own =
             level.params.iter().filter(|(id, _)| self.overrides.iter().all(|(set, _)| set != id));
         sketch.params =
@@ -45,22 +45,20 @@ impl Puzzle {
     /// ```
     pub fn level(&self, sketch: &Sketch) -> Result<Level, Diagnostic> {
         let mut level = if sketch.cells.is_empty() {
-            level::undrawn(&self.legend(), ORIGIN, sketch.rows, sketch.cols)?
+            level::undrawn(&self.legend(), ORIGIN, sketch)?
         } else {
-            let picture = sketch.picture(self.has_thin_walls());
+            let picture = sketch.entry(self.has_thin_walls());
             let mut file = LevelFile::new(self.legend(), ORIGIN, picture.as_bytes(), self);
             file.reads_lists = false;
             self.same_board(file.next(), sketch)?
         };
-        let ids = self
-            .rules()
-            .params
-            .iter()
-            .enumerate()
-            .filter(|(_, param)| param.default.ty == crate::ir::Type::Number)
-            .map(|(id, param)| (id, &param.name));
+        let id = |name: &str| {
+            self.rules()
+                .param(name)
+                .filter(|id| self.rules().params[id.0].default.ty == Type::Number)
+        };
         level.params =
-            ids.filter_map(|(id, name)| Some((ParamId(id), *sketch.params.get(name)?))).collect();
+            sketch.params.iter().filter_map(|(name, &value)| Some((id(name)?, value))).collect();
         level.params.extend_from_slice(&self.overrides);
         Ok(level)
     }
@@ -75,9 +73,14 @@ impl Puzzle {
         if sketch.params.is_empty() && !picture.is_empty() && !is_misread {
             let has_comments =
                 self.rules().glyphs.iter().all(|glyph| glyph.symbol.to_string() != ";");
+            let picture = sketch.entry(self.has_thin_walls());
             return format!("{} {name}\n{picture}", if has_comments { ";" } else { "Title:" });
         }
-        let size = [("rows", sketch.rows), ("cols", sketch.cols)];
+        let size = [
+            ("layers", sketch.layers),
+            ("rows", sketch.rows / sketch.layers.max(1)),
+            ("cols", sketch.cols),
+        ];
         let size = size.iter().filter(|(_, side)| *side > 0 && picture.is_empty());
         let settings: Vec<_> = (size.map(|(name, side)| format!("{name} = {side}")))
             .chain(sketch.params.iter().map(|(name, value)| format!("{name} = {value}")))
@@ -86,9 +89,14 @@ impl Puzzle {
         if !settings.is_empty() {
             text += &format!(" ({})", settings.join(", "));
         }
-        if !picture.is_empty() {
-            let indented: String = picture.lines().map(|line| format!("    {line}\n")).collect();
-            text += &format!(" \"\"\"\n{indented}    \"\"\"");
+        for (word, picture) in
+            [("", picture), (" goal", sketch.goal_picture(self.has_thin_walls()))]
+        {
+            if !picture.is_empty() {
+                let indented: String =
+                    picture.lines().map(|line| format!("    {line}\n")).collect();
+                text += &format!("{word} \"\"\"\n{indented}    \"\"\"");
+            }
         }
         text + "\n"
     }
@@ -99,7 +107,7 @@ impl Puzzle {
         let text = match &self.rules().input {
             Some(input) => self.judge_input(input, sketches)?,
             None => {
-                let pictures = sketches.iter().map(|sketch| sketch.picture(self.has_thin_walls()));
+                let pictures = sketches.iter().map(|sketch| sketch.entry(self.has_thin_walls()));
                 pictures.collect::<Vec<_>>().join("\n")
             }
         };
@@ -115,8 +123,13 @@ impl Puzzle {
         sketch: &Sketch,
     ) -> Result<Level, Diagnostic> {
         let is_same = |level: &Level| {
-            let drawn = Sketch::of(&level.board, self.rules());
-            drawn == Sketch { params: drawn.params.clone(), ..sketch.clone() }
+            let drawn = Sketch::of(level, self.rules());
+            drawn
+                == Sketch {
+                    params: drawn.params.clone(),
+                    layers: if sketch.layers < 2 { drawn.layers } else { sketch.layers },
+                    ..sketch.clone()
+                }
         };
         let level = read.transpose()?.filter(is_same);
         level.ok_or_else(|| {
