@@ -8,6 +8,7 @@ mod board;
 mod build;
 mod builtin;
 mod calls;
+pub mod catalogue;
 mod checker;
 mod coerce;
 mod declare;

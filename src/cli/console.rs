@@ -25,8 +25,13 @@ struct Console {
 
 /// Prints results. If they cannot be written, the program ends: quietly, for a closed pipe.
 pub fn print(text: &str) {
+    print_bytes(text.as_bytes());
+}
+
+/// The same, for the text of a user's file in its own encoding.
+pub fn print_bytes(bytes: &[u8]) {
     let mut console = lock();
-    console.results.extend_from_slice(text.as_bytes());
+    console.results.extend_from_slice(bytes);
     if console.results.len() >= BUFFER_BYTES {
         console.flush();
     }

@@ -2,9 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use puzzle_run::workbench::review::SNAPSHOT_MARK;
 use tempfile::NamedTempFile;
+use walkdir::WalkDir;
 
 use super::console;
 use super::exit::Failure;
@@ -14,6 +16,8 @@ pub const STANDARD_INPUT: &str = "-";
 
 /// How much of a file is read to tell its kind.
 const HEAD_BYTES: u64 = 4096;
+/// The largest file that is read in order to be rewritten.
+const MAX_WHOLE_BYTES: u64 = 1 << 26;
 
 /// A kind of file that a command writes.
 #[derive(Clone, Copy)]
@@ -21,6 +25,7 @@ pub enum Kind {
     Svg,
     Gif,
     Dot,
+    Snapshot,
 }
 
 impl Kind {
@@ -29,6 +34,7 @@ impl Kind {
             Self::Svg => "an SVG picture",
             Self::Gif => "a GIF picture",
             Self::Dot => "a Graphviz graph",
+            Self::Snapshot => "a snapshot of `puzzle-run test`",
         }
     }
 
@@ -41,6 +47,7 @@ impl Kind {
                 let name = root.and_then(|tag| tag.split([' ', '\t', '\r', '\n', '/', '>']).next());
                 text.starts_with('<') && name == Some("svg")
             }
+            Self::Snapshot => text.starts_with(SNAPSHOT_MARK),
             Self::Gif => head.starts_with("GIF87a") || head.starts_with("GIF89a"),
             // The graph's name is quoted, or a word, or left out.
             Self::Dot => text.strip_prefix("digraph").is_some_and(|rest| {
@@ -65,6 +72,46 @@ pub fn open(path: &Path) -> Result<(String, Box<dyn Read + Send>), Failure> {
     Ok((path.display().to_string(), Box::new(Abandonable(file))))
 }
 
+/// The bytes of a file, after the name that messages give it.
+pub fn read_whole(path: &Path) -> Result<(String, Vec<u8>), Failure> {
+    let ((name, file), mut bytes) = (open(path)?, Vec::new());
+    file.take(MAX_WHOLE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| cannot("read", path, &error))?;
+    if bytes.len() as u64 > MAX_WHOLE_BYTES {
+        return Err(Failure::new(format!(
+            "`{name}` is past the limit of {} MiB",
+            MAX_WHOLE_BYTES >> 20
+        )));
+    }
+    Ok((name, bytes))
+}
+
+/// The paths, with each folder replaced by the `.puzzle` files below it that are not hidden.
+pub fn specs(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let mut specs = Vec::new();
+    for path in paths {
+        let known = specs.len();
+        if !path.is_dir() {
+            specs.push(path.clone());
+            continue;
+        }
+        let is_shown = |it: &walkdir::DirEntry| {
+            it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown) {
+            let found = entry.map_err(|error| cannot("read", path, &error.into()))?.into_path();
+            specs.extend(
+                Some(found).filter(|it| it.extension() == Some("puzzle".as_ref()) && it.is_file()),
+            );
+        }
+        if specs.len() == known {
+            return Err(Failure::new(format!("there is no .puzzle file in `{}`", path.display())));
+        }
+    }
+    Ok(specs)
+}
+
 /// Whether something has been piped or redirected to standard input, as far as can be told
 /// without waiting for it.
 pub fn is_input_waiting() -> bool {
@@ -79,11 +126,38 @@ pub fn is_input_waiting() -> bool {
 /// before is untouched.
 pub fn write_whole(path: &Path, kind: Kind, contents: &[u8]) -> Result<(), Failure> {
     check_replaceable(path, kind)?;
+    put_in_place(path, contents)
+}
+
+/// Replaces a user's file, if it still holds what was read from it and is not read-only.
+pub fn rewrite(path: &Path, old: &[u8], new: &[u8]) -> Result<(), Failure> {
+    let why = match fs::metadata(path).map_err(|error| cannot("write", path, &error))? {
+        it if !it.is_file() => "is not an ordinary file",
+        it if it.permissions().readonly() => "is read-only",
+        _ if read_whole(path)?.1 != old => "has changed since it was read",
+        _ => {
+            File::options()
+                .write(true)
+                .open(path)
+                .map_err(|error| cannot("write", path, &error))?;
+            return put_in_place(path, new);
+        }
+    };
+    Err(Failure::with_help(format!("`{}` {why}", path.display()), "it is left as it is"))
+}
+
+fn put_in_place(path: &Path, contents: &[u8]) -> Result<(), Failure> {
     let written = match fs::metadata(path) {
         // A device or a pipe must not be replaced by a file.
         Ok(old) if !old.is_file() => fs::write(path, contents),
         Ok(old) => fs::canonicalize(path).and_then(|target| {
             let draft = draft(&target, contents)?;
+            // Only some users may give a file to its old owner, and for the others it stays their own.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                let _ = fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
+            }
             draft.as_file().set_permissions(old.permissions())?;
             draft.persist(target)?;
             Ok(())

@@ -7,11 +7,13 @@ mod diff;
 mod exit;
 mod explore;
 mod files;
+mod fmt;
 mod generate;
 mod interrupt;
 mod json;
 mod list;
 mod load;
+mod lsp;
 mod memory;
 mod new;
 mod play;
@@ -21,6 +23,7 @@ mod sample;
 mod select;
 mod show;
 mod solve;
+mod test;
 mod watch;
 mod worker;
 
@@ -40,7 +43,7 @@ Examples:
 
 Exit codes:
   0    Every level was decided, and every `expect` held
-  1    An `expect` failed, a path does not win, or two specs differ
+  1    An `expect` failed, a path does not win, or a comparison found a difference
   2    Bad usage, spec or input, or a fault
   3    A level is undecided
   130  Interrupted";
@@ -53,6 +56,10 @@ enum Command {
     New(new::NewArgs),
     /// Report errors and warnings, without solving
     Check(check::CheckArgs),
+    /// Solve every level, and compare the solutions with a snapshot
+    Test(test::TestArgs),
+    /// Give specs the one layout
+    Fmt(fmt::FmtArgs),
     /// Play the levels in the terminal
     Play(play::PlayArgs),
     /// Check a path, and animate it as SVG or GIF
@@ -63,6 +70,8 @@ enum Command {
     Generate(generate::GenerateArgs),
     /// Find a small level on which two specs disagree, or a spec and a program
     Diff(diff::DiffArgs),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp(lsp::LspArgs),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(puzzle-run completions bash)")]
     Completions {
@@ -84,6 +93,9 @@ fn dispatch() -> Result<Exit, Failure> {
         Command::List(args) => list::run(&args),
         Command::New(args) => new::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Test(args) => test::run(&args),
+        Command::Fmt(args) => fmt::run(&args),
+        Command::Lsp(args) => lsp::run(&args),
         Command::Play(args) => play::run(&args),
         Command::Replay(args) => replay::run(&args),
         Command::Explore(args) => explore::run(&args),

@@ -2,12 +2,27 @@
 //!
 //! **Not yet stable:** anything here may change or go in any release.
 
+mod complete;
+mod document;
+mod format;
+mod hover;
+mod layout;
+mod names;
+mod saved;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Puzzle, SpecError, decode};
 use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::syntax::tokens::comments_in;
 use crate::{check, level};
+pub use complete::Completion;
+pub use document::{Class, Document};
+pub use format::format;
+pub use hover::Hover;
+pub(crate) use saved::Saved;
+pub use saved::{Edit, apply};
 
 /// Some bytes of a file as it was saved, with its own encoding and line ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,15 +92,5 @@ pub fn inspect(file: (&str, &[u8]), others: &[(&str, &[u8])]) -> Result<Inspecti
         built_ins: located(index.built_ins),
         types: located(index.types),
         comments: comments.map(locate).collect(),
-    })
-}
-
-/// The parser takes a long run of comments and blank lines for one comment.
-fn comments_in(run: Span, text: &str) -> impl Iterator<Item = Span> {
-    let mut next = run.start;
-    run.of(text).split_inclusive('\n').filter_map(move |line| {
-        let start = next;
-        next += line.len();
-        Some(Span { start: start + line.find("//")?, end: start + line.trim_end().len() })
     })
 }

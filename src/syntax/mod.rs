@@ -14,6 +14,7 @@ mod parts;
 mod recover;
 mod stack;
 mod stmt;
+pub mod tokens;
 mod wording;
 
 use foldhash::HashSet;

@@ -10,6 +10,7 @@ pub mod grid;
 pub mod play;
 pub mod render;
 pub mod replay;
+pub mod review;
 pub mod sample;
 
 use crate::Puzzle;

@@ -5,9 +5,12 @@ mod bounds;
 mod docs;
 #[cfg(feature = "cli")]
 mod editing;
+mod editor;
 mod engine;
 #[cfg(feature = "cli")]
 mod errors;
+#[cfg(feature = "cli")]
+mod formatting;
 #[cfg(feature = "cli")]
 mod gallery;
 mod level_files;
@@ -16,6 +19,8 @@ mod level_formats;
 mod level_fuzz;
 #[cfg(feature = "cli")]
 mod level_messages;
+#[cfg(feature = "cli")]
+mod lsp;
 mod mutate;
 mod random;
 mod small_specs;

@@ -12,7 +12,7 @@ const MAX_RUNGS: u64 = 10_000;
 /// Climbing begins once this many random levels in a row have filled no rung.
 const SAMPLES: u64 = 1000;
 /// The rounds for which a rung that has a near miss goes on looking for its very cost.
-const ROUNDS_TO_SETTLE: u32 = 300;
+const ROUNDS_TO_SETTLE: u32 = 3000;
 
 pub struct Ramp {
     rungs: Vec<Rung>,

@@ -12,6 +12,7 @@
 
 mod agreement;
 mod dice;
+mod formatting;
 mod grammar;
 mod outcome;
 mod picture;

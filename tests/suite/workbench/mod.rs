@@ -9,6 +9,7 @@ mod pictures;
 #[cfg(unix)]
 mod play;
 mod replay;
+mod review;
 mod trace;
 
 use crate::support::{self, Folder, Outcome, section};
