@@ -35,7 +35,7 @@ const SELECTIONS: [&str; 16] = [
 ];
 
 /// After `//` comes a declaration that the statement needs.
-const STATEMENTS: [&str; 23] = [
+const STATEMENTS: [&str; 33] = [
     "step p DIRECTION",
     "step p DIRECTION pushing item",
     "step p DIRECTION pushing all thing",
@@ -59,6 +59,16 @@ const STATEMENTS: [&str; 23] = [
     "repeat p.row + 1 { total = (total + 1) % 16 }",
     "while total < p.col { total += 2 }",
     "settle { try step p DIRECTION }",
+    "let body = regions(item)[0]; step body DIRECTION pushing all thing",
+    "let bodies = regions(thing); step p DIRECTION pushing all bodies",
+    "put item at [other + DIRECTION for other in item]",
+    "turn p cw about hero + DIRECTION",
+    "cycle [p, hero]",
+    "cycle [p.cell, hero.cell, cell(0, 2)]",
+    "set reach(near from p where free(near)) to mud",
+    "var t = total; try { t += p.col; require t < 3 }; total = t",
+    "var l = [p.col]; for other in item { l += [other.row] }; total = sum(distinct(l))",
+    "if count(stack) < 3 { stack += [p.col] } // var stack in list of 0..4 up to 3 = []",
 ];
 
 fn spec(selection: &str, statement: &str) -> String {

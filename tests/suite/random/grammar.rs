@@ -15,7 +15,8 @@
 
 use super::dice::Dice;
 
-const FILES: [&str; 6] = [
+const FILES: [&str; 7] = [
+    include_str!("forms/lists.txt"),
     include_str!("forms/expressions.txt"),
     include_str!("forms/statements.txt"),
     include_str!("forms/declarations.txt"),

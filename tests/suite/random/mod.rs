@@ -4,6 +4,7 @@
 //! | --- | --- |
 //! | `RANDOM_SEED` | the first seed. A seed and a bound on states give one spec |
 //! | `RANDOM_SPECS` | how many specs |
+//! | `RANDOM_FAMILY` | only one family: 0 for free drafts, 4 for those with lists and other boards, 5 for tiny specs |
 //! | `RANDOM_STATES` | the most states that one search of a free draft may store |
 //! | `RANDOM_FILE` | a spec to check in place of random ones, such as one that failed. Give its seed too, which picks the optimisations |
 //!
@@ -41,6 +42,7 @@ const THEME_STATES: u64 = 300;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Family {
     Draft,
+    Lists,
     Crowd,
     Marbles,
     Walker,
@@ -50,7 +52,8 @@ enum Family {
 impl Family {
     /// The tiny specs take the least time, and so are the most.
     fn of(seed: u64) -> Self {
-        [Self::Draft, Self::Crowd, Self::Marbles, Self::Walker]
+        let seed = setting("RANDOM_FAMILY").unwrap_or(seed);
+        [Self::Draft, Self::Crowd, Self::Marbles, Self::Walker, Self::Lists]
             .get(seed as usize % 40)
             .copied()
             .unwrap_or(Self::Tiny)
@@ -59,14 +62,14 @@ impl Family {
     fn states(self) -> u64 {
         match self {
             Self::Draft => setting("RANDOM_STATES").unwrap_or(DRAFT_STATES),
-            Self::Crowd | Self::Marbles | Self::Walker => THEME_STATES,
+            Self::Lists | Self::Crowd | Self::Marbles | Self::Walker => THEME_STATES,
             Self::Tiny => agreement::TINY_STATES,
         }
     }
 
     fn generate(self, seed: u64) -> String {
         match self {
-            Self::Draft => spec::generate(seed, self.states()),
+            Self::Draft | Self::Lists => spec::generate(seed, self.states(), self == Self::Lists),
             Self::Crowd => themes::crowd(&Dice::new(seed)),
             Self::Marbles => themes::marbles(&Dice::new(seed)),
             Self::Walker => themes::walker(&Dice::new(seed)),
@@ -83,7 +86,7 @@ fn every_way_of_solving_agrees() {
         let checked = agreement::check(&text, seeds.start, Family::of(seeds.start).states());
         return checked.map(drop).unwrap_or_else(|failure| panic!("{failure}"));
     }
-    let is_whole = seeds.end - seeds.start >= QUICK_SPECS;
+    let is_whole = seeds.end - seeds.start >= QUICK_SPECS && setting("RANDOM_FAMILY").is_none();
     let (seeds, tallies, failed) = (Mutex::new(seeds), Mutex::default(), Mutex::new(Vec::new()));
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {

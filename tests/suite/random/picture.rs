@@ -6,10 +6,19 @@ use super::dice::Dice;
 
 /// What a spec's pictures may hold, besides floor (`.`) and wall (`#`).
 pub struct Scenery {
-    pub thin_walls: bool,
+    pub board: Board,
     /// The glyphs of each tile kind.
     pub tiles: Vec<&'static str>,
     pub casts: Vec<Cast>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Board {
+    Square,
+    ThinWalls,
+    Hex,
+    Layers,
+    Wraps,
 }
 
 /// How the pieces of one kind are drawn.
@@ -87,7 +96,12 @@ impl Scenery {
             }
         }
         canvas.build_walls();
-        let lines = if self.thin_walls { canvas.with_thin_walls() } else { canvas.lines() };
+        let lines = match self.board {
+            Board::Square | Board::Wraps => canvas.lines(),
+            Board::ThinWalls => canvas.with_thin_walls(),
+            Board::Hex => canvas.as_hexagons(),
+            Board::Layers => canvas.with_another_layer(),
+        };
         format!("\"\"\"\n    {}\n    \"\"\"", lines.join("\n    "))
     }
 }
@@ -148,6 +162,30 @@ impl Canvas<'_> {
 
     fn lines(&self) -> Vec<String> {
         self.cells.iter().map(String::from_iter).collect()
+    }
+
+    /// Each row is shifted against the last, so that cells which touched still do.
+    fn as_hexagons(&self) -> Vec<String> {
+        let margin = self.dice.below(2);
+        let line = |(row, cells): (usize, &Vec<char>)| {
+            " ".repeat(margin + row)
+                + &String::from_iter(cells.iter().flat_map(|&cell| [cell, ' ']))
+        };
+        self.cells.iter().enumerate().map(line).collect()
+    }
+
+    fn with_another_layer(&self) -> Vec<String> {
+        let ground =
+            |line: &str| String::from_iter(line.chars().map(|_| self.dice.pick(&['.', '.', '#'])));
+        let is_first = self.dice.chance(0.5);
+        let both = |line: &String| {
+            if is_first {
+                format!("{line}|{}", ground(line))
+            } else {
+                format!("{}|{line}", ground(line))
+            }
+        };
+        self.lines().iter().map(both).collect()
     }
 
     fn with_thin_walls(&self) -> Vec<String> {

@@ -31,7 +31,7 @@ impl Reference {
     pub fn for_spec(text: &str) -> Self {
         Self {
             has_costs: text.contains(" cost ") || text.contains("charge "),
-            sets_tiles: text.contains(" set "),
+            sets_tiles: text.contains(" set ") || text.contains(" cycle "),
         }
     }
 

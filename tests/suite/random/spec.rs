@@ -19,10 +19,10 @@ const LIGHT_WORK: u64 = 100;
 /// The moves of a random walk.
 const WALK: usize = 50;
 
-pub fn generate(seed: u64, states: u64) -> String {
+pub fn generate(seed: u64, states: u64, has_lists: bool) -> String {
     let dice = Dice::new(seed);
     loop {
-        let draft = rules::draft(&dice);
+        let draft = rules::draft(&dice, has_lists);
         let mut fitter = Fitter { draft: &draft, dice: &dice, states, outline: None };
         let Some(mut levels) = fitter.level(2) else { continue };
         levels.extend((0..dice.within(2..=4)).filter_map(|_| fitter.level(4)));

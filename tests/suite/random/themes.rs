@@ -2,7 +2,7 @@
 
 use super::dice::Dice;
 use super::grammar::Grammar;
-use super::picture::{Cast, Scenery, Shape};
+use super::picture::{Board, Cast, Scenery, Shape};
 
 const LEVELS: usize = 4;
 const GROUND: &str = "
@@ -19,7 +19,11 @@ fn spec(theme: &str, (pieces, casts): (String, Vec<Cast>), dice: &Dice) -> Strin
     let mut grammar = Grammar::new(dice);
     grammar.offer(&format!("theme {theme}"), &[]);
     let rules = grammar.fill("$rules").expect("every hole has a form");
-    let scenery = Scenery { thin_walls: dice.chance(0.1), tiles: vec!["T", "*,", "=,*"], casts };
+    let scenery = Scenery {
+        board: if dice.chance(0.1) { Board::ThinWalls } else { Board::Square },
+        tiles: vec!["T", "*,", "=,*"],
+        casts,
+    };
     let mut outline = scenery.outline(dice);
     let levels = (0..LEVELS).map(|_| {
         if dice.chance(0.4) {
@@ -27,7 +31,7 @@ fn spec(theme: &str, (pieces, casts): (String, Vec<Cast>), dice: &Dice) -> Strin
         }
         format!("level {}\n", scenery.draw(&outline, dice))
     });
-    let walls = if scenery.thin_walls { "board thin walls" } else { "" };
+    let walls = if scenery.board == Board::ThinWalls { "board thin walls" } else { "" };
     // A cost of 1 is left out, so that the search is the one for puzzles without costs.
     format!(
         "{walls}{GROUND}{pieces}\n{}\n{}",

@@ -1,14 +1,36 @@
 //! Declares a random puzzle's tiles and pieces.
 
 use super::Author;
-use crate::random::picture::{Cast, Scenery, Shape};
+use crate::random::picture::{Board, Cast, Scenery, Shape};
 
 impl Author<'_> {
     pub fn board(&mut self) -> Scenery {
         self.grammar.offer("board", &[]);
-        let thin_walls = self.sometimes(0.15, "board thin walls");
-        let mut scenery = Scenery { thin_walls, tiles: Vec::new(), casts: Vec::new() };
+        let mut scenery = Scenery { board: self.board, tiles: Vec::new(), casts: Vec::new() };
         self.tiles(&mut scenery);
+        let (section, declared) = match self.board {
+            Board::Square => ("", ""),
+            Board::ThinWalls => ("", "board thin walls"),
+            Board::Hex => ("hex", "board hex; tile gap ' ' solid; $aliases"),
+            Board::Layers => ("layers", "board layers; $aliases"),
+            Board::Wraps => (
+                "",
+                self.dice.pick(&[
+                    "board wraps",
+                    "board wraps",
+                    "board wraps horizontal",
+                    "board wraps vertical",
+                ]),
+            ),
+        };
+        self.grammar.offer(section, &[]);
+        self.write(declared);
+        if self.has_lists {
+            self.grammar.offer("lists on a board", &[]);
+            if self.dice.chance(0.2) {
+                self.grammar.offer("cycled", &[]);
+            }
+        }
         self.pieces(&mut scenery);
         scenery
     }
@@ -16,7 +38,8 @@ impl Author<'_> {
     fn tiles(&mut self, scenery: &mut Scenery) {
         let dice = self.dice;
         let mut tiles = vec![("floor", "'.'", ""), ("wall", "'#' solid", ""), ("goal", "'G'", "G")];
-        let mud = if scenery.thin_walls || dice.chance(0.5) { "'1'..'3'" } else { "1..3" };
+        let mud =
+            if self.board == Board::ThinWalls || dice.chance(0.5) { "'1'..'3'" } else { "1..3" };
         let optional = [
             ("ice", "'~'", "~"),
             ("pit", "'O'", "O"),
@@ -93,7 +116,7 @@ impl Author<'_> {
         let second = name == "mate";
         let ghost = if dice.chance(if second { 0.4 } else { 0.08 }) { "ghost" } else { "" };
         let (shape, manner) = match dice.below(12) {
-            0 => (Some(Shape::Blob), "shaped"),
+            0 if self.board != Board::Wraps => (Some(Shape::Blob), "shaped"),
             1 | 2 if !second => (None, "at first(c in floor where free(c))"),
             _ => (Some(Shape::Cell), ""),
         };
@@ -112,7 +135,7 @@ impl Author<'_> {
     /// Declares a `pieces` kind.
     fn crowd(&mut self, name: &str, glyphs: &str) -> Cast {
         let dice = self.dice;
-        let shape = if name == "car" {
+        let shape = if name == "car" && self.board != Board::Wraps {
             dice.pick(&[Shape::Bar, Shape::Bar, Shape::Blob])
         } else {
             Shape::Cell
@@ -122,6 +145,9 @@ impl Author<'_> {
             glyphs[..if shaped || dice.chance(0.35) { glyphs.len() } else { 1 }].to_owned();
         if glyphs.len() > 1 && dice.chance(0.5) {
             self.grammar.offer("valued", &[name]);
+            if self.has_lists && dice.chance(0.6) {
+                self.grammar.offer("revalued", &[name]);
+            }
         } else if glyphs.len() > 1 {
             self.grammar.add("label", 8.0, &format!("as \"{{${name}_piece.value}}\""));
         }

@@ -4,7 +4,7 @@ mod board;
 
 use super::dice::Dice;
 use super::grammar::Grammar;
-use super::picture::{Cast, Scenery, Shape};
+use super::picture::{Board, Cast, Scenery, Shape};
 
 /// Rules as text, with what is needed to draw levels for them.
 pub struct Draft {
@@ -16,9 +16,17 @@ pub struct Draft {
     pub score: Option<String>,
 }
 
-pub fn draft(dice: &Dice) -> Draft {
+/// With `has_lists`, it may use the forms of `forms/lists.txt`, and any shape of board.
+pub fn draft(dice: &Dice, has_lists: bool) -> Draft {
+    let board = match dice.below(20) {
+        0..3 => Board::ThinWalls,
+        3..12 if has_lists => dice.pick(&[Board::Hex, Board::Layers, Board::Wraps]),
+        _ => Board::Square,
+    };
     let mut author = Author {
         dice,
+        board,
+        has_lists,
         grammar: Grammar::new(dice),
         lines: Vec::new(),
         moods: false,
@@ -35,12 +43,17 @@ pub fn draft(dice: &Dice) -> Draft {
         author.write("param most = 30");
         author.write(if costs { "limit most" } else { "limit most moves" });
     }
-    Draft { text: lay_out(&author.lines), scenery, limited, score }
+    // A slide round the board would take seconds to fault.
+    let text = lay_out(&author.lines)
+        .replace("slide ", if board == Board::Wraps { "try step " } else { "slide " });
+    Draft { text, scenery, limited, score }
 }
 
 struct Author<'a> {
     dice: &'a Dice,
     grammar: Grammar<'a>,
+    board: Board,
+    has_lists: bool,
     lines: Vec<String>,
     /// Whether the spec has the enum `mood`.
     moods: bool,
@@ -64,6 +77,10 @@ impl Author<'_> {
         self.grammar.offer("always", &[]);
         self.grammar.offer(self.dice.pick(&["plain", "busy"]), &[]);
         self.write("param k = 2");
+        if self.has_lists {
+            self.grammar.offer("lists", &[]);
+            self.write("param graph = [[1, k], [], [0, 2, 1]]");
+        }
         if costs {
             self.grammar.offer("costs", &[]);
         }
@@ -96,11 +113,33 @@ impl Author<'_> {
             let rest = self.store(&format!("{name}{index}"), board, false);
             self.write(&format!("var {name}{lists} {rest}"));
         }
+        if self.has_lists && dice.chance(0.25) {
+            self.write("pieces pile up to 4 {cards in list of 0..2 up to 3 = []}");
+            self.write("start { add pile(cards = [1, 0]); add pile; add pile(cards = [k % 3]) }");
+            self.grammar.offer("placeless", &[]);
+            self.offer_list("$pile_piece.cards");
+        }
+    }
+
+    fn offer_list(&mut self, entry: &str) {
+        let symbol = self.grammar.new_name("entry");
+        self.grammar.add(&symbol, 1.0, entry);
+        self.grammar.add("numbers", 8.0, entry);
+        self.grammar.offer("stored list", &[&symbol]);
     }
 
     /// Offers the ways to read and write a stored value, and gives its list and first value.
     fn store(&mut self, entry: &str, board: bool, field: bool) -> String {
         let dice = self.dice;
+        if self.has_lists && dice.chance(0.3) {
+            self.offer_list(entry);
+            let values = dice.pick(&["0..2", "[2, 0, 1]", "-k..300000000", "graph[2]"]);
+            return format!(
+                "in list of {values} up to {} = {}",
+                dice.pick(&["3", "max(3, k)"]),
+                dice.pick(&["[]", "[1, 2]"])
+            );
+        }
         if dice.chance(0.4) {
             let top = dice.pick(&["1", "2", "3", "4", "7", "k"]);
             let symbol = self.grammar.new_name("entry");
@@ -132,7 +171,7 @@ impl Author<'_> {
     fn play(&mut self, mut scenery: Option<Scenery>) -> Option<Scenery> {
         let dice = self.dice;
         let portals = dice.chance(0.07);
-        if portals {
+        if portals || self.board == Board::Wraps {
             self.grammar.bar("drift");
         }
         let clock = dice.chance(0.45);
