@@ -126,6 +126,10 @@ impl Collector<'_> {
                 self.effects.writes.insert(Part::Temporaries);
                 self.effects.needs_turn = true;
             }
+            Action::MoveTiles => {
+                self.effects.reads.insert(Part::Tiles);
+                self.effects.writes.insert(Part::Tiles);
+            }
             Action::SetTile { .. } => _ = self.effects.writes.insert(Part::Tiles),
             Action::SetVar(var) => _ = self.effects.writes.insert(Part::Var(var)),
             Action::Charge | Action::Lose | Action::Compare => self.effects.needs_turn = true,

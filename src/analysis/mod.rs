@@ -114,6 +114,7 @@ fn kind_facts(rules: &Rules) -> Vec<KindFacts> {
             Action::Alter(piece, Trait::Value) => note(piece, &|facts| facts.revalued = true),
             Action::Alter(piece, Trait::Shape) => note(piece, &|facts| facts.turned = true),
             Action::SetTemporary
+            | Action::MoveTiles
             | Action::Step { .. }
             | Action::SetTile { .. }
             | Action::SetVar(_)

@@ -97,6 +97,7 @@ impl Analysis {
                         | Action::Remove(_)
                         | Action::Alter(..)
                         | Action::SetTile { .. }
+                        | Action::MoveTiles
                         | Action::Compare => return None,
                     }
                 }
@@ -141,6 +142,7 @@ fn subject(action: Action<'_>) -> Option<&Expr> {
         Action::Step { .. }
         | Action::Add(_)
         | Action::SetTile { .. }
+        | Action::MoveTiles
         | Action::SetVar(_)
         | Action::Alter(..)
         | Action::SetTemporary

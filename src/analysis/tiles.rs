@@ -51,7 +51,7 @@ impl TileChanges {
     }
 
     pub fn any(&self) -> bool {
-        self.targets.contains(&true)
+        self.sources.contains(&true)
     }
 
     /// Whether a cell can gain or lose one of these tiles.
@@ -63,6 +63,9 @@ impl TileChanges {
         for stmt in block {
             let actions = stmt.actions();
             for action in &actions {
+                if let Action::MoveTiles = action {
+                    self.sources.fill(true);
+                }
                 if let Action::SetTile { cell, tile } = action {
                     self.targets[tile.0] = true;
                     match known.iter().rfind(|(other, _)| other.is(cell)) {

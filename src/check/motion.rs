@@ -7,8 +7,8 @@ use super::checker::Checker;
 use super::declare::{Meaning, sorted};
 use super::inline::Lets;
 use super::problem::Sort;
-use super::value::{Operand, constant, covered, list_of, node, unary};
-use crate::ir::{Expr, ExprKind, Fold, Push, StmtKind, TileId, Type, Unary};
+use super::value::{Operand, constant, covered, list_of, unary};
+use crate::ir::{Expr, Fold, Push, StmtKind, Type, Unary};
 use crate::syntax::ast::{self, Name};
 
 impl<'a> Checker<'a> {
@@ -193,58 +193,18 @@ impl<'a> Checker<'a> {
     ) -> Checked<Vec<StmtKind>> {
         let (list, by) = (self.list(members), self.maybe(by, Self::number));
         let (list, span) = (list?, members.span);
-        let [list, by] = [list, by?.unwrap_or(1.at(span))].map(|value| self.named_in(value, lets));
-        let onward = |checker: &mut Self, index: &Expr| {
-            let count = checker.length(&list);
-            nth(&list, rem(add(index, rem(&by, &count)), count))
-        };
-        let indexes = self.indexes(&list);
+        let by = by?.unwrap_or(1.at(span));
         match list.ty.member() {
-            Type::Cell => self.grow(10 * self.rules.tiles.len(), span)?,
-            Type::Piece(_) => {
-                let pieces = self.mapped(indexes, onward);
-                let cells = self.first_cells(pieces);
-                let cells = self.named_in(cells, lets);
-                return Ok(self.put_all(&list, &cells, |_| None));
-            }
+            Type::Cell => return Ok(vec![StmtKind::Cycle { cells: list, by }]),
+            Type::Piece(_) => {}
             _ => return self.mismatch(&list.into(), Sort::Places),
         }
-        let tiles: Vec<_> = (0..self.rules.tiles.len()).map(TileId).collect();
-        let has_values = self.rules.tiles.iter().any(|tile| tile.values.len() > 1);
-        let values = has_values.then(|| {
-            let values = self.mapped(list.clone(), |_, cell| {
-                unary(Unary::TileValue, cell.clone(), Type::Number, span)
-            });
-            self.named_in(values, lets)
-        });
-        let kinds = self.mapped(list.clone(), |_, cell| {
-            let tests = tiles.iter().map(|&tile| {
-                on(cell, node(ExprKind::Tiles(vec![tile]), list_of(Type::Cell), span))
-            });
-            let kind = find(
-                written(tests.collect(), Type::Bool, span),
-                constant(true.into(), Type::Bool, span),
-            );
-            if tiles.len() == 1 { 0.at(span) } else { kind }
-        });
-        let kinds = self.named_in(kinds, lets);
-        Ok(vec![self.looped(indexes, |checker, index| {
-            let cell = onward(checker, index);
-            let set = |&tile: &TileId| {
-                let value = values.as_ref().map(|values| nth(values, index));
-                let set =
-                    block_of(vec![StmtKind::SetTile { cell: cell.clone(), tile, value }], span);
-                StmtKind::If(
-                    if tiles.len() == 1 {
-                        constant(true.into(), Type::Bool, span)
-                    } else {
-                        eq(nth(&kinds, index), tile.0 as i64)
-                    },
-                    set,
-                    Vec::new(),
-                )
-            };
-            tiles.iter().map(set).collect()
-        })])
+        let [list, by] = [list, by].map(|value| self.named_in(value, lets));
+        let (indexes, count) = (self.indexes(&list), self.length(&list));
+        let onward =
+            self.mapped(indexes, |_, index| nth(&list, rem(add(index, rem(&by, &count)), &count)));
+        let cells = self.first_cells(onward);
+        let cells = self.named_in(cells, lets);
+        Ok(self.put_all(&list, &cells, |_| None))
     }
 }

@@ -1,5 +1,7 @@
 //! Runs statements.
 
+use smallvec::SmallVec;
+
 use super::fault::{BLOCKS_PER_REACTION, FaultKind, MAX_NESTING};
 use super::{Abort, Domain, Ground, List, Machine, PieceState, World, with_stack};
 use crate::diagnostic::Span;
@@ -143,6 +145,7 @@ impl Machine<'_> {
                     })?,
                 );
             }
+            StmtKind::Cycle { cells, by } => self.cycle(cells, by)?,
             StmtKind::SetVar { var, indexes, value } => {
                 let (entry, declared) = (self.entry(*var, indexes)?, &rules.vars[var.0]);
                 let place = self.stored(
@@ -173,6 +176,21 @@ impl Machine<'_> {
             StmtKind::Charge(amount) => self.charge(amount, "charge")?,
             StmtKind::Lose => return Err(Abort::Lose),
             other => unreachable!("{other:?} runs other statements"),
+        }
+        Ok(())
+    }
+
+    fn cycle(&mut self, cells: &Expr, by: &Expr) -> Result<(), Abort> {
+        let (list, by) = (self.list(cells)?, self.number(by)?);
+        self.afford::<Scalar>(2 * list.len() as usize + self.now.shared_tiles(self.before))?;
+        let indexes = list.iter().map(|cell| self.on_board(cell, "`cycle`", cells.span));
+        let indexes = indexes.collect::<Result<SmallVec<[_; 8]>, _>>()?;
+        let mut grounds: SmallVec<[_; 8]> =
+            indexes.iter().map(|&index| self.now.world().tiles[index]).collect();
+        grounds.rotate_right(by.rem_euclid(indexes.len().max(1) as i64) as usize);
+        for (index, ground) in indexes.into_iter().zip(grounds) {
+            self.count_step(cells.span)?;
+            self.now.set_tile(index, ground);
         }
         Ok(())
     }

@@ -57,6 +57,8 @@ pub enum Action<'a> {
         cell: &'a Expr,
         tile: TileId,
     },
+    /// Gives any cells the tiles of others.
+    MoveTiles,
     SetVar(VarId),
     /// Ends the slide of a reaction's piece.
     Stop,
@@ -218,6 +220,7 @@ impl Stmt {
                 only(Action::SetTemporary, Flow::Bind(*local, value))
             }
             StmtKind::Assign(..) => only(Action::SetTemporary, Flow::Straight),
+            StmtKind::Cycle { .. } => only(Action::MoveTiles, Flow::Straight),
             StmtKind::Charge(_) => only(Action::Charge, Flow::Straight),
             StmtKind::Lose => only(Action::Lose, Flow::Straight),
             StmtKind::Settle(body) => only(Action::Compare, Flow::Loop(None, body)),
@@ -241,6 +244,7 @@ impl Action<'_> {
             | Self::SetField(..)
             | Self::Alter(..)
             | Self::SetTemporary
+            | Self::MoveTiles
             | Self::SetTile { .. }
             | Self::SetVar(_)
             | Self::Stop

@@ -61,6 +61,11 @@ pub enum StmtKind {
         tile: TileId,
         value: Option<Expr>,
     },
+    /// Moves the tile of each cell in a list to the cell that lies `by` places on, round the end.
+    Cycle {
+        cells: Expr,
+        by: Expr,
+    },
     SetVar {
         var: VarId,
         indexes: Vec<Expr>,

@@ -142,7 +142,7 @@ fn parts(stmt: &Stmt) -> (Vec<&Expr>, Vec<&[Stmt]>) {
     let exprs = match &stmt.kind {
         Stop | Lose => Vec::new(),
         Step { piece, by, .. } | StepAll { pieces: piece, by, .. } => vec![piece, by],
-        Slide { pieces, by } => vec![pieces, by],
+        Slide { pieces: list, by } | Cycle { cells: list, by } => vec![list, by],
         Put { piece, at } => vec![piece, at],
         Add { value, fields, at, .. } => {
             [value].into_iter().chain(fields).chain([at]).flatten().collect()

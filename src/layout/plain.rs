@@ -32,7 +32,7 @@ impl<'a> Plain<'a> {
         let Game { rules, prepared, stage } = game;
         let sets_tiles = Node::actions_within(rules.turn_nodes())
             .iter()
-            .any(|action| matches!(action, Action::SetTile { .. }));
+            .any(|action| matches!(action, Action::SetTile { .. } | Action::MoveTiles));
         let most_values = rules
             .tiles
             .iter()

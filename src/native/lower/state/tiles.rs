@@ -1,9 +1,9 @@
 //! The ground of cells. Steady tiles come from a table, and those that can change from the state.
 
 use crate::interpret::Ground;
-use crate::ir::{Scalar, TileId};
+use crate::ir::{Scalar, TileId, Type};
 use crate::layout::compact::{Constant, Table, TilesPlan};
-use crate::native::lower::{Item, Lower};
+use crate::native::lower::{FUEL_PER_STEP, Item, List, LoopKind, Lower, Members, Packer};
 use crate::native::scalar::{Range, Val};
 use crate::optimisations::FastPath;
 
@@ -115,6 +115,36 @@ impl<'a> Lower<'a> {
             let field = self.look_up(Table::TileFields, cell.index, Range::below(plan.cells.count));
             self.write_field(plan.cells, field, entry);
         }
+    }
+
+    /// Every cell's tile is in the state, since any may move.
+    pub fn cycle(&mut self, cells: &List, by: Val) {
+        let plan = self.plan.tiles.as_ref().expect("a spec that moves tiles has a plan for them");
+        let (ranges, capacity) = (
+            [Range::below(plan.cells.count), Range::of_bits(plan.cells.width)],
+            self.max_len(cells),
+        );
+        let old = self.begin_records(Packer::new(&ranges), capacity);
+        self.each(cells, LoopKind::Read, 2, &mut |lower, cell| {
+            let is_inside = lower.is_inside(cell);
+            lower.fault_unless(is_inside);
+            let field = lower.look_up(Table::TileFields, cell.index, ranges[0]);
+            let entry = lower.read_field(plan.cells, field);
+            lower.append(&old, &[field, entry]);
+        });
+        let old = self.end_records(old);
+        let len = self.code.max(old.len, 1);
+        let (shift, last) = (self.remainder(by, len), self.code.sub(old.len, 1));
+        let indexes =
+            List { ty: Type::Number, members: Members::Range(self.code.constant(0), last) };
+        self.each(&indexes, LoopKind::Write, 2, &mut |lower, Item { a: index, .. }| {
+            lower.meter.add_cost(FUEL_PER_STEP);
+            let (source, goes_round) = (lower.code.sub(index, shift), lower.code.lt(index, shift));
+            let round = lower.code.select(goes_round, len, 0);
+            let source = lower.code.add(source, round);
+            let (field, entry) = (lower.record(&old, index)[0], lower.record(&old, source)[1]);
+            lower.write_field(plan.cells, field, entry);
+        });
     }
 
     /// How many cells have one of some tiles, where whole words can be counted at once.

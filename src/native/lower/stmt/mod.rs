@@ -111,6 +111,10 @@ impl Lower<'_> {
                     (self.item(cell), value.as_ref().map(|value| self.number(value)));
                 self.set_tile(cell, *tile, value);
             }
+            StmtKind::Cycle { cells, by } => self.scoped(|lower| {
+                let (cells, by) = (lower.list(cells), lower.number(by));
+                lower.cycle(&cells, by);
+            }),
             StmtKind::SetVar { var, indexes, value } => {
                 let (entry, value) = (self.entry(*var, indexes), self.item(value));
                 let place = self.place_in(DomainId::Var(*var), value);
