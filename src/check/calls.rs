@@ -20,6 +20,6 @@ impl Stmt {
     }
 
     pub fn is_mark(&self) -> bool {
-        matches!(&self.kind, StmtKind::If(test, ..) if test.span == Span::default())
+        matches!(&self.kind, StmtKind::If(test, ..) if test.span == Span::default() && test.constant().is_some())
     }
 }

@@ -1,6 +1,7 @@
-//! The built-in names, for an editor to offer.
+//! The built-in names, and the sorts of declared ones, for an editor.
 
 use super::builtin::{BUILT_INS, Kind};
+pub use super::problem::Thing;
 
 pub struct Entry {
     pub name: &'static str,
@@ -18,4 +19,12 @@ pub fn entries() -> impl Iterator<Item = Entry> {
         signatures: built_in.signatures(),
         help: built_in.help,
     })
+}
+
+/// What the index means by its words for a name that is declared outside blocks, moves aside.
+pub fn thing_called(words: &str) -> Option<Thing> {
+    use Thing::*;
+    let things =
+        [Tile, Piece, Pieces, Group, TileGroup, Enum, Member, Param, Var, Field, Def, Rule];
+    things.into_iter().find(|thing| thing.to_string() == words)
 }

@@ -11,8 +11,8 @@ const MAX_MOMENTS: usize = 4000;
 const MAX_BYTES: u64 = 64 << 20;
 
 pub enum Moment {
-    /// A statement begins.
-    Run { span: Span, is_let: bool, is_try: bool },
+    /// A statement begins. Several may have been made of the one at `span`, and `id` tells them apart.
+    Run { span: Span, id: usize, is_try: bool },
     /// The latest statement that has not ended does, perhaps by a failure of its own.
     End { fails: bool },
     /// That statement has led to this position and this charge.
@@ -56,9 +56,9 @@ impl Machine<'_> {
     #[cold]
     #[inline(never)]
     fn traced_stmt(&mut self, stmt: &Stmt) -> Result<(), Abort> {
-        let (is_let, is_try) =
-            (matches!(stmt.kind, StmtKind::Let(..)), matches!(stmt.kind, StmtKind::Try(..)));
-        self.note(Moment::Run { span: stmt.span, is_let, is_try }, false);
+        let (id, is_try) =
+            (std::ptr::from_ref(stmt).addr(), matches!(stmt.kind, StmtKind::Try(..)));
+        self.note(Moment::Run { span: stmt.span, id, is_try }, false);
         let result = self.stmt(stmt);
         let was_failing = self.trace.as_ref().is_some_and(|trace| trace.is_failing);
         self.note(
@@ -81,7 +81,14 @@ impl Machine<'_> {
         };
         let new = self.now.world();
         let same_tiles = Arc::ptr_eq(&new.tiles, &old.tiles) || new.tiles == old.tiles;
-        if charged != self.now.charged || !same_tiles || !new.same_state(old, self.game.prepared) {
+        // Values may change though they are no part of the state.
+        let same_values =
+            new.pieces.iter().zip(&old.pieces).all(|(new, old)| new.value == old.value);
+        if charged != self.now.charged
+            || !same_tiles
+            || !same_values
+            || !new.same_state(old, self.game.prepared)
+        {
             trace.bytes += new.bytes_beside(old);
             trace.latest = Some(trace.moments.len());
             trace.moments.push(Moment::Change(new.clone(), self.now.charged));

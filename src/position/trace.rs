@@ -6,7 +6,7 @@ use super::{Error, Move, Position};
 use crate::diagnostic::Span;
 use crate::interpret::trace::Moment;
 use crate::interpret::{Ending, PieceState, World};
-use crate::ir::Scalar;
+use crate::ir::Type;
 
 /// The most changes that are listed at once.
 const MAX_CHANGES: usize = 12;
@@ -30,6 +30,17 @@ pub enum Event {
     Cut,
 }
 
+/// A statement that is under way.
+#[derive(Default)]
+struct Running {
+    span: Span,
+    /// That of the steps within it.
+    depth: usize,
+    is_try: bool,
+    /// The span and the id of the latest statement within it that was shown.
+    latest: Option<(Span, usize)>,
+}
+
 impl Position {
     /// A move that is illegal, or that faults, is traced as far as it goes.
     pub(crate) fn trace(&self, offer: &Move) -> Result<Vec<Step>, Error> {
@@ -37,18 +48,27 @@ impl Position {
         let (trace, ending, decisive) = self.machine(watch.as_ref()).play_traced(&offer.choice);
         let declared = self.puzzle.rules().moves[offer.choice.index].span;
         let mut steps = vec![Step { depth: 0, event: Event::Move(declared) }];
-        // For each statement that is under way, whether it is a `try`.
-        let mut open = Vec::new();
-        let (mut old, mut charged, mut last_let) = (self.clone(), 0, None);
+        let mut open = vec![Running::default()];
+        let (mut old, mut charged) = (self.clone(), 0);
         for moment in trace.moments {
-            let depth = open.len();
+            let around = open.last_mut().expect("the move itself does not end");
+            let depth = around.depth;
             match moment {
-                Moment::Run { span, is_let, is_try } => {
-                    // Arguments and indexes are named by `let`s that have their statement's span.
-                    if std::mem::replace(&mut last_let, is_let.then_some(span)) != Some(span) {
+                Moment::Run { span, id, is_try } => {
+                    // What is written as one statement is shown once for each time that it runs.
+                    let is_inner_part = span == around.span;
+                    let is_later_part =
+                        around.latest.is_some_and(|(other, first)| other == span && first != id);
+                    if !is_inner_part && !is_later_part {
                         steps.push(Step { depth, event: Event::Run(span) });
+                        around.latest = Some((span, id));
                     }
-                    open.push(is_try);
+                    open.push(Running {
+                        span,
+                        depth: depth + usize::from(!is_inner_part),
+                        is_try,
+                        latest: None,
+                    });
                 }
                 Moment::End { fails } => {
                     steps.extend(fails.then_some(Step { depth, event: Event::Failure }));
@@ -60,11 +80,14 @@ impl Position {
                     let mut changes = old.changes(&new);
                     changes
                         .extend((total != charged).then(|| format!("charged {charged} → {total}")));
-                    let undone = if open.last() == Some(&true) { "undone: " } else { "" };
-                    steps.push(Step {
-                        depth,
-                        event: Event::Change(undone.to_owned() + &changes.join(", ")),
-                    });
+                    let text = format!(
+                        "{}{}",
+                        if around.is_try { "undone: " } else { "" },
+                        changes.join(", ")
+                    );
+                    steps.extend(
+                        (!changes.is_empty()).then_some(Step { depth, event: Event::Change(text) }),
+                    );
                     (old, charged) = (new, total);
                 }
             }
@@ -79,26 +102,42 @@ impl Position {
     /// Both positions lie within one move, so that each piece has the same index in both.
     fn changes(&self, new: &Self) -> Vec<String> {
         let (before, after): (&World, &World) = (&self.world, &new.world);
-        let cell = |Scalar(row, col)| format!("{row}:{col}");
+        let (machine, geometry) = (self.machine(None), &self.stage.geometry);
+        let cell = |cell| {
+            let mut text = String::new();
+            machine.show(cell, &Type::Cell, &mut text);
+            text
+        };
         let pieces = (0..before.pieces.len().max(after.pieces.len())).filter_map(|at| {
             let (old, new) = (before.pieces.get(at), after.pieces.get(at));
-            let name = &self.puzzle.rules().kinds[old.or(new)?.kind.0].name;
-            let place = |piece: Option<&PieceState>| piece.and_then(|it| Some((it.at?, it.shape)));
-            match (place(old), place(new)) {
-                (old, new) if old == new => None,
-                (Some((old, _)), Some((new, _))) if old == new => {
-                    Some(format!("{name} {} reshaped", cell(old)))
+            let kind = &self.puzzle.rules().kinds[old.or(new)?.kind.0];
+            let piece = |at| {
+                if kind.placeless {
+                    kind.name.clone()
+                } else {
+                    format!("{} {}", kind.name, cell(at))
                 }
-                (Some((old, _)), Some((new, _))) => {
-                    Some(format!("{name} {} → {}", cell(old), cell(new)))
+            };
+            let state = |piece: Option<&PieceState>| {
+                piece.and_then(|it| Some((it.at?, it.shape, it.value)))
+            };
+            Some(match (state(old), state(new)) {
+                (old, new) if old == new => return None,
+                (Some((old, ..)), Some((new, ..))) if old != new => {
+                    format!("{} → {}", piece(old), cell(new))
                 }
-                (Some((old, _)), None) => Some(format!("{name} {} removed", cell(old))),
-                (None, new) => Some(format!("{name} {} added", cell(new?.0))),
-            }
+                (Some((at, _, old)), Some((.., new))) if old != new => {
+                    format!("{}: value {old} → {new}", piece(at))
+                }
+                (Some((at, ..)), Some(_)) => format!("{} turned", piece(at)),
+                (Some((at, ..)), None) => format!("{} removed", piece(at)),
+                (None, new) if old.is_some() => format!("{} put down", piece(new?.0)),
+                (None, new) => format!("{} added", piece(new?.0)),
+            })
         });
         let tiles =
             (0..before.tiles.len()).filter(|&at| before.tiles[at] != after.tiles[at]).map(|at| {
-                let (row, col) = (at / self.cols(), at % self.cols());
+                let (row, col) = geometry.pictured(geometry.cell(at));
                 let [old, new] = [self, new].map(|position| {
                     let tile = position.tile(row, col);
                     match self.puzzle.rules().tiles[tile.kind_index].values.len() {
@@ -106,7 +145,7 @@ impl Position {
                         _ => format!("{}({})", tile.kind, tile.value),
                     }
                 });
-                format!("{row}:{col} {old} → {new}")
+                format!("{} {old} → {new}", cell(geometry.cell(at)))
             });
         let same_fields =
             before.pieces.iter().zip(&after.pieces).all(|(old, new)| old.fields == new.fields);

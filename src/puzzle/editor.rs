@@ -11,16 +11,19 @@ mod names;
 mod saved;
 
 use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
-use super::{Puzzle, SpecError, decode};
+use super::{Puzzle, SpecError, decode, with_used_files};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::syntax::tokens::comments_in;
 use crate::{check, level};
 pub use complete::Completion;
-pub use document::{Class, Document};
+pub use document::{Class, Document, ReadUsed};
 pub use format::format;
 pub use hover::Hover;
+pub use names::Definition;
 pub(crate) use saved::Saved;
 pub use saved::{Edit, apply};
 
@@ -56,6 +59,7 @@ pub struct Inspection {
     pub types: Vec<(Location, String)>,
     /// Each comment, from its `//` to its last visible character.
     pub comments: Vec<Location>,
+    source: Arc<Source>,
 }
 
 /// Checks a file together with any others that belong to its spec. Each is a name and the bytes as
@@ -65,13 +69,35 @@ pub fn inspect(file: (&str, &[u8]), others: &[(&str, &[u8])]) -> Result<Inspecti
     for (name, saved) in others {
         source.add(name, &decode(name, saved)?);
     }
-    let source = Arc::new(source);
     let files = [&file].into_iter().chain(others);
-    let offsets: Vec<_> = files.map(|(_, saved)| level::saved_offsets(saved)).collect();
+    Ok(inspection(source, &files.map(|(_, saved)| level::saved_offsets(saved)).collect::<Vec<_>>()))
+}
+
+/// Checks a file together with those that it uses. Locations in those are in their text as it is read.
+fn inspect_used(
+    (name, bytes): (&str, &[u8]),
+    read: fn(&Path) -> io::Result<Vec<u8>>,
+) -> Inspection {
+    let source =
+        decode(name, bytes).and_then(|text| with_used_files(Source::new(name, text, 1), read));
+    let refusal = match source {
+        Ok(source) => return inspection(source, &[level::saved_offsets(bytes)]),
+        Err(refusal) => refusal.diagnostics.into_iter().map(|problem| (problem, Vec::new())),
+    };
+    let empty = inspection(Source::new(name, String::new(), 1), &[]);
+    Inspection { puzzle: None, diagnostics: refusal.collect(), ..empty }
+}
+
+/// `offsets` has, for the first files, the place as saved of each byte as read.
+fn inspection(source: Source, offsets: &[Vec<usize>]) -> Inspection {
+    let source = Arc::new(source);
     let locate = |span: Span| {
         let file = source.file_index(span.start);
         let whole = source.files[file].span;
-        let saved = |offset: usize| offsets[file][offset.min(whole.end) - whole.start];
+        let saved = |offset: usize| {
+            let within = offset.min(whole.end) - whole.start;
+            offsets.get(file).map_or(within, |offsets| offsets[within])
+        };
         Location { file, start: saved(span.start), end: saved(span.end) }
     };
     let located =
@@ -82,7 +108,7 @@ pub fn inspect(file: (&str, &[u8]), others: &[(&str, &[u8])]) -> Result<Inspecti
     let puzzle = Puzzle::of(loaded, source.clone());
     let diagnostics = puzzle.as_ref().map_or_else(SpecError::diagnostics, Puzzle::warnings).iter();
     let comments = index.comments.iter().flat_map(|&run| comments_in(run, &source.text));
-    Ok(Inspection {
+    Inspection {
         diagnostics: diagnostics
             .map(|each| (each.clone(), each.spans().map(locate).collect()))
             .collect(),
@@ -92,5 +118,6 @@ pub fn inspect(file: (&str, &[u8]), others: &[(&str, &[u8])]) -> Result<Inspecti
         built_ins: located(index.built_ins),
         types: located(index.types),
         comments: comments.map(locate).collect(),
-    })
+        source: source.clone(),
+    }
 }

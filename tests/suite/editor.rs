@@ -21,12 +21,17 @@ move walk(d in orthogonal) as \"go {d.letter}\" {
 win when hero on goal
 ";
 
+/// Any file that it uses holds `SPEC`.
+fn document(text: &str) -> Document {
+    Document::new("folder/spec.puzzle", text, |_| Ok(SPEC.replace('\n', "\r\n").into()))
+}
+
 /// The spec with the first match of `old` replaced, and the cursor that `new` has.
 fn open(old: &str, new: &str) -> (Document, String, usize) {
     assert!(SPEC.contains(old), "{old}");
     let text = SPEC.replacen(old, new, 1);
     let (cursor, text) = (text.find('§').unwrap(), text.replace('§', ""));
-    (Document::new("spec", &text), text, cursor)
+    (document(&text), text, cursor)
 }
 
 fn at(marked: &str) -> (Document, String, usize) {
@@ -56,7 +61,7 @@ fn hovers_and_highlights() {
         )
     });
     let (mut classed, mut done) = (String::new(), 0);
-    for (range, class) in Document::new("spec", SPEC).highlights() {
+    for (range, class) in document(SPEC).highlights() {
         classed += &format!("{}{class:?}‹{}›", &SPEC[done..range.start], &SPEC[range.clone()]);
         done = range.end;
     }
@@ -107,10 +112,10 @@ fn a_rename_reaches_every_use_and_never_changes_the_meaning() {
     assert_eq!(renamed(at("hero d§"), "way"), Ok(with_way));
     assert!(renamed(open("win when hero on goal", "win when )\ndef x = re§ach"), "span").is_ok());
     let refusals = [
-        (at("let o§ld"), "t", "already has a meaning"),
-        (at("param re§ach"), "a", "already has a meaning"),
-        (at("param re§ach"), "hero", "already has a meaning"),
-        (at("def ne§ar"), "max", "already has a meaning"),
+        (at("let o§ld"), "t", "would change"),
+        (at("param re§ach"), "a", "would change"),
+        (at("param re§ach"), "hero", "would change"),
+        (at("def ne§ar"), "max", "would change"),
         (at("def ne§ar"), "and", "cannot be a name"),
         (at("def ne§ar"), "two words", "cannot be a name"),
         (at("def ne§ar"), "", "cannot be a name"),
@@ -140,15 +145,36 @@ fn every_question_has_an_answer_in_a_text_that_is_being_typed() {
     let whole = format!("\u{feff}{SPEC}{}\0", read("tests/desk/tide.puzzle")).replace('\n', "\r\n");
     for (end, _) in whole.char_indices().step_by(3) {
         let text = &whole[..end];
-        let document = Document::new("spec", text);
+        let document = document(text);
         for cursor in [end, text.floor_char_boundary(end / 2)] {
             let hovered = document.hover(cursor).map(|hover| hover.range);
-            let places =
-                document.references(cursor, true).into_iter().chain(document.definitions(cursor));
+            let definitions = document.definitions(cursor).into_iter().map(|it| it.range);
+            let places = document.references(cursor, true).into_iter().chain(definitions);
             assert!(places.chain(hovered).all(|range| text.get(range).is_some()));
             assert!(document.completions(cursor).iter().all(|it| !it.word.is_empty()));
         }
         assert!(document.highlights().map(|(range, _)| text[range].len()).all(|length| length > 0));
         assert!(String::from_utf8(apply(text.as_bytes(), &document.format())).is_ok());
     }
+}
+
+#[test]
+fn the_names_of_a_used_file_are_known() {
+    let text = "use \"base.puzzle\"\nmove walk { require near(hero, hero) }";
+    let (found, near) = (document(text), text.find("near").unwrap());
+    assert!(found.puzzle().is_some());
+    assert!(
+        found.hover(near).unwrap().code.starts_with("// Whether two things are close.\ndef near")
+    );
+    assert!(found.completions(near).iter().any(|it| it.word == "reach"));
+    let definition = found.definitions(near).remove(0);
+    let (name, used) = definition.file.unwrap();
+    assert_eq!((name, &used[definition.range]), ("folder/base.puzzle", "near"));
+    assert!(found.rename(near, "close").is_err());
+    // Under another name, the move would no longer replace the used one.
+    assert!(found.rename(text.find("walk").unwrap(), "stroll").is_err());
+
+    let circle = Document::new("a.puzzle", "\r\nuse \"a.puzzle\"", |_| Ok(Vec::new()));
+    let problem = circle.problems().next().unwrap();
+    assert_eq!(circle.locate(problem).next(), Some(Some(2..16)));
 }

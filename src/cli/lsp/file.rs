@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, InlayHint, Location, Range, Uri,
 };
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use puzzle_run::editor::Document;
 use puzzle_run::workbench::render::answer::expect_held;
 use puzzle_run::workbench::render::words::level_name;
@@ -14,6 +14,7 @@ use puzzle_run::{Error, Level, Report, Severity, Verdict, join_path, printable};
 
 use super::lines::Lines;
 use super::solving::Job;
+use crate::cli::load;
 
 /// The most moves that a hint's tooltip shows.
 const MAX_MOVES: usize = 500;
@@ -42,13 +43,14 @@ impl File {
         }
     }
 
+    /// Forgets what is known, since a file that it uses may have changed.
+    pub fn renew(&mut self) {
+        (self.document, self.job, self.answers) = Default::default();
+    }
+
     pub fn document(&self) -> &Document {
-        self.document.get_or_init(|| {
-            let uri: &str = self.uri.as_ref();
-            let path =
-                percent_decode_str(uri.strip_prefix("file://").unwrap_or(uri)).decode_utf8_lossy();
-            Document::new(&path, &self.lines.text)
-        })
+        self.document
+            .get_or_init(|| Document::new(&path_of(&self.uri), &self.lines.text, load::read_used))
     }
 
     pub fn location(&self, range: std::ops::Range<usize>) -> Location {
@@ -141,6 +143,20 @@ impl File {
             Some((level, self.lines.range(header?), result))
         })
     }
+}
+
+/// Anything but a file keeps its URI for a name.
+fn path_of(uri: &Uri) -> String {
+    let uri: &str = uri.as_ref();
+    let root = if cfg!(windows) { "file:///" } else { "file://" };
+    percent_decode_str(uri.strip_prefix(root).unwrap_or(uri)).decode_utf8_lossy().into_owned()
+}
+
+pub fn uri_of(path: &str) -> Uri {
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let path = path.replace(std::path::MAIN_SEPARATOR, "/");
+    format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED)).into()
 }
 
 fn plain(range: Range, severity: DiagnosticSeverity, message: String) -> Diagnostic {

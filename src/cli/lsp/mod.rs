@@ -16,7 +16,8 @@ use lsp_server::{Connection, Message, Notification, Request, Response};
 use lsp_types::{
     DidChangeTextDocumentNotification, DidChangeTextDocumentParams,
     DidCloseTextDocumentNotification, DidCloseTextDocumentParams, DidOpenTextDocumentNotification,
-    DidOpenTextDocumentParams, InlayHintRefreshRequest, LspNotificationMethod, Notification as _,
+    DidOpenTextDocumentParams, DidSaveTextDocumentNotification, DidSaveTextDocumentParams,
+    InlayHintRefreshRequest, LspNotificationMethod, Notification as _,
     PublishDiagnosticsNotification, PublishDiagnosticsParams, Request as _,
     TextDocumentContentChangeEvent as Change, Uri,
 };
@@ -113,6 +114,13 @@ impl Server {
             }
             DidChangeTextDocumentNotification::METHOD => {
                 _ = from_value(params).map(|it| self.change(it))
+            }
+            DidSaveTextDocumentNotification::METHOD => {
+                let Ok(DidSaveTextDocumentParams { text_document: it, .. }) = from_value(params)
+                else {
+                    return;
+                };
+                self.files.values_mut().filter(|file| file.uri != it.uri).for_each(File::renew);
             }
             DidCloseTextDocumentNotification::METHOD => {
                 let Ok(DidCloseTextDocumentParams { text_document: it }) = from_value(params)

@@ -7,7 +7,8 @@ use lsp_types::*;
 use puzzle_run::editor::{Class, Edit};
 use serde_json::Value;
 
-use super::file::File;
+use super::file::{File, uri_of};
+use super::lines::Lines;
 
 /// Each class, as the protocol's highlighting and its completion call it. Its place is its number.
 const CLASSES: [(Class, &str, CompletionItemKind); 12] = [
@@ -32,8 +33,11 @@ pub fn capabilities() -> ServerCapabilities {
         SemanticTokensOptions { legend, full: Some(true.into()), ..Default::default() };
     let completion =
         CompletionOptions { trigger_characters: Some(vec![".".into()]), ..Default::default() };
+    let (open_close, change, save) =
+        (Some(true), Some(TextDocumentSyncKind::Full), Some(true.into()));
+    let sync = TextDocumentSyncOptions { open_close, change, save, ..Default::default() };
     ServerCapabilities {
-        text_document_sync: Some(TextDocumentSyncKind::Full.into()),
+        text_document_sync: Some(sync.into()),
         completion_provider: Some(completion),
         hover_provider: Some(true.into()),
         definition_provider: Some(true.into()),
@@ -131,7 +135,12 @@ fn hover(file: &File, params: HoverParams) -> Reply<Hover> {
 
 fn definition(file: &File, params: DefinitionParams) -> Reply<DefinitionResponse> {
     let offset = file.lines.offset(params.text_document_position_params.position);
-    let places = file.document().definitions(offset).into_iter().map(|it| file.location(it));
+    let places = file.document().definitions(offset).into_iter().map(|it| match it.file {
+        Some((path, text)) => {
+            Location { uri: uri_of(path), range: Lines::new(text.into()).range(it.range) }
+        }
+        None => file.location(it.range),
+    });
     Ok(Some(Definition::LocationList(places.collect()).into()))
 }
 

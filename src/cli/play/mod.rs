@@ -155,6 +155,8 @@ impl Table<'_> {
         let mut is_stale = true;
         loop {
             if self.saves.take() {
+                // The spec may now use other files.
+                self.saves = Saves::watch(self.args)?;
                 self.reload(&mut game).unwrap_or_else(|failure| game.stay(&one_line(failure)));
                 is_stale = true;
             }

@@ -28,7 +28,7 @@ impl Saves {
             *path == Path::new("-") || (path.exists() && !path.is_file() && !path.is_dir())
         };
         let can_reload = !paths.iter().any(is_piped);
-        paths.retain(|path| can_reload && path.is_file());
+        paths.retain(|_| can_reload);
         let (sender, changes) = mpsc::channel();
         let watcher = watch::on_change(&paths, move || _ = sender.send(Instant::now()))?;
         Ok(Self { _watcher: watcher, changes, latest: None })

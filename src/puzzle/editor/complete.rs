@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::document::notes;
 use super::{Class, Document};
-use crate::check::catalogue;
+use crate::check::catalogue::{self, thing_called};
 use crate::syntax::tokens::{DECLARATIONS, Form, Kind, Opens, RESERVED, STATEMENTS};
 
 /// A word to offer.
@@ -106,11 +106,11 @@ impl Document {
     /// The fields, or else the other names that are declared outside blocks, moves aside.
     fn globals(&self, fields: bool) -> impl Iterator<Item = Completion> {
         self.found.declarations.iter().filter_map(move |(at, what)| {
-            let token = self.token_of(*at)?;
-            let class = self.class(token).filter(|&class| class != Class::Local)?;
-            let is_move = self.spelling(token.saturating_sub(1)) == "move";
-            ((class == Class::Field) == fields && !is_move).then(|| Completion {
-                word: self.spelling(token).into(),
+            thing_called(what)?;
+            let (word, class) =
+                (&self.text_around(*at)[at.start..at.end], self.class_of_declared(*at));
+            ((class == Class::Field) == fields).then(|| Completion {
+                word: word.into(),
                 class,
                 detail: what.clone(),
                 help: "",

@@ -1,19 +1,25 @@
 //! A spec that is open in an editor. Places are byte offsets in its text as the editor has it.
 
+use std::io;
 use std::ops::Range;
-use std::sync::Arc;
+use std::path::Path;
 
-use super::{Edit, Inspection, Location, Saved, apply, format, inspect};
+use super::{Edit, Inspection, Location, Saved, apply, format, inspect_used};
+use crate::check::catalogue::{Thing, thing_called};
 use crate::diagnostic::{Diagnostic, Severity, Span};
 use crate::puzzle::Puzzle;
-use crate::syntax::tokens::{Kind, Opens, Rule, Token, tokens};
+use crate::syntax::tokens::{Kind, Rule, Token, tokens};
 
 /// How many of a message's suggestions are tried.
 const MAX_FIXES: usize = 4;
 
+/// Gives the bytes of a file that a spec uses.
+pub type ReadUsed = fn(&Path) -> io::Result<Vec<u8>>;
+
 /// What is known of one version of the text.
 pub struct Document {
-    name: Arc<str>,
+    name: String,
+    read: ReadUsed,
     pub(super) text: String,
     saved: Saved,
     /// Their spans are offsets in `text`.
@@ -44,26 +50,17 @@ pub enum Class {
 
 impl Document {
     /// Reads and checks a text, however broken. Messages call it `name`.
-    pub fn new(name: &str, text: &str) -> Self {
+    pub fn new(name: &str, text: &str, read: ReadUsed) -> Self {
         // With a zero byte, it might be taken for UTF-16. Another control code is as wrong.
         let text = text.replace('\0', "\x01");
-        let (saved, found) =
-            match (Saved::read(name, text.as_bytes()), inspect((name, text.as_bytes()), &[])) {
-                (Ok(saved), Ok(found)) => (saved, found),
-                (_, refusal) => {
-                    let mut empty = Self::new(name, "");
-                    let problems = refusal.err().into_iter().flat_map(|error| error.diagnostics);
-                    empty.found.diagnostics =
-                        problems.map(|problem| (problem, Vec::new())).collect();
-                    return empty;
-                }
-            };
+        let saved = Saved::read(name, text.as_bytes()).unwrap_or_default();
+        let found = inspect_used((name, text.as_bytes()), read);
         let placed = |token: Token| {
             let Range { start, end } = saved.range(token.span)?;
             Some(Token { span: Span { start, end }, ..token })
         };
         let tokens = tokens(&saved.text, true).into_iter().filter_map(placed).collect();
-        Self { name: name.into(), text, saved, tokens, found }
+        Self { name: name.into(), read, text, saved, tokens, found }
     }
 
     /// The puzzle, unless there is an error.
@@ -116,12 +113,22 @@ impl Document {
         (0..self.tokens.len()).filter_map(|at| Some((self.range(at), self.class(at)?)))
     }
 
+    /// The whole text in which a location lies.
+    pub(super) fn text_around(&self, at: Location) -> &str {
+        let source = &self.found.source;
+        if at.file == 0 { &self.text } else { source.files[at.file].span.of(&source.text) }
+    }
+
     pub(super) fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
         self.problems().filter(|problem| problem.severity() == Severity::Error)
     }
 
     pub(super) fn edited(&self, edits: &[Edit]) -> Self {
-        Self::new(&self.name, &String::from_utf8_lossy(&apply(self.text.as_bytes(), edits)))
+        Self::new(
+            &self.name,
+            &String::from_utf8_lossy(&apply(self.text.as_bytes(), edits)),
+            self.read,
+        )
     }
 
     pub(super) fn range(&self, token: usize) -> Range<usize> {
@@ -167,18 +174,23 @@ impl Document {
             notes(&self.found.built_ins, self.location(at)).next()?;
             return Some(self.class_by_use(at));
         };
-        let Some(declared) = self.token_of(declared) else { return Some(self.class_by_use(at)) };
-        let keyword =
-            declared.checked_sub(1).filter(|&it| self.tokens[it].opens == Opens::Declaration);
-        Some(match (keyword.map(|it| self.spelling(it)), self.tokens[declared].parent) {
-            (Some("tile" | "piece" | "pieces" | "group" | "enum"), _) => Class::Kind,
-            (Some("param"), _) => Class::Param,
-            (Some("var"), _) => Class::Var,
-            (Some("def" | "rule" | "move"), _) => Class::Function,
-            (_, Rule::members) => Class::EnumValue,
-            (_, Rule::field) => Class::Field,
-            _ => Class::Local,
-        })
+        Some(self.class_of_declared(declared))
+    }
+
+    pub(super) fn class_of_declared(&self, at: Location) -> Class {
+        let what = notes(&self.found.declarations, at).next();
+        match what.and_then(|what| thing_called(what)) {
+            Some(Thing::Member) => Class::EnumValue,
+            Some(Thing::Param) => Class::Param,
+            Some(Thing::Var) => Class::Var,
+            Some(Thing::Field) => Class::Field,
+            Some(Thing::Def | Thing::Rule) => Class::Function,
+            Some(_) => Class::Kind,
+            None if self.token_of(at).is_some_and(|it| self.tokens[it].parent == Rule::play) => {
+                Class::Function
+            }
+            None => Class::Local,
+        }
     }
 
     fn class_by_use(&self, at: usize) -> Class {

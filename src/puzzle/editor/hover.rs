@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::document::notes;
-use super::{Class, Document};
+use super::{Class, Document, Location};
 use crate::syntax::tokens::{DECLARATIONS, Kind, Opens, STATEMENTS};
 
 /// The most comment lines above a declaration that are shown with it.
@@ -50,8 +50,7 @@ impl Document {
         if let Some(declared) = self.declarations(token).next() {
             let what = notes(&self.found.declarations, declared).next();
             let what = what.map(|what| format!("`{}` is {what}.", self.spelling(token)));
-            let code =
-                self.token_of(declared).map(|it| self.declaring_lines(it)).unwrap_or_default();
+            let code = self.declaring_lines(declared);
             return Some(Hover { range, code, words: what.into_iter().chain(types).collect() });
         }
         if let Some((code, help)) =
@@ -67,14 +66,14 @@ impl Document {
         Some(Hover { range: typed.start..typed.end, code: String::new(), words: vec![types?] })
     }
 
-    /// The line of a token and, unless that is a local, the comments just above it.
-    fn declaring_lines(&self, token: usize) -> String {
-        let offset = self.range(token).start;
-        let start = self.text[..offset].rfind(['\n', '\r']).map_or(0, |at| at + 1);
-        let own = self.text[start..].split(['\n', '\r']).next().unwrap_or_default();
-        let most = if self.class(token) == Some(Class::Local) { 0 } else { MAX_COMMENTS };
+    /// The line of a declared name and, unless that is a local, the comments just above it.
+    fn declaring_lines(&self, at: Location) -> String {
+        let text = self.text_around(at);
+        let start = text[..at.start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+        let own = text[start..].split(['\n', '\r']).next().unwrap_or_default();
+        let most = if self.class_of_declared(at) == Class::Local { 0 } else { MAX_COMMENTS };
         let above =
-            self.text[..start].lines().rev().take_while(|line| line.trim_start().starts_with("//"));
+            text[..start].lines().rev().take_while(|line| line.trim_start().starts_with("//"));
         let mut lines: Vec<_> = [own].into_iter().chain(above.take(most)).map(str::trim).collect();
         lines.reverse();
         lines.join("\n")

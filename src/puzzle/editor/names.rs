@@ -4,19 +4,35 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::document::notes;
-use super::{Document, Edit, Location};
+use super::{Document, Edit, Inspection, Location};
 use crate::syntax::tokens::{Kind, RESERVED, tokens};
 
+/// Where a name is declared.
+pub struct Definition<'a> {
+    /// The name and the text of the file, if it is one that the spec uses.
+    pub file: Option<(&'a str, &'a str)>,
+    /// The name's place in its file.
+    pub range: Range<usize>,
+}
+
 impl Document {
-    /// Where this file declares the name under the cursor. A field of a group has several places.
-    pub fn definitions(&self, offset: usize) -> Vec<Range<usize>> {
-        in_own_file(self.token_at(offset).into_iter().flat_map(|token| self.declarations(token)))
+    /// Where the name under the cursor is declared, unless that is in a built-in puzzle. A field of a
+    /// group has several places.
+    pub fn definitions(&self, offset: usize) -> Vec<Definition<'_>> {
+        let places = self.token_at(offset).into_iter().flat_map(|token| self.declarations(token));
+        let places = places.map(|at| Definition {
+            file: (at.file > 0)
+                .then(|| (&*self.found.source.files[at.file].name, self.text_around(at))),
+            range: at.start..at.end,
+        });
+        places.filter(|it| it.file.is_none_or(|(name, _)| name.ends_with(".puzzle"))).collect()
     }
 
     /// Where this file uses the name under the cursor, in order.
     pub fn references(&self, offset: usize, with_declarations: bool) -> Vec<Range<usize>> {
         let is_wanted = |&at: &Location| with_declarations || !self.is_declaration(at);
-        in_own_file(self.occurrences(offset).into_iter().filter(is_wanted))
+        let own = self.occurrences(offset).into_iter().filter(|at| at.file == 0);
+        own.filter(is_wanted).map(|at| at.start..at.end).collect()
     }
 
     /// The edits that rename what is under the cursor, or why that would change the spec's meaning.
@@ -45,7 +61,7 @@ impl Document {
             places.iter().map(|at| Edit { range: at.start..at.end, text: new.into() }).collect();
         let renamed = self.edited(&edits);
         if renamed.errors().count() > self.errors().count() || renamed.links() != self.links() {
-            return Err(format!("`{new}` already has a meaning that this would change"));
+            return Err(format!("calling it `{new}` would change what some name means"));
         }
         Ok(edits)
     }
@@ -84,14 +100,13 @@ impl Document {
         }
     }
 
-    /// Which token refers to which, and which are built in. Renaming must change none of that.
-    fn links(&self) -> (Vec<[Option<usize>; 2]>, Vec<Option<usize>>) {
-        let uses =
-            self.found.references.iter().map(|&(from, to)| [from, to].map(|it| self.token_of(it)));
-        (uses.collect(), self.found.built_ins.iter().map(|&(at, _)| self.token_of(at)).collect())
+    /// Which token refers to which, which are built in, and which declare. Renaming must change none
+    /// of that.
+    fn links(&self) -> impl PartialEq + use<> {
+        let Inspection { references, built_ins, declarations, .. } = &self.found;
+        let uses = references.iter().map(|&(from, to)| [from, to].map(|it| self.token_of(it)));
+        let noted = [built_ins, declarations]
+            .map(|list| Vec::from_iter(list.iter().map(|&(at, _)| self.token_of(at))));
+        (uses.collect::<Vec<_>>(), noted)
     }
-}
-
-fn in_own_file(places: impl Iterator<Item = Location>) -> Vec<Range<usize>> {
-    places.filter(|at| at.file == 0).map(|at| at.start..at.end).collect()
 }

@@ -35,6 +35,7 @@ pub fn apply(saved: &[u8], edits: &[Edit]) -> Vec<u8> {
 }
 
 /// A file's text as it is read, and the way back to its bytes.
+#[derive(Default)]
 pub struct Saved {
     pub text: String,
     offsets: Vec<usize>,

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use crate::workbench::grid::Grid;
 use crate::workbench::sample::Legend;
 use crate::{Role, Sketch, Symbol};
 
@@ -47,6 +46,7 @@ impl<'a> Common<'a> {
 }
 
 fn is_walled_in(case: &Sketch, legend: &Legend) -> bool {
-    let mut edge = (0..case.cells.len()).filter(|&at| Grid::from(case).is_on_edge(at));
+    let mesh = legend.mesh(case);
+    let mut edge = (0..case.cells.len()).filter(|&at| mesh.is_cell(at) && mesh.is_on_edge(at));
     edge.all(|at| legend.glyph(case.cells[at]).role == Role::Solid)
 }

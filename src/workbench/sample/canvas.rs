@@ -2,6 +2,7 @@
 
 use super::dice::Dice;
 use super::legend::Legend;
+use super::mesh::Mesh;
 use crate::workbench::grid::{Cell, Grid};
 use crate::{Sketch, Symbol};
 
@@ -28,15 +29,15 @@ impl Shape {
 }
 
 pub struct Canvas {
-    pub grid: Grid,
+    pub mesh: Mesh,
     pub cells: Vec<Option<Symbol>>,
 }
 
 impl Canvas {
     /// The cells of a sketch that are to be kept.
-    pub fn keeping(sketch: &Sketch, keep: impl Fn(usize) -> bool) -> Self {
+    pub fn keeping(sketch: &Sketch, legend: &Legend, keep: impl Fn(usize) -> bool) -> Self {
         let cells = sketch.cells.iter().enumerate().map(|(at, &symbol)| keep(at).then_some(symbol));
-        Self { grid: sketch.into(), cells: cells.collect() }
+        Self { mesh: legend.mesh(sketch), cells: cells.collect() }
     }
 
     pub fn vacancies(&self) -> usize {
@@ -63,7 +64,7 @@ impl Canvas {
         self.cover(shape, corner).all(|at| {
             at.is_some_and(|at| {
                 self.cells[at].is_none()
-                    && self.grid.neighbors(at).all(|to| self.cells[to] != Some(shape.symbol))
+                    && self.mesh.neighbors(at).all(|to| self.cells[to] != Some(shape.symbol))
             })
         })
     }
@@ -74,7 +75,7 @@ impl Canvas {
         shape: &'a Shape,
         corner: usize,
     ) -> impl Iterator<Item = Option<usize>> + use<'a> {
-        let (grid, corner) = (self.grid, self.grid.cell(corner));
+        let (grid, corner) = (self.mesh.grid, self.mesh.grid.cell(corner));
         let step = move |&(row, col): &Cell| grid.step(corner, (row as isize, col as isize));
         shape.offsets.iter().map(move |offset| step(offset).map(|cell| grid.index(cell)))
     }

@@ -3,7 +3,7 @@
 use super::canvas::{Canvas, Shape, add_walls};
 use super::dice::Dice;
 use super::legend::{Legend, regions};
-use crate::workbench::grid::Grid;
+
 use crate::{Role, Sketch, Symbol};
 
 #[derive(Clone)]
@@ -17,21 +17,21 @@ impl Draft {
     /// Fixes a level's solid border: the solid cells on its edge and, if the walls enclose it, all
     /// that lies outside them and the walls that face it. It also fixes the `kept` glyphs.
     pub fn like(sketch: Sketch, kept: &[Symbol], legend: &Legend) -> Self {
-        let grid = Grid::from(&sketch);
+        let mesh = legend.mesh(&sketch);
         let role = |at: usize| legend.glyph(sketch.cells[at]).role;
         let mut fixed: Vec<_> = (0..sketch.cells.len())
-            .map(|at| grid.is_on_edge(at) && role(at) == Role::Solid)
+            .map(|at| !mesh.is_cell(at) || (mesh.is_on_edge(at) && role(at) == Role::Solid))
             .collect();
         let (outside, inside): (Vec<_>, Vec<_>) =
-            regions(&sketch, |at| role(at) != Role::Solid, |_, _| true)
+            regions(mesh, sketch.cells.len(), |at| role(at) != Role::Solid, |_, _| true)
                 .into_iter()
-                .partition(|region| region.iter().any(|&at| grid.is_on_edge(at)));
+                .partition(|region| region.iter().any(|&at| mesh.is_on_edge(at)));
         let is_bare =
             |regions: &[Vec<usize>]| regions.iter().flatten().all(|&at| role(at) == Role::Ground);
         if is_bare(&outside) && !is_bare(&inside) {
             for at in outside.into_iter().flatten() {
                 fixed[at] = true;
-                grid.touching(at).for_each(|near| fixed[near] |= role(near) == Role::Solid);
+                mesh.touching(at).for_each(|near| fixed[near] |= role(near) == Role::Solid);
             }
         }
         fixed.iter_mut().zip(&sketch.cells).for_each(|(fixed, it)| *fixed |= kept.contains(it));
@@ -90,8 +90,9 @@ impl Draft {
     /// Lifts some shaped pieces and drops them anywhere. What they land on goes where they were.
     fn with_moved(&self, pieces: &[Vec<usize>], legend: &Legend, dice: &mut Dice) -> Option<Self> {
         let cells = &self.sketch.cells;
-        let mut canvas =
-            Canvas::keeping(&self.sketch, |at| self.fixed[at] || legend.is_shaped(cells[at]));
+        let mut canvas = Canvas::keeping(&self.sketch, legend, |at| {
+            self.fixed[at] || legend.is_shaped(cells[at])
+        });
         pieces.iter().flatten().for_each(|&at| canvas.cells[at] = None);
         canvas.drop_shapes(
             pieces.iter().map(|piece| Shape::of(&self.sketch, piece)).collect(),

@@ -2,12 +2,14 @@
 
 use foldhash::HashMap;
 
-use crate::workbench::grid::Grid;
+use super::mesh::Mesh;
+use crate::ir::Lattice;
 use crate::{Glyph, Puzzle, Role, Sketch, Symbol};
 
 pub struct Legend {
     /// In the order of the spec.
     pub glyphs: Vec<Glyph>,
+    pub(super) lattice: Lattice,
     places: HashMap<Symbol, usize>,
     /// For each glyph, the tile other than the first, and the pieces, that it draws.
     things: Vec<Vec<Thing>>,
@@ -33,7 +35,7 @@ impl Legend {
                 .chain(tile)
                 .collect()
         });
-        Self { glyphs, places, things: things.collect() }
+        Self { glyphs, lattice: puzzle.rules().lattice, places, things: things.collect() }
     }
 
     /// The glyphs that draw some, but not all, of what this one does.
@@ -45,6 +47,10 @@ impl Legend {
         let others = if whole.len() > 1 { &self.glyphs[..] } else { &[] };
         let parts = others.iter().zip(&self.things).filter(move |(_, things)| is_part(things));
         parts.map(|(glyph, _)| glyph.symbol)
+    }
+
+    pub fn mesh(&self, sketch: &Sketch) -> Mesh {
+        Mesh::of(sketch, self.lattice)
     }
 
     pub fn glyph(&self, symbol: Symbol) -> &Glyph {
@@ -65,17 +71,19 @@ impl Legend {
     /// The cells of each shaped piece, in reading order of their first cells.
     pub fn shaped_pieces(&self, sketch: &Sketch) -> Vec<Vec<usize>> {
         let cells = &sketch.cells;
-        regions(sketch, |at| self.is_shaped(cells[at]), |from, to| cells[from] == cells[to])
+        let is_shaped = |at| self.is_shaped(cells[at]);
+        regions(self.mesh(sketch), cells.len(), is_shaped, |from, to| cells[from] == cells[to])
     }
 }
 
 /// The connected groups of the cells that are `inside`, where neighbours count only if `joined`.
 pub fn regions(
-    sketch: &Sketch,
+    mesh: Mesh,
+    places: usize,
     inside: impl Fn(usize) -> bool,
     joined: impl Fn(usize, usize) -> bool,
 ) -> Vec<Vec<usize>> {
-    let mut open: Vec<_> = (0..sketch.cells.len()).map(inside).collect();
+    let mut open: Vec<_> = (0..places).map(|at| mesh.is_cell(at) && inside(at)).collect();
     let mut regions = Vec::new();
     for first in 0..open.len() {
         if !std::mem::take(&mut open[first]) {
@@ -85,7 +93,7 @@ pub fn regions(
         let mut next = 0;
         while let Some(&from) = region.get(next) {
             next += 1;
-            for to in Grid::from(sketch).neighbors(from) {
+            for to in mesh.neighbors(from) {
                 if joined(from, to) && std::mem::take(&mut open[to]) {
                     region.push(to);
                 }

@@ -9,6 +9,7 @@ mod dice;
 mod draft;
 mod hunt;
 mod legend;
+mod mesh;
 mod plan;
 mod recipe;
 mod shrink;

@@ -5,18 +5,28 @@ use super::canvas::{Canvas, Shape, add_walls};
 use super::dice::Dice;
 use super::draft::Draft;
 use super::legend::Legend;
+use super::mesh::{GAP, Mesh};
 use crate::workbench::grid::Grid;
 use crate::{Role, Sketch, Symbol};
 
 pub struct Plan {
-    pub size: Grid,
-    pub border: Option<Symbol>,
+    mesh: Mesh,
+    /// Each place's glyph, if it is part of the border or no cell at all.
+    frame: Vec<Option<Symbol>>,
     /// The cells of a shaped glyph form one piece: a block, or else a bar that lies either way.
     pub places: Vec<(Symbol, Amount)>,
     pub walls: Option<Amount>,
 }
 
 impl Plan {
+    /// A board with nothing inside its border.
+    pub fn bare(size: Grid, border: Option<Symbol>, legend: &Legend) -> Self {
+        let mesh = Mesh::blank(size, legend.lattice);
+        let glyph =
+            |at| if mesh.is_cell(at) { border.filter(|_| mesh.is_on_edge(at)) } else { Some(GAP) };
+        Self { mesh, frame: (0..size.area()).map(glyph).collect(), places: Vec::new(), walls: None }
+    }
+
     /// A small board with the single pieces, and a few of anything else that the puzzle has.
     pub fn any(legend: &Legend, thin_walls: bool, dice: &mut Dice) -> Self {
         let size = Grid { rows: 1 + dice.below(5), cols: 2 + dice.below(5) };
@@ -37,17 +47,18 @@ impl Plan {
             }
         }
         let walls = thin_walls.then(|| between(0, (size.area() / 2) as i64));
-        Self { size, border: None, places, walls }
+        Self { places, walls, ..Self::bare(size, None, legend) }
     }
 
     /// The number of cells inside the border.
     pub fn room(&self) -> usize {
-        if self.border.is_some() { self.size.inner_area() } else { self.size.area() }
+        self.frame.iter().filter(|glyph| glyph.is_none()).count()
     }
 
     /// The fewest and the most cells that the placed glyphs take.
     pub fn demand(&self) -> Span {
-        let spans = self.places.iter().map(|(_, amount)| amount.span(self.room()));
+        let room = self.room();
+        let spans = self.places.iter().map(|(_, amount)| amount.span(room));
         spans.fold(Span { least: 0, most: 0 }, |sum, span| Span {
             least: sum.least.saturating_add(span.least),
             most: sum.most.saturating_add(span.most),
@@ -56,14 +67,13 @@ impl Plan {
 
     /// One board, unless what was rolled does not fit.
     pub fn sample(&self, legend: &Legend, dice: &mut Dice) -> Option<Draft> {
-        let grid = self.size;
-        let border = (0..grid.area()).map(|at| self.border.filter(|_| grid.is_on_edge(at)));
-        let mut canvas = Canvas { grid, cells: border.collect() };
+        let (grid, room) = (self.mesh.grid, self.room());
+        let mut canvas = Canvas { mesh: self.mesh, cells: self.frame.clone() };
         let fixed = canvas.cells.iter().map(Option::is_some).collect();
         let (mut shapes, mut symbols) = (Vec::new(), Vec::new());
-        let mut vacant = self.room();
+        let mut vacant = room;
         for &(symbol, amount) in &self.places {
-            let count = amount.roll(self.room(), vacant, dice);
+            let count = amount.roll(room, vacant, dice);
             vacant = vacant.checked_sub(count)?;
             match amount {
                 _ if !legend.is_shaped(symbol) => symbols.resize(symbols.len() + count, symbol),

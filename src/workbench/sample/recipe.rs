@@ -102,7 +102,8 @@ impl Recipe<'_> {
                 places.push((symbol, *amount));
             }
         }
-        let plan = Plan { size, border, places, walls: self.walls };
+        let mut plan = Plan::bare(size, border, legend);
+        (plan.places, plan.walls) = (places, self.walls);
         let (demand, room) = (plan.demand(), plan.room() as i64);
         let cells = |number: i64| count(number as u64, "cell");
         let complaint = match self.walls {

@@ -52,7 +52,9 @@ fn edits(sketch: &Sketch, legend: &Legend) -> Vec<Edit> {
     let is_square = sketch.rows == sketch.cols && (2..=LARGEST_SQUARE).contains(&sketch.rows);
     let both = Grid::from(sketch).cells().filter(|_| is_square).map(Edit::DropBoth);
     let pieces = legend.shaped_pieces(sketch).into_iter().map(Edit::Clear);
+    let mesh = legend.mesh(sketch);
     let cells = (0..sketch.cells.len())
+        .filter(|&at| mesh.is_cell(at))
         .filter(|&at| {
             Some(sketch.cells[at]) != legend.ground() && !legend.is_shaped(sketch.cells[at])
         })
@@ -106,10 +108,12 @@ impl Edit {
     }
 }
 
-/// Moves the cells and walls of a board that was `old`, and drops those with no new place.
+/// Moves the cells, goal and walls of a board that was `old`, and drops those with no new place.
 fn relocate(sketch: &mut Sketch, old: Grid, place: impl Fn(Cell) -> Option<Cell>) {
-    let cells = old.cells().zip(&sketch.cells).filter(|&(cell, _)| place(cell).is_some());
-    sketch.cells = cells.map(|(_, &symbol)| symbol).collect();
+    for picture in [&mut sketch.cells, &mut sketch.goal] {
+        let mut cells = old.cells();
+        picture.retain(|_| cells.next().and_then(&place).is_some());
+    }
     let walls = sketch.walls.iter().filter_map(|&[from, to]| Some([place(from)?, place(to)?]));
     sketch.walls = walls.collect();
 }

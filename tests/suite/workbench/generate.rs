@@ -73,23 +73,31 @@ fn a_seed_gives_the_same_levels_however_they_are_solved() {
 }
 
 #[test]
-fn every_example_with_a_board_reads_back_with_the_cost_in_its_title() {
-    for (name, _) in Puzzle::built_ins().filter(|(name, _)| *name != "water-jugs") {
-        let line = format!("generate {name} --count 2 --max-states 5000");
-        let folder = Folder::new()
-            .with("levels", run(&line).expect_code(0).stdout)
-            .with("cases", run(&format!("{line} --judge")).expect_code(0).stdout);
-        let solved = run_in(&folder, &format!("{name} --levels levels --json")).expect_code(0);
-        assert_eq!(
-            run_in(&folder, &format!("{name} --levels cases --judge --json")).costs(),
-            solved.costs()
-        );
-        assert_eq!(solved.records().len(), 2, "{name}");
-        for record in solved.records() {
-            let title = record["level"].as_str().unwrap().replace("cost ", "");
-            assert!(title.contains(&format!(", {} ", record["cost"])), "{name}: {record}");
+fn every_example_with_a_board_reads_back_with_the_cost_that_it_expects() {
+    let mut checked = 0;
+    for (name, _) in Puzzle::built_ins() {
+        let puzzle = Puzzle::built_in(name).unwrap();
+        if puzzle.levels().iter().any(|level| puzzle.sketch(level).cells.is_empty()) {
+            continue;
+        }
+        // Where few shuffles can be solved, as on a cube, it gives up.
+        let line = format!("generate {name} --level 1 --count 2 --max-states 1000 --tries 100");
+        let (levels, cases) = (run(&line), run(&format!("{line} --judge")));
+        assert!(matches!(levels.code, 0 | 3), "{name}: {}", levels.stderr);
+        let folder = Folder::new().with("levels", &levels.stdout).with("cases", &cases.stdout);
+        for (file, printed) in [("levels", levels.stdout), ("cases --judge", cases.stdout)] {
+            if printed.is_empty() {
+                continue;
+            }
+            let solved = run_in(&folder, &format!("{name} --json --levels {file}")).expect_code(0);
+            for record in solved.records() {
+                assert!(file != "levels" || record["expect_held"] == true, "{name}: {record}");
+                assert_eq!(record["status"], "solved", "{name}: {record}");
+                checked += 1;
+            }
         }
     }
+    assert!(checked > 80, "{checked}");
 }
 
 #[test]
@@ -179,4 +187,13 @@ fn hardest_climbs_past_what_chance_gives() {
         run(&line).records().iter().filter_map(|record| record["cost"].as_u64()).max()
     };
     assert!(cost("--hardest --tries 2000") > cost("--count 1000"));
+}
+
+#[test]
+fn hexagons_are_drawn_in_doubled_columns() {
+    let lines = [
+        "generate hexoban --like 1 --min-cost 2",
+        "generate hexoban --size 5x11 --border # --place @=1 $=1 .=1 #=2 --min-cost 4 --minimal",
+    ];
+    snapshot("generate_hexagons", None, &lines);
 }
