@@ -162,6 +162,7 @@ fn keys(game: &Game) -> Vec<&'static str> {
         () if picker.drives(None) => vec!["arrows: move"],
         () => vec!["arrows: choose"],
     };
+    keys.extend(game.position().has_hexagons().then_some("w e s d: slanted arrows"));
     keys.extend(["m: all moves", "h: hint", "u: undo", "r: restart", "n/p: level", "q: quit"]);
     keys
 }

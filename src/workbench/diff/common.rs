@@ -46,7 +46,7 @@ impl<'a> Common<'a> {
 }
 
 fn is_walled_in(case: &Sketch, legend: &Legend) -> bool {
-    let mesh = legend.mesh(case);
-    let mut edge = (0..case.cells.len()).filter(|&at| mesh.is_cell(at) && mesh.is_on_edge(at));
+    let grid = legend.grid(case);
+    let mut edge = (0..case.cells.len()).filter(|&at| grid.is_on_edge(at));
     edge.all(|at| legend.glyph(case.cells[at]).role == Role::Solid)
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::workbench::grid::{Cell, Direction, direction_of};
 use crate::{Argument, Error, Move, Played, Position, Status};
 
-/// A piece or a cell that a move takes. Subjects are ordered as the board is read.
+/// A piece, a cell or a list of them that a move takes. Subjects are ordered as the board is read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Subject {
     pub cells: Vec<Cell>,
@@ -15,12 +15,37 @@ pub struct Subject {
     pub piece: Option<usize>,
 }
 
+impl Subject {
+    fn of(
+        argument: &Argument,
+        pieces: &HashMap<usize, Vec<Cell>>,
+        position: &Position,
+    ) -> Option<Self> {
+        let within = |at: i64, side: usize| usize::try_from(at).ok().filter(|&at| at < side);
+        match *argument {
+            Argument::Piece(id) => Some(Self { cells: pieces.get(&id)?.clone(), piece: Some(id) }),
+            Argument::Cell(row, col) => {
+                let cell = (within(row, position.rows())?, within(col, position.cols())?);
+                Some(Self { cells: vec![cell], piece: None })
+            }
+            Argument::List(ref members) => {
+                let members = members.iter().filter_map(|it| Self::of(it, pieces, position));
+                members.reduce(|mut all, next| {
+                    all.cells.extend(next.cells);
+                    all
+                })
+            }
+            _ => None,
+        }
+    }
+}
+
 pub struct Offer {
     /// Its first argument that lies on the board.
     pub subject: Option<Subject>,
     /// Where its second such argument lies.
     pub target: Option<Cell>,
-    /// Its first argument that points straight up, down, left or right.
+    /// Its first argument that points straight at a side of a cell.
     pub direction: Option<Direction>,
     pub offered: Move,
     position: Position,
@@ -36,19 +61,9 @@ impl Offer {
         }
         let pieces: HashMap<_, _> =
             position.pieces().into_iter().map(|piece| (piece.id, piece.cells)).collect();
-        let within = |at: i64, side: usize| usize::try_from(at).ok().filter(|&at| at < side);
-        let place = |argument: &Argument| match *argument {
-            Argument::Piece(id) => {
-                Some(Subject { cells: pieces.get(&id)?.clone(), piece: Some(id) })
-            }
-            Argument::Cell(row, col) => {
-                let cell = (within(row, position.rows())?, within(col, position.cols())?);
-                Some(Subject { cells: vec![cell], piece: None })
-            }
-            _ => None,
-        };
+        let place = |argument: &Argument| Subject::of(argument, &pieces, position);
         let direction = |argument: &Argument| match *argument {
-            Argument::Vector(rows, cols) => direction_of(rows, cols),
+            Argument::Vector(rows, cols) => direction_of(position, rows, cols),
             _ => None,
         };
         let offers = position.moves()?.into_iter().map(|offered| Self {

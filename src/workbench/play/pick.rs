@@ -1,7 +1,7 @@
 //! Turns keys into a choice among the moves on offer, going by nothing but their arguments.
 //!
 //! A move's first piece or cell is its *subject*, which is picked on the board. Its first
-//! orthogonal vector is its *direction*, which an arrow key gives. Where that leaves several moves,
+//! straight vector is its *direction*, which an arrow key gives. Where that leaves several moves,
 //! a menu steps through them, and the board shows where each would lead.
 
 use super::offer::{Offer, Subject};
@@ -126,7 +126,7 @@ impl Picker {
 
     fn arrow(&mut self, direction: Direction) -> Option<usize> {
         if let Some(cursor) = self.free_cursor() {
-            self.cursor = self.grid.step(cursor, direction).unwrap_or(cursor);
+            self.cursor = self.grid.toward(cursor, direction).unwrap_or(cursor);
             return None;
         }
         if !self.drives(self.held.as_ref()) {

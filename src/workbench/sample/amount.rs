@@ -3,20 +3,25 @@
 use std::str::FromStr;
 
 use super::dice::Dice;
-use crate::workbench::grid::Grid;
+use crate::workbench::grid::{Grid, Tiling};
 
 /// The longest side of a generated board.
 const MAX_SIDE: usize = 1000;
 
-/// `RxC`.
+/// `RxC`, or `LxRxC` for layers.
 impl FromStr for Grid {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         let side = |text: &str| text.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
-        text.split_once(['x', 'X'])
-            .and_then(|(rows, cols)| Some(Self { rows: side(rows)?, cols: side(cols)? }))
-            .ok_or(format!("expected rows and columns from 1 to {MAX_SIDE}, as in 8x10"))
+        let sides: Option<Vec<usize>> = text.split(['x', 'X']).map(side).collect();
+        match sides.as_deref() {
+            Some(&[rows, cols]) => Ok(Self::squares(rows, cols)),
+            Some(&[layers, rows, cols]) if layers * rows <= MAX_SIDE => {
+                Ok(Self { rows: layers * rows, cols, tiling: Tiling::Layers(layers) })
+            }
+            _ => Err(format!("expected rows and columns from 1 to {MAX_SIDE}, as in 8x10")),
+        }
     }
 }
 

@@ -2,8 +2,7 @@
 
 use super::dice::Dice;
 use super::legend::Legend;
-use super::mesh::Mesh;
-use crate::workbench::grid::{Cell, Grid};
+use crate::workbench::grid::{Cell, Grid, Tiling};
 use crate::{Sketch, Symbol};
 
 /// A shaped piece, lifted off the board.
@@ -15,31 +14,28 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn block(symbol: Symbol, rows: usize, cols: usize) -> Self {
-        Self { symbol, offsets: Grid { rows, cols }.cells().collect() }
+    /// A block of hexagons leans to the left.
+    pub fn block(symbol: Symbol, rows: usize, cols: usize, tiling: Tiling) -> Self {
+        let leans = matches!(tiling, Tiling::Hexagons { .. });
+        let offset = |(row, col)| (row, if leans { 2 * col + row } else { col });
+        Self { symbol, offsets: Grid::squares(rows, cols).cells().map(offset).collect() }
     }
 
-    pub fn of(sketch: &Sketch, cells: &[usize]) -> Self {
-        let places = cells.iter().map(|&at| Grid::from(sketch).cell(at));
+    pub fn of(symbol: Symbol, grid: Grid, cells: &[usize]) -> Self {
+        let places = cells.iter().map(|&at| grid.cell(at));
         let top = places.clone().map(|(row, _)| row).min().unwrap_or(0);
         let left = places.clone().map(|(_, col)| col).min().unwrap_or(0);
         let offsets = places.map(|(row, col)| (row - top, col - left)).collect();
-        Self { symbol: sketch.cells[cells[0]], offsets }
+        Self { symbol, offsets }
     }
 }
 
 pub struct Canvas {
-    pub mesh: Mesh,
+    pub grid: Grid,
     pub cells: Vec<Option<Symbol>>,
 }
 
 impl Canvas {
-    /// The cells of a sketch that are to be kept.
-    pub fn keeping(sketch: &Sketch, legend: &Legend, keep: impl Fn(usize) -> bool) -> Self {
-        let cells = sketch.cells.iter().enumerate().map(|(at, &symbol)| keep(at).then_some(symbol));
-        Self { mesh: legend.mesh(sketch), cells: cells.collect() }
-    }
-
     pub fn vacancies(&self) -> usize {
         self.cells.iter().filter(|cell| cell.is_none()).count()
     }
@@ -64,7 +60,7 @@ impl Canvas {
         self.cover(shape, corner).all(|at| {
             at.is_some_and(|at| {
                 self.cells[at].is_none()
-                    && self.mesh.neighbors(at).all(|to| self.cells[to] != Some(shape.symbol))
+                    && self.grid.neighbors(at).all(|to| self.cells[to] != Some(shape.symbol))
             })
         })
     }
@@ -75,7 +71,7 @@ impl Canvas {
         shape: &'a Shape,
         corner: usize,
     ) -> impl Iterator<Item = Option<usize>> + use<'a> {
-        let (grid, corner) = (self.mesh.grid, self.mesh.grid.cell(corner));
+        let (grid, corner) = (self.grid, self.grid.cell(corner));
         let step = move |&(row, col): &Cell| grid.step(corner, (row as isize, col as isize));
         shape.offsets.iter().map(move |offset| step(offset).map(|cell| grid.index(cell)))
     }
@@ -93,7 +89,7 @@ pub fn add_walls(sketch: &mut Sketch, count: usize, legend: &Legend, dice: &mut 
     if count == 0 {
         return;
     }
-    let (grid, cells) = (Grid::from(&*sketch), &sketch.cells);
+    let (grid, cells) = (legend.grid(sketch), &sketch.cells);
     let mut gaps: Vec<_> = (0..cells.len())
         .flat_map(|at| grid.neighbors(at).filter(move |&to| to > at).map(move |to| [at, to]))
         .filter(|&[at, to]| cells[at] != cells[to] || !legend.is_shaped(cells[at]))

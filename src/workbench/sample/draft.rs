@@ -2,8 +2,8 @@
 
 use super::canvas::{Canvas, Shape, add_walls};
 use super::dice::Dice;
-use super::legend::{Legend, regions};
-
+use super::legend::{GAP, Legend, regions};
+use crate::workbench::grid::Tiling;
 use crate::{Role, Sketch, Symbol};
 
 #[derive(Clone)]
@@ -17,21 +17,28 @@ impl Draft {
     /// Fixes a level's solid border: the solid cells on its edge and, if the walls enclose it, all
     /// that lies outside them and the walls that face it. It also fixes the `kept` glyphs.
     pub fn like(sketch: Sketch, kept: &[Symbol], legend: &Legend) -> Self {
-        let mesh = legend.mesh(&sketch);
+        if sketch.cells.is_empty() {
+            return Self { sketch, fixed: Vec::new() };
+        }
+        let grid = legend.grid(&sketch);
+        let has_gaps = matches!(grid.tiling, Tiling::Hexagons { .. });
         let role = |at: usize| legend.glyph(sketch.cells[at]).role;
         let mut fixed: Vec<_> = (0..sketch.cells.len())
-            .map(|at| !mesh.is_cell(at) || (mesh.is_on_edge(at) && role(at) == Role::Solid))
+            .map(|at| {
+                let is_border = grid.is_on_edge(at) || has_gaps && sketch.cells[at] == GAP;
+                !grid.is_cell(at) || is_border && role(at) == Role::Solid
+            })
             .collect();
         let (outside, inside): (Vec<_>, Vec<_>) =
-            regions(mesh, sketch.cells.len(), |at| role(at) != Role::Solid, |_, _| true)
+            regions(grid, |at| role(at) != Role::Solid, |_, _| true)
                 .into_iter()
-                .partition(|region| region.iter().any(|&at| mesh.is_on_edge(at)));
+                .partition(|region| region.iter().any(|&at| grid.is_on_edge(at)));
         let is_bare =
             |regions: &[Vec<usize>]| regions.iter().flatten().all(|&at| role(at) == Role::Ground);
         if is_bare(&outside) && !is_bare(&inside) {
             for at in outside.into_iter().flatten() {
                 fixed[at] = true;
-                mesh.touching(at).for_each(|near| fixed[near] |= role(near) == Role::Solid);
+                grid.touching(at).for_each(|near| fixed[near] |= role(near) == Role::Solid);
             }
         }
         fixed.iter_mut().zip(&sketch.cells).for_each(|(fixed, it)| *fixed |= kept.contains(it));
@@ -90,12 +97,12 @@ impl Draft {
     /// Lifts some shaped pieces and drops them anywhere. What they land on goes where they were.
     fn with_moved(&self, pieces: &[Vec<usize>], legend: &Legend, dice: &mut Dice) -> Option<Self> {
         let cells = &self.sketch.cells;
-        let mut canvas = Canvas::keeping(&self.sketch, legend, |at| {
-            self.fixed[at] || legend.is_shaped(cells[at])
-        });
+        let grid = legend.grid(&self.sketch);
+        let kept = |(&symbol, &fixed)| (fixed || legend.is_shaped(symbol)).then_some(symbol);
+        let mut canvas = Canvas { grid, cells: cells.iter().zip(&self.fixed).map(kept).collect() };
         pieces.iter().flatten().for_each(|&at| canvas.cells[at] = None);
         canvas.drop_shapes(
-            pieces.iter().map(|piece| Shape::of(&self.sketch, piece)).collect(),
+            pieces.iter().map(|piece| Shape::of(cells[piece[0]], grid, piece)).collect(),
             dice,
         )?;
         let mut displaced = Vec::new();

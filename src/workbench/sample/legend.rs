@@ -2,14 +2,17 @@
 
 use foldhash::HashMap;
 
-use super::mesh::Mesh;
 use crate::ir::Lattice;
+use crate::workbench::grid::{Grid, Tiling};
 use crate::{Glyph, Puzzle, Role, Sketch, Symbol};
 
+/// Fills the gaps between hexagons.
+pub const GAP: Symbol = Symbol::Char(' ');
+
 pub struct Legend {
+    pub(crate) lattice: Lattice,
     /// In the order of the spec.
     pub glyphs: Vec<Glyph>,
-    pub(super) lattice: Lattice,
     places: HashMap<Symbol, usize>,
     /// For each glyph, the tile other than the first, and the pieces, that it draws.
     things: Vec<Vec<Thing>>,
@@ -35,7 +38,19 @@ impl Legend {
                 .chain(tile)
                 .collect()
         });
-        Self { glyphs, lattice: puzzle.rules().lattice, places, things: things.collect() }
+        Self { lattice: puzzle.rules().lattice, glyphs, places, things: things.collect() }
+    }
+
+    pub fn grid(&self, sketch: &Sketch) -> Grid {
+        let mut grid = Grid::squares(sketch.rows, sketch.cols);
+        if self.lattice == Lattice::Hex {
+            let first = sketch.cells.iter().position(|&symbol| symbol != GAP);
+            let (row, col) = first.map_or((0, 0), |first| grid.cell(first));
+            grid.tiling = Tiling::Hexagons { is_odd: (row + col) % 2 == 1 };
+        } else if sketch.layers > 0 {
+            grid.tiling = Tiling::Layers(sketch.layers);
+        }
+        grid
     }
 
     /// The glyphs that draw some, but not all, of what this one does.
@@ -47,10 +62,6 @@ impl Legend {
         let others = if whole.len() > 1 { &self.glyphs[..] } else { &[] };
         let parts = others.iter().zip(&self.things).filter(move |(_, things)| is_part(things));
         parts.map(|(glyph, _)| glyph.symbol)
-    }
-
-    pub fn mesh(&self, sketch: &Sketch) -> Mesh {
-        Mesh::of(sketch, self.lattice)
     }
 
     pub fn glyph(&self, symbol: Symbol) -> &Glyph {
@@ -71,19 +82,18 @@ impl Legend {
     /// The cells of each shaped piece, in reading order of their first cells.
     pub fn shaped_pieces(&self, sketch: &Sketch) -> Vec<Vec<usize>> {
         let cells = &sketch.cells;
-        let is_shaped = |at| self.is_shaped(cells[at]);
-        regions(self.mesh(sketch), cells.len(), is_shaped, |from, to| cells[from] == cells[to])
+        let is_shaped = |at| cells.get(at).is_some_and(|&symbol| self.is_shaped(symbol));
+        regions(self.grid(sketch), is_shaped, |from, to| cells[from] == cells[to])
     }
 }
 
 /// The connected groups of the cells that are `inside`, where neighbours count only if `joined`.
 pub fn regions(
-    mesh: Mesh,
-    places: usize,
+    grid: Grid,
     inside: impl Fn(usize) -> bool,
     joined: impl Fn(usize, usize) -> bool,
 ) -> Vec<Vec<usize>> {
-    let mut open: Vec<_> = (0..places).map(|at| mesh.is_cell(at) && inside(at)).collect();
+    let mut open: Vec<_> = (0..grid.area()).map(|at| grid.is_cell(at) && inside(at)).collect();
     let mut regions = Vec::new();
     for first in 0..open.len() {
         if !std::mem::take(&mut open[first]) {
@@ -93,7 +103,7 @@ pub fn regions(
         let mut next = 0;
         while let Some(&from) = region.get(next) {
             next += 1;
-            for to in mesh.neighbors(from) {
+            for to in grid.neighbors(from) {
                 if joined(from, to) && std::mem::take(&mut open[to]) {
                     region.push(to);
                 }

@@ -9,13 +9,12 @@ mod dice;
 mod draft;
 mod hunt;
 mod legend;
-mod mesh;
 mod plan;
 mod recipe;
 mod shrink;
 
 use super::grid::Grid;
-use crate::{Level, Puzzle, Sketch, Symbol};
+use crate::{Level, Puzzle, Symbol};
 pub use amount::{Amount, Named, Span};
 pub use answer::Answer;
 use dice::Dice;
@@ -32,7 +31,7 @@ enum Source {
     Plan(Plan),
     /// Small boards with anything on them.
     Any,
-    /// A blank board of this size, or none.
+    /// A blank board of this size, or of the size that the spec computes, or none.
     Blank(Option<Grid>),
 }
 
@@ -62,9 +61,7 @@ impl Sampler {
             Source::Plan(plan) => plan.sample(legend, dice)?,
             Source::Any => Plan::any(legend, self.thin_walls, dice).sample(legend, dice)?,
             Source::Blank(size) => {
-                let mut sketch = Sketch::default();
-                (sketch.rows, sketch.cols) = size.map_or((0, 0), |size| (size.rows, size.cols));
-                Draft { sketch, fixed: Vec::new() }
+                Draft { sketch: size.map(Grid::blank).unwrap_or_default(), fixed: Vec::new() }
             }
         };
         draft

@@ -4,32 +4,27 @@ use super::amount::{Amount, Span};
 use super::canvas::{Canvas, Shape, add_walls};
 use super::dice::Dice;
 use super::draft::Draft;
-use super::legend::Legend;
-use super::mesh::{GAP, Mesh};
-use crate::workbench::grid::Grid;
-use crate::{Role, Sketch, Symbol};
+use super::legend::{GAP, Legend};
+use crate::workbench::grid::{Grid, Tiling};
+use crate::{Role, Symbol};
 
 pub struct Plan {
-    mesh: Mesh,
-    /// Each place's glyph, if it is part of the border or no cell at all.
-    frame: Vec<Option<Symbol>>,
+    pub size: Grid,
+    pub border: Option<Symbol>,
     /// The cells of a shaped glyph form one piece: a block, or else a bar that lies either way.
     pub places: Vec<(Symbol, Amount)>,
     pub walls: Option<Amount>,
 }
 
 impl Plan {
-    /// A board with nothing inside its border.
-    pub fn bare(size: Grid, border: Option<Symbol>, legend: &Legend) -> Self {
-        let mesh = Mesh::blank(size, legend.lattice);
-        let glyph =
-            |at| if mesh.is_cell(at) { border.filter(|_| mesh.is_on_edge(at)) } else { Some(GAP) };
-        Self { mesh, frame: (0..size.area()).map(glyph).collect(), places: Vec::new(), walls: None }
-    }
-
     /// A small board with the single pieces, and a few of anything else that the puzzle has.
     pub fn any(legend: &Legend, thin_walls: bool, dice: &mut Dice) -> Self {
-        let size = Grid { rows: 1 + dice.below(5), cols: 2 + dice.below(5) };
+        let mut size = Grid::squares(1 + dice.below(5), 2 + dice.below(5));
+        size = size.on(legend.lattice).unwrap_or(size);
+        if let Tiling::Layers(layers) = &mut size.tiling {
+            *layers = 1 + dice.below(3);
+            size.rows *= *layers;
+        }
         let between = |least, most| Amount::Count(Span { least, most });
         let mut kinds: Vec<_> = legend.glyphs.iter().map(|glyph| &glyph.kind).collect();
         kinds.sort();
@@ -47,12 +42,20 @@ impl Plan {
             }
         }
         let walls = thin_walls.then(|| between(0, (size.area() / 2) as i64));
-        Self { places, walls, ..Self::bare(size, None, legend) }
+        Self { size, border: None, places, walls }
     }
 
     /// The number of cells inside the border.
     pub fn room(&self) -> usize {
-        self.frame.iter().filter(|glyph| glyph.is_none()).count()
+        self.frame().filter(Option::is_none).count()
+    }
+
+    /// The glyph of each place that is the border, or no cell.
+    fn frame(&self) -> impl Iterator<Item = Option<Symbol>> {
+        (0..self.size.area()).map(|at| match self.size.is_cell(at) {
+            true => self.border.filter(|_| self.size.is_on_edge(at)),
+            false => Some(GAP),
+        })
     }
 
     /// The fewest and the most cells that the placed glyphs take.
@@ -67,28 +70,29 @@ impl Plan {
 
     /// One board, unless what was rolled does not fit.
     pub fn sample(&self, legend: &Legend, dice: &mut Dice) -> Option<Draft> {
-        let (grid, room) = (self.mesh.grid, self.room());
-        let mut canvas = Canvas { mesh: self.mesh, cells: self.frame.clone() };
+        let grid = self.size;
+        let mut canvas = Canvas { grid, cells: self.frame().collect() };
         let fixed = canvas.cells.iter().map(Option::is_some).collect();
         let (mut shapes, mut symbols) = (Vec::new(), Vec::new());
+        let room = canvas.vacancies();
         let mut vacant = room;
         for &(symbol, amount) in &self.places {
             let count = amount.roll(room, vacant, dice);
             vacant = vacant.checked_sub(count)?;
+            let block = |rows, cols| Shape::block(symbol, rows, cols, grid.tiling);
             match amount {
                 _ if !legend.is_shaped(symbol) => symbols.resize(symbols.len() + count, symbol),
-                Amount::Block(size) => shapes.push(Shape::block(symbol, size.rows, size.cols)),
-                _ if dice.below(2) == 0 => shapes.push(Shape::block(symbol, 1, count)),
-                _ => shapes.push(Shape::block(symbol, count, 1)),
+                Amount::Block(size) => shapes.push(block(size.rows, size.cols)),
+                _ if dice.below(2) == 0 => shapes.push(block(1, count)),
+                _ => shapes.push(block(count, 1)),
             }
         }
         canvas.drop_shapes(shapes, dice)?;
         if let Some(ground) = legend.ground() {
             symbols.resize(canvas.vacancies(), ground);
         }
-        let mut sketch = Sketch::default();
-        (sketch.rows, sketch.cols, sketch.cells) =
-            (grid.rows, grid.cols, canvas.finish(symbols, dice)?);
+        let mut sketch = grid.blank();
+        sketch.cells = canvas.finish(symbols, dice)?;
         let walls = self.walls.map_or(0, |walls| walls.roll(grid.gaps(), grid.gaps(), dice));
         add_walls(&mut sketch, walls, legend, dice);
         Some(Draft { sketch, fixed })

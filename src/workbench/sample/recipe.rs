@@ -28,20 +28,25 @@ impl Recipe<'_> {
     pub fn sampler(&self, puzzle: &Puzzle, models: &[Level]) -> Result<Sampler, Refusal> {
         let legend = Legend::of(puzzle);
         let has_board = puzzle.tile_kinds().next().is_some();
-        let has_glyphs = !legend.glyphs.is_empty();
+        let is_drawn = |level| !puzzle.sketch(level).cells.is_empty();
+        let is_computed =
+            puzzle.rules().sides.is_some() && self.size.is_none() && !models.iter().any(is_drawn);
+        let has_glyphs = !legend.glyphs.is_empty() && !is_computed;
+        let flat = || Refusal::new("this puzzle has no layers, so `--size` takes RxC");
+        let size = self.size.map(|size| size.on(legend.lattice).ok_or_else(flat)).transpose()?;
         let kept = self.kept(&legend)?;
         if !kept.is_empty() && models.is_empty() {
             return Err(Refusal::new(
                 "there is no level whose glyphs `--keep` could leave in place",
             ));
         }
-        let sources = match self.size {
+        let sources = match size {
             Some(_) if !has_board => {
                 return Err(Refusal::new("this puzzle has no board, so it has no `--size`"));
             }
             Some(size) if !has_glyphs && self.place.is_empty() => vec![Source::Blank(Some(size))],
             Some(size) => vec![Source::Plan(self.plan(size, puzzle, &legend)?)],
-            None if !has_board => vec![Source::Blank(None)],
+            None if !has_board || is_computed => vec![Source::Blank(None)],
             None if models.is_empty() && has_glyphs => vec![Source::Any],
             None if models.is_empty() => {
                 return Err(Refusal::new("give the board's size with `--size RxC`"));
@@ -71,7 +76,8 @@ impl Recipe<'_> {
     fn varied(&self, puzzle: &Puzzle, has_glyphs: bool) -> Result<Vec<(String, Span)>, Refusal> {
         let is_set = |name: &str| self.params.iter().any(|(other, _)| other == name);
         if self.vary.is_empty() && !has_glyphs {
-            let open = puzzle.params().filter(|name| !is_set(name));
+            let open =
+                puzzle.params().filter(|name| !is_set(name) && with_param(puzzle, name, 0).is_ok());
             return Ok(open.map(|name| (name.to_owned(), USUAL_PARAMS)).collect());
         }
         let varied = self.vary.iter().map(|Named(name, span)| {
@@ -102,8 +108,7 @@ impl Recipe<'_> {
                 places.push((symbol, *amount));
             }
         }
-        let mut plan = Plan::bare(size, border, legend);
-        (plan.places, plan.walls) = (places, self.walls);
+        let plan = Plan { size, border, places, walls: self.walls };
         let (demand, room) = (plan.demand(), plan.room() as i64);
         let cells = |number: i64| count(number as u64, "cell");
         let complaint = match self.walls {

@@ -34,6 +34,7 @@ pub fn shrink(
 }
 
 enum Edit {
+    /// Of each layer.
     DropRow(usize),
     DropColumn(usize),
     /// Both at once, for a puzzle whose boards must stay square.
@@ -47,14 +48,14 @@ enum Edit {
 }
 
 fn edits(sketch: &Sketch, legend: &Legend) -> Vec<Edit> {
-    let rows = (0..sketch.rows).filter(|_| sketch.rows > 1).map(Edit::DropRow);
+    let grid = legend.grid(sketch);
+    let rows = (0..grid.height()).filter(|_| grid.height() > 1).map(Edit::DropRow);
     let cols = (0..sketch.cols).filter(|_| sketch.cols > 1).map(Edit::DropColumn);
-    let is_square = sketch.rows == sketch.cols && (2..=LARGEST_SQUARE).contains(&sketch.rows);
-    let both = Grid::from(sketch).cells().filter(|_| is_square).map(Edit::DropBoth);
+    let is_square = grid.height() == grid.cols && (2..=LARGEST_SQUARE).contains(&grid.cols);
+    let both = grid.cells().take(if is_square { grid.cols.pow(2) } else { 0 }).map(Edit::DropBoth);
     let pieces = legend.shaped_pieces(sketch).into_iter().map(Edit::Clear);
-    let mesh = legend.mesh(sketch);
     let cells = (0..sketch.cells.len())
-        .filter(|&at| mesh.is_cell(at))
+        .filter(|&at| grid.is_cell(at))
         .filter(|&at| {
             Some(sketch.cells[at]) != legend.ground() && !legend.is_shaped(sketch.cells[at])
         })
@@ -74,22 +75,21 @@ fn edits(sketch: &Sketch, legend: &Legend) -> Vec<Edit> {
 
 impl Edit {
     fn apply(&self, sketch: &Sketch, legend: &Legend) -> Sketch {
-        let mut edited = sketch.clone();
+        let (mut edited, grid) = (sketch.clone(), legend.grid(sketch));
         let without = |line: usize, dropped: usize| {
             (line != dropped).then(|| line - usize::from(line > dropped))
         };
         match self {
             Self::DropRow(dropped) => {
-                edited.rows -= 1;
-                relocate(&mut edited, sketch.into(), |(row, col)| {
-                    Some((without(row, *dropped)?, col))
+                let height = grid.height();
+                edited.rows -= grid.rows / height;
+                relocate(&mut edited, grid, |(row, col)| {
+                    Some((row / height * (height - 1) + without(row % height, *dropped)?, col))
                 });
             }
             Self::DropColumn(dropped) => {
                 edited.cols -= 1;
-                relocate(&mut edited, sketch.into(), |(row, col)| {
-                    Some((row, without(col, *dropped)?))
-                });
+                relocate(&mut edited, grid, |(row, col)| Some((row, without(col, *dropped)?)));
             }
             Self::DropBoth((row, col)) => {
                 edited = Self::DropColumn(*col)
