@@ -130,10 +130,13 @@ impl<'a> Checker<'a> {
         }
         let property = match &target.kind {
             ast::ExprKind::Name(name) => {
-                if let Some(Ok(Value::Operand(Operand {
-                    expr: Expr { kind: ExprKind::Temporary(_), .. },
-                    ..
-                }))) = self.frame.scope.get(name.text)
+                if let Some(
+                    Err(Reported)
+                    | Ok(Value::Operand(Operand {
+                        expr: Expr { kind: ExprKind::Temporary(_), .. },
+                        ..
+                    })),
+                ) = self.frame.scope.get(name.text)
                 {
                     return Ok(Place::Plain(self.operand(target)?.expr));
                 }
