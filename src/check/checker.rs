@@ -44,6 +44,8 @@ pub struct Checker<'a> {
     pub fields: HashMap<(KindId, &'a str), FieldInfo>,
     pub defs: Vec<(&'a ast::Routine<'a, ast::Expr<'a>>, Progress<()>)>,
     pub routines: Vec<(&'a ast::Routine<'a, ast::Block<'a>>, Progress<()>)>,
+    /// The rules that are being inlined, outermost first.
+    pub open_rules: Vec<usize>,
     /// Rules have names of their own, apart from those of values.
     pub routine_names: HashMap<&'a str, usize>,
 

@@ -1,17 +1,28 @@
 //! Inlines defs and rules. Arguments are passed by value, and the body is checked anew, with their
 //! types, at each use.
 
+use super::build::block_of;
 use super::checker::{Checker, Progress};
-use super::problem::{ProblemKind, Role};
+use super::problem::{Misuse, ProblemKind, Role};
 use super::scope::{Context, Frame, Scope, Time};
 use super::value::{Operand, Value, node};
 use super::{Checked, Reported};
 use crate::diagnostic::Span;
-use crate::ir::{Block, Expr, ExprKind, Local, Text};
-use crate::syntax::ast::{Argument, DeclKind, Name, Routine};
+use crate::ir::{Block, Expr, ExprKind, Local, StmtKind, Text, Type};
+use crate::syntax::ast::{self, Argument, DeclKind, Name, Routine};
 
 /// Slots, each with what is stored in it before the body runs.
 pub type Lets = Vec<(Local, Expr)>;
+
+/// The fault that stands for a call past a rule's `up to`.
+fn too_deep(rule: Name, most: i64, span: Span) -> Block {
+    let words = [
+        format!("more than {most} calls of `{}` are under way at once", rule.text),
+        "raise the rule's `up to`, or count the calls in an argument and `require` it to be small"
+            .to_owned(),
+    ];
+    block_of(vec![StmtKind::Require(node(ExprKind::Trap(Box::new(words)), Type::Bool, span))], span)
+}
 
 impl<'a> Checker<'a> {
     pub fn inline_def(
@@ -52,11 +63,24 @@ impl<'a> Checker<'a> {
         };
         let rule = self.routines[index].0;
         self.note_reference(name, rule.name.span);
+        let most = self.maybe(rule.up_to.as_ref(), |checker, most| match most.kind {
+            ast::ExprKind::Number(most @ 1..) => Ok(most),
+            _ => checker.fail(most.span, ProblemKind::Misuse(Misuse::DepthOfCalls)),
+        })?;
+        let open = self.open_rules.iter().filter(|&&open| open == index).count() as i64;
         self.inline(
             rule,
             (name, arguments, span),
             |checker| &mut checker.routines[index].1,
-            |checker| Ok(checker.block(&rule.body)),
+            |checker| {
+                if Some(open) == most {
+                    return Ok(too_deep(name, open, span));
+                }
+                checker.open_rules.push(index);
+                let body = checker.block(&rule.body);
+                checker.open_rules.pop();
+                Ok(body)
+            },
         )
     }
 
@@ -82,9 +106,11 @@ impl<'a> Checker<'a> {
             }
             let is_run = checker.frame.time != Time::Never;
             match progress(checker) {
-                Progress::Busy => return checker.fail(name.span, ProblemKind::Recursive),
+                Progress::Busy if routine.up_to.is_none() => {
+                    return checker.fail(name.span, ProblemKind::Recursive);
+                }
                 // What is never run is only searched for mistakes, and once is enough for that.
-                Progress::Done(_) if !is_run || !is_sound => return Err(Reported),
+                Progress::Busy | Progress::Done(_) if !is_run || !is_sound => return Err(Reported),
                 progress => *progress = Progress::Busy,
             }
             let (caller, call) =

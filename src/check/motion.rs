@@ -20,14 +20,7 @@ impl<'a> Checker<'a> {
         lets: &mut Lets,
     ) -> Checked<StmtKind> {
         let (movers, by) = (self.movers(name), self.typed(by, &Type::Vector));
-        let names_list = |name: Name| {
-            self.frame.scope.get(name.text).is_some()
-                || self
-                    .globals
-                    .get(name.text)
-                    .is_some_and(|global| matches!(global.meaning, Meaning::Def(_)))
-        };
-        if let Some(push) = push.filter(|push| names_list(push.kind)) {
+        if let Some(push) = push.filter(|push| self.names_a_value(push.kind)) {
             let bodies = self.bodies(push.kind);
             let [movers, by, bodies] =
                 [self.as_pieces(movers?)?, by?, bodies?].map(|value| self.named_in(value, lets));
@@ -50,6 +43,12 @@ impl<'a> Checker<'a> {
     pub fn slide(&mut self, name: Name<'a>, by: &'a ast::Expr<'a>) -> Checked<StmtKind> {
         let (movers, by) = (self.movers(name), self.typed(by, &Type::Vector));
         Ok(StmtKind::Slide { pieces: self.as_pieces(movers?)?, by: by? })
+    }
+
+    /// Whether a name that may be a kind's is that of a local or a def.
+    pub fn names_a_value(&mut self, name: Name) -> bool {
+        self.frame.scope.get(name.text).is_some()
+            || matches!(self.global(name.text), Some(Meaning::Def(_)))
     }
 
     /// A piece or a list of them.

@@ -103,7 +103,10 @@ impl<'a> Checker<'a> {
             // The further indexes are those of a stored list's members.
             (false, Meaning::Var(var))
                 if indexes.len() > self.vars[var.0].indexes.len()
-                    && self.vars[var.0].domain.as_ref().is_some_and(|domain| domain.depth > 0) =>
+                    && self
+                        .var_types
+                        .get(var.0)
+                        .is_some_and(|ty| !matches!(ty, Ok(VarType { list: None, .. }))) =>
             {
                 None
             }

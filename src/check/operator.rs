@@ -1,6 +1,6 @@
 //! Checks binary operators.
 
-use super::build::{alone, nth, retyped};
+use super::build::{alone, nth, op, retyped};
 use super::checker::Checker;
 use super::problem::{Forbidden, ProblemKind, Sort};
 use super::value::{Operand, binary, covered, list_of, node, unary};
@@ -62,17 +62,27 @@ impl<'a> Checker<'a> {
     fn pieces_at(&mut self, kind: &'a ast::Expr<'a>, cell: &'a ast::Expr<'a>) -> Checked<Expr> {
         let span = kind.span.to(cell.span);
         let kinds = match kind.kind {
-            ast::ExprKind::Name(name) => self.piece_kinds(name),
-            _ => self.fail(kind.span, ProblemKind::AtNeedsKind),
+            ast::ExprKind::Name(name) if !self.names_a_value(name) => {
+                self.piece_kinds(name).map(|kinds| (kinds, None))
+            }
+            _ => self.operand(kind).and_then(|among| match among.has_pieces() && among.is_list() {
+                true => Ok((among.ty().kinds().to_vec(), Some(among.expr))),
+                false => self.fail(kind.span, ProblemKind::AtNeedsKind),
+            }),
         };
         let cell = match self.operand(cell)? {
             list if list.is_list() => self.fail(list.span, ProblemKind::AtList),
             cell => self.coerce(cell, &Type::Cell),
         };
-        let kinds = kinds?;
+        let (kinds, among) = kinds?;
         self.allow(Forbidden::Board, span)?;
         let ty = list_of(Type::Piece(kinds.clone()));
-        Ok(node(ExprKind::PiecesAt(kinds, Box::new(cell?)), ty, span))
+        let all = node(ExprKind::PiecesAt(kinds, Box::new(cell?)), ty, span);
+        let Some(among) = among else { return Ok(all) };
+        Ok(self.with([among], |checker, [among]| {
+            checker
+                .joined_where(all, |_, piece| (op(piece, Binary::In, among), alone(piece.clone())))
+        }))
     }
 
     pub fn on(

@@ -36,7 +36,7 @@ impl Place {
     fn ty(&self) -> Type {
         match self {
             Self::Plain(read) => read.ty.clone(),
-            Self::Stored(list, _) => list.values.ty.clone(),
+            Self::Stored(list, _) => list.ty(),
             Self::Member(list, _) => list.ty().member().clone(),
         }
     }

@@ -211,6 +211,8 @@ pub enum Misuse {
     OtherKey,
     StoredListForm,
     StrayUpTo,
+    ListsAsIndexes,
+    DepthOfCalls,
     SharedList,
     BoundedTemporary,
     OtherKind,

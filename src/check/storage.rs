@@ -66,7 +66,13 @@ impl<'a> Checker<'a> {
 
     /// `words` gets the hidden vars of a stored list, which follow all that are declared.
     fn var(&mut self, id: VarId, var: &'a ast::Var<'a>, words: &mut Vec<Var>) -> Checked<VarType> {
-        let indexes = self.each(&var.indexes, Self::storable_list);
+        let indexes =
+            self.each(&var.indexes, |checker, list| match checker.storable_list(list)? {
+                lists if lists.ty.member().is_list() => {
+                    checker.fail(list.span, ProblemKind::Misuse(Misuse::ListsAsIndexes))
+                }
+                list => Ok(list),
+            });
         let holding = self.holding(var.name, var.domain.as_ref(), self.vars.len() + words.len());
         let ty = holding.as_ref().map(Holding::ty).or(Err(Reported));
         let first = self.first_value(var.name, var.domain.is_some(), &var.first, ty.clone());
@@ -92,9 +98,7 @@ impl<'a> Checker<'a> {
             pieces if !pieces.ty().kinds().is_empty() => {
                 self.fail(list.span, ProblemKind::StoredPieces)
             }
-            lists if lists.ty().member().is_list() => {
-                self.fail(list.span, ProblemKind::Misuse(Misuse::StoredListForm))
-            }
+
             number if *number.ty() == Type::Number => {
                 self.fail(list.span, ProblemKind::SizeForList)
             }
@@ -119,7 +123,12 @@ impl<'a> Checker<'a> {
             Some(ast::Domain { most: Some(most), .. }) => {
                 self.fail(most.span, ProblemKind::Misuse(Misuse::StrayUpTo))
             }
-            Some(domain) => self.storable_list(&domain.list).map(Holding::One),
+            Some(domain) => Ok(match self.storable_list(&domain.list)? {
+                lists if lists.ty.member().is_list() => {
+                    Holding::Many(self.one_of_lists(name, lists))
+                }
+                list => Holding::One(list),
+            }),
         }
     }
 
@@ -319,7 +328,7 @@ impl Holding {
     fn ty(&self) -> Type {
         match self {
             Self::One(list) => list.ty.member().clone(),
-            Self::Many(list) => list.values.ty.clone(),
+            Self::Many(list) => list.ty(),
         }
     }
 

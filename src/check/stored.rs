@@ -1,6 +1,6 @@
 //! Stored lists. Each is kept as plain vars or fields: the declared one holds its length, and
 //! hidden ones, its *words*, hold the place of each member in a few bits. Unused bits are 0, so
-//! equal lists make equal states.
+//! equal lists make equal states. What holds one of some given lists keeps only that list's place.
 
 use std::rc::Rc;
 
@@ -18,8 +18,8 @@ const BITS_PER_WORD: i64 = 62;
 /// Its expressions are the same throughout a level.
 pub struct StoredList {
     name: String,
-    /// What a member may be.
-    pub values: Expr,
+    /// What a member may be or, with no words, what the list may be.
+    values: Expr,
     most: Expr,
     bits: Expr,
     per_word: Expr,
@@ -29,6 +29,13 @@ pub struct StoredList {
 }
 
 impl<'a> Checker<'a> {
+    pub fn one_of_lists(&mut self, name: Name<'a>, lists: Expr) -> Rc<StoredList> {
+        let (values, none) = (self.once(lists), 0.at(name.span));
+        let most = sub(self.length(&values), 1);
+        let (name, bits, per_word) = (name.text.to_owned(), none.clone(), none);
+        Rc::new(StoredList { name, values, most, bits, per_word, words: 0, first_id: usize::MAX })
+    }
+
     pub fn stored_list(
         &mut self,
         name: Name<'a>,
@@ -78,6 +85,9 @@ impl<'a> Checker<'a> {
     /// The list, from an expression that reads its length and whose operands are plain names.
     pub fn unpacked(&mut self, list: &StoredList, length: &Expr) -> Expr {
         let StoredList { values, bits, per_word, .. } = list;
+        if list.words == 0 {
+            return nth(values, length);
+        }
         let _ = self.grow(20 * list.words + Node::Expr(values).size(), length.span);
         self.mapped(range(0, sub(length, 1)), |_, index| {
             let word =
@@ -96,6 +106,13 @@ impl<'a> Checker<'a> {
             (list.words + 1) * (30 + Node::Expr(value).size() + Node::Expr(values).size()),
             span,
         );
+        if list.words == 0 {
+            let words = [&format!("`{name}` cannot hold this"), "widen the list after its `in`"];
+            let checked = |_: &mut Self, [place]: &[Expr; 1]| {
+                provided(le(0, place), place.clone(), words, span)
+            };
+            return vec![self.with([find(values, value)], checked)];
+        }
         let count = self.length(value);
         let length = self.with([count], |_, [count]| {
             let words = [
@@ -129,6 +146,9 @@ impl<'a> Checker<'a> {
 }
 
 impl StoredList {
+    pub fn ty(&self) -> Type {
+        if self.words == 0 { self.values.ty.member() } else { &self.values.ty }.clone()
+    }
     /// The values that the length, and then each word, may hold.
     pub fn domains(&self) -> impl Iterator<Item = Expr> {
         let word = |nth: usize| {

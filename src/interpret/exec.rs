@@ -52,6 +52,9 @@ impl Machine<'_> {
                 let mut pieces: Vec<_> = pieces.iter().map(|piece| piece.0 as usize).collect();
                 pieces.sort_unstable();
                 pieces.dedup();
+                if pieces.is_empty() {
+                    return Ok(());
+                }
                 self.step(&pieces, by, push.as_ref().into(), span)
             }
             StmtKind::Slide { pieces, by } => {

@@ -148,10 +148,7 @@ impl Machine<'_> {
     #[inline(never)]
     fn movers(&self, first: &[usize], by: Scalar, along: Along) -> Option<SmallVec<[usize; 8]>> {
         let (stage, pieces) = (self.game.stage, &self.now.world().pieces);
-        if first.is_empty()
-            || first.iter().any(|&piece| pieces[piece].at.is_none())
-            || stage.geometry.is_idle(by)
-        {
+        if first.iter().any(|&piece| pieces[piece].at.is_none()) || stage.geometry.is_idle(by) {
             return None;
         }
         let mut movers = SmallVec::<[usize; 8]>::from_slice(first);

@@ -151,6 +151,8 @@ pub struct Var<'s> {
 pub struct Routine<'s, Body> {
     pub name: Name<'s>,
     pub parameters: Vec<Name<'s>>,
+    /// How many calls of a rule may be under way at once.
+    pub up_to: Option<Expr<'s>>,
     pub body: Body,
 }
 

@@ -91,6 +91,7 @@ fn routine<'s, Body>(
     Routine {
         name: parts.name(),
         parameters: children(&mut parts, Rule::parameters).map(name_of).collect(),
+        up_to: parts.clause(Rule::up_to),
         body: body(&mut parts),
     }
 }

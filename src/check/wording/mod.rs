@@ -120,7 +120,7 @@ impl Problem<'_> {
                 .label("needed here, within its own declaration"),
             Recursive => say(format!("{this} uses itself"))
                 .label("used here, within its own body")
-                .help("defs and rules have no recursion; loop with `while`, `repeat`, `for` or `settle`"),
+                .help("a rule may if it says how deep, as in `rule push(c) up to 6 { … }`; in a def, use `reach`"),
             RuleNamedLikeStatement => say(format!("a rule cannot be called {this}"))
                 .label("this word starts a statement")
                 .help("choose another name"),
@@ -219,7 +219,7 @@ impl Problem<'_> {
                 .help("a value can be inserted only in a label or an output line"),
             TextAsArgument => say("only plain text can be an argument")
                 .help("pass the values, and build the text inside the def"),
-            AtNeedsKind => say("only the name of a piece kind or group can come before `at`")
+            AtNeedsKind => say("only a piece kind, a group or a list of pieces can come before `at`")
                 .help("`box at c` lists the boxes on a cell; to test where something is, use `on`"),
             AtList => say("`at` takes one cell, but this is a list")
                 .help("to test where a piece is, use `on`, as in `hero on goal`"),

@@ -25,7 +25,7 @@ pub fn mismatch(written: &str, wanted: &Sort, found: &Sort) -> Words {
         (Piece | Pieces, Cell | Footprint) => Some("`box at CELL` lists the boxes on a cell".to_owned()),
         (AnyList, Number) => Some("a range of numbers is written `1..9`".to_owned()),
         (AnyList, _) => Some(format!("a list of one is written {}", like("[@]"))),
-        (List(_), List(_)) => Some("pieces and cells do not join into one list; test each, as in `c on box or c on wall`".to_owned()),
+        (List(_), List(found)) if matches!(**found, Cell | Piece) => Some("pieces and cells do not join into one list; test each, as in `c on box or c on wall`".to_owned()),
         (Cell, Tiles) => Some(one_of(written)),
         (_, List(member)) if **member == *wanted || (**member == Piece && *wanted == Cell) => Some(one_of(written)),
         _ => None,

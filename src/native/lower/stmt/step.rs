@@ -74,15 +74,17 @@ impl Lower<'_> {
     pub fn step_all(&mut self, pieces: &List, by: Item, followers: Followers) {
         self.meter.add_cost(FUEL_PER_STEP);
         let (count, is_zero) = (self.count(pieces), self.is_zero(by));
-        let is_empty = self.code.eq(count, 0);
+        let has_any = self.code.ne(count, 0);
         let has_removed = self.any_member(pieces, 2, &mut |lower, member| {
             let piece = lower.piece_in(member.a, pieces.ty.kinds());
             let is_present = lower.is_present(&piece);
             lower.code.not(is_present)
         });
-        let is_idle = self.code.any([is_empty, is_zero, has_removed]);
-        self.fail_if(is_idle);
-        self.step_together(pieces, by, followers);
+        let is_idle = self.code.any([is_zero, has_removed]);
+        self.when(has_any, |lower| {
+            lower.fail_if(is_idle);
+            lower.step_together(pieces, by, followers);
+        });
     }
 
     /// A step among pieces of one cell that block each other, which pushes one at most.

@@ -114,6 +114,11 @@ impl Author<'_> {
             self.write(&format!("var {name}{lists} {rest}"));
         }
         if self.has_lists && dice.chance(0.25) {
+            self.write("var held in graph = graph[0]");
+            self.write("var hand in list of graph up to 2 = []");
+            self.grammar.offer("held lists", &[]);
+        }
+        if self.has_lists && dice.chance(0.25) {
             self.write("pieces pile up to 4 {cards in list of 0..2 up to 3 = []}");
             self.write("start { add pile(cards = [1, 0]); add pile; add pile(cards = [k % 3]) }");
             self.grammar.offer("placeless", &[]);
