@@ -108,7 +108,7 @@ impl<'a> Checker<'a> {
         );
         if list.words == 0 {
             let words = [&format!("`{name}` cannot hold this"), "widen the list after its `in`"];
-            let checked = |_: &mut Self, [place]: &[Expr; 1]| {
+            let checked = |_: &mut Self, [place]: [&Expr; 1]| {
                 provided(le(0, place), place.clone(), words, span)
             };
             return vec![self.with([find(values, value)], checked)];

@@ -33,6 +33,8 @@ mod spec_limits;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod support;
 #[cfg(feature = "cli")]
+mod using;
+#[cfg(feature = "cli")]
 mod workbench;
 #[cfg(feature = "cli")]
 mod writing;

@@ -190,6 +190,27 @@ fn hardest_climbs_past_what_chance_gives() {
 }
 
 #[test]
+fn layers_keep_their_goal_and_their_own_borders() {
+    let spec = "board layers\ntile floor '.'\ntile rock '#' solid\npiece mole 'M'\n\
+        move dig(d in directions) { step mole d }\nwin when matches goal\n\
+        board goal \"\"\"\n??? | ???\n??? | ??M\n\"\"\"\nlevel \"\"\"\nM.. | ...\n... | ...\n\"\"\"";
+    let lines = [
+        "generate spec.puzzle --like 1 --max-cost 3 --count 2",
+        "generate spec.puzzle --size 2x2x3 --place M=1 #=4 --min-cost 6",
+        "generate sokoban --size 2x2x3",
+    ];
+    snapshot("generate_layers", Some(spec), &lines);
+}
+
+#[test]
+fn a_computed_size_follows_the_params() {
+    let spec = "param n = 2\nparam ways = [right]\nboard 1 by n\ntile floor '.'\n\
+        piece hero at cell(0, 0)\nmove go(d in ways) { step hero d }\nwin when hero on last(cells)\nlevel";
+    let text = run_on(spec, "generate spec.puzzle --min-cost 7 --max-cost 7").expect_code(0).stdout;
+    assert!(text.contains("(n = 8)"), "{text}");
+}
+
+#[test]
 fn hexagons_are_drawn_in_doubled_columns() {
     let lines = [
         "generate hexoban --like 1 --min-cost 2",

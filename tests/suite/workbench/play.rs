@@ -184,6 +184,17 @@ fn two_cells_are_picked_with_the_cursor() {
 }
 
 #[test]
+fn letters_are_the_slanted_arrows_of_hexagons() {
+    let spec = "board hex\ntile floor '.'\ntile gap ' ' solid\npiece bee 'B'\n\
+        move fly(d in directions) { step bee d }\nwin when bee on last(cells)\n\
+        level \"\"\"\nB . .\n . . .\n\"\"\"";
+    Player::with_spec(spec, "spec.puzzle")
+        .press("d e", "2 moves")
+        .press("r Right Right d", "the best there is")
+        .quit("play_hexagons");
+}
+
+#[test]
 fn a_puzzle_with_no_board_is_played_from_a_list() {
     Player::start("water-jugs --level 1")
         .press("Down Down", "[2 fill(B)]")
