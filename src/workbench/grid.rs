@@ -90,7 +90,8 @@ impl Grid {
     pub fn step(self, (row, col): Cell, (down, right): (isize, isize)) -> Option<Cell> {
         let to = (row.checked_add_signed(down)?, col.checked_add_signed(right)?);
         let is_inside = to.0 < self.rows && to.1 < self.cols;
-        (is_inside && to.0 / self.height() == row / self.height()).then_some(to)
+        let layer = |row| matches!(self.tiling, Tiling::Layers(_)).then(|| row / self.height());
+        (is_inside && layer(to.0) == layer(row)).then_some(to)
     }
 
     /// The next cell in a direction, or beside that where it is a gap.
