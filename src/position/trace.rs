@@ -56,13 +56,15 @@ impl Position {
             match moment {
                 Moment::Run { span, id, is_try } => {
                     // What is written as one statement is shown once for each time that it runs.
-                    let is_inner_part = span == around.span;
+                    let is_inner_part =
+                        around.span.start <= span.start && span.end <= around.span.end;
                     let is_later_part =
                         around.latest.is_some_and(|(other, first)| other == span && first != id);
                     if !is_inner_part && !is_later_part {
                         steps.push(Step { depth, event: Event::Run(span) });
                         around.latest = Some((span, id));
                     }
+                    let span = if is_inner_part { around.span } else { span };
                     open.push(Running {
                         span,
                         depth: depth + usize::from(!is_inner_part),

@@ -5,8 +5,10 @@
 use pest::Token as Edge;
 
 pub use super::forms::{DECLARATIONS, Form, RESERVED, STATEMENTS};
+use super::parts::Pair;
 pub use super::parts::Rule;
-use super::{fold_blank_lines, forms, parse_file, with_parser_stack};
+use super::recover::Builder;
+use super::{Mistake, Parsed, fold_blank_lines, forms, parse_file, with_parser_stack};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -47,18 +49,33 @@ pub enum Opens {
     Declaration,
 }
 
-/// The tokens of one file, sound or broken. With `opens_holes`, what is inserted in a string has
-/// tokens of its own. A file that is refused whole has none.
-pub fn tokens(text: &str, opens_holes: bool) -> Vec<Token> {
+/// The tokens of one file, sound or broken. What is inserted in a string has tokens of its own. A
+/// file that is refused whole has none.
+pub fn tokens(text: &str) -> Vec<Token> {
+    with_match(text, |_, root| Ok(Reader::tokens(text, root, true))).unwrap_or_default()
+}
+
+/// The tokens of a file with no syntax error. Each string is one token.
+pub fn of_sound_file(text: &str) -> Result<Vec<Token>, Vec<Mistake>> {
+    with_match(text, |folded, root| {
+        match Builder::build(folded, root.clone(), Parsed::default()).mistakes {
+            mistakes if mistakes.is_empty() => Ok(Reader::tokens(text, root, false)),
+            mistakes => Err(mistakes),
+        }
+    })
+}
+
+fn with_match<T>(
+    text: &str,
+    work: impl for<'s> FnOnce(&'s str, Pair<'s>) -> Result<T, Vec<Mistake>>,
+) -> Result<T, Vec<Mistake>> {
     with_parser_stack(|| {
         let folded = fold_blank_lines(text);
-        let Ok(root) = parse_file(&folded, Span { start: 0, end: text.len() }) else {
-            return Vec::new();
-        };
-        let mut reader =
-            Reader { text, tokens: Vec::new(), rules: Vec::new(), opens: Opens::Nothing };
-        reader.read(root.tokens(), opens_holes);
-        reader.tokens
+        let root = parse_file(&folded, Span { start: 0, end: text.len() });
+        work(
+            &folded,
+            root.map_err(|(kind, at)| vec![Mistake::new(kind, Span { start: at, end: at })])?,
+        )
     })
 }
 
@@ -72,6 +89,13 @@ struct Reader<'s> {
 }
 
 impl Reader<'_> {
+    fn tokens(text: &str, root: Pair, opens_holes: bool) -> Vec<Token> {
+        let mut reader =
+            Reader { text, tokens: Vec::new(), rules: Vec::new(), opens: Opens::Nothing };
+        reader.read(root.tokens(), opens_holes);
+        reader.tokens
+    }
+
     fn read<'s>(&mut self, edges: impl Iterator<Item = Edge<'s, Rule>>, opens_holes: bool) {
         let (mut edges, mut done) = (edges.peekable(), 0);
         while let Some(edge) = edges.next() {

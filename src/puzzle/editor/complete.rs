@@ -22,8 +22,8 @@ pub struct Completion {
 impl Document {
     /// In alphabetical order. It is for the editor to match them with what has been typed.
     pub fn completions(&self, offset: usize) -> Vec<Completion> {
-        let mut before = self.tokens.partition_point(|token| token.span.start < offset);
-        if let Some(last) = self.tokens[..before].last().filter(|last| offset <= last.span.end) {
+        let mut before = self.tokens().partition_point(|token| token.span.start < offset);
+        if let Some(last) = self.tokens()[..before].last().filter(|last| offset <= last.span.end) {
             match last.kind {
                 Kind::Name | Kind::Keyword => before -= 1,
                 Kind::Comment | Kind::Text | Kind::Picture | Kind::Number => return Vec::new(),
@@ -31,7 +31,7 @@ impl Document {
                 Kind::Open | Kind::Close | Kind::Sign => {}
             }
         }
-        let entry = self.tokens[..before]
+        let entry = self.tokens()[..before]
             .iter()
             .rposition(|it| it.opens == Opens::Declaration)
             .unwrap_or(0);
@@ -39,13 +39,13 @@ impl Document {
         let previous = before.checked_sub(1);
         let starts_item = previous.is_none_or(|at| {
             let is_new_line = self.text[self.range(at).end..offset].contains(['\n', '\r']);
-            let goes_on = self.tokens[at].kind == Kind::Sign
+            let goes_on = self.tokens()[at].kind == Kind::Sign
                 || matches!(self.spelling(at), "and" | "or" | "then");
             matches!(self.spelling(at), "{" | ";" | "try") || (is_new_line && !goes_on)
         });
 
         let offered: Vec<_> = match (previous.map(|at| self.spelling(at)), brackets.last()) {
-            (Some("."), _) if before > 1 && self.tokens[before - 2].kind == Kind::Number => {
+            (Some("."), _) if before > 1 && self.tokens()[before - 2].kind == Kind::Number => {
                 Vec::new()
             }
             (Some("."), _) => self.globals(true).chain(built_ins(true)).collect(),
@@ -56,7 +56,7 @@ impl Document {
             }
             _ => {
                 let item =
-                    self.tokens[..before].iter().rposition(|it| it.opens >= Opens::Statement);
+                    self.tokens()[..before].iter().rposition(|it| it.opens >= Opens::Statement);
                 let forms = DECLARATIONS.iter().chain(STATEMENTS);
                 let form =
                     forms.filter(|form| item.is_some_and(|at| self.spelling(at) == form.keyword));
@@ -73,7 +73,7 @@ impl Document {
     fn scope(&self, tokens: std::ops::Range<usize>) -> (Vec<Completion>, Vec<&str>) {
         let (mut locals, mut open) = (Vec::new(), Vec::<(&str, usize)>::new());
         for at in tokens {
-            match self.tokens[at].kind {
+            match self.tokens()[at].kind {
                 Kind::Open => open.push((self.spelling(at), locals.len())),
                 Kind::Close if self.spelling(at) == "}" => {
                     let block = open.iter().rposition(|(bracket, _)| *bracket == "{").unwrap_or(0);
@@ -99,7 +99,7 @@ impl Document {
     fn binds(&self, at: usize) -> bool {
         match self.declarations(at).next() {
             Some(declared) => declared == self.location(at) && self.class(at) == Some(Class::Local),
-            None => at + 1 < self.tokens.len() && self.spelling(at + 1) == "in",
+            None => at + 1 < self.tokens().len() && self.spelling(at + 1) == "in",
         }
     }
 

@@ -1,5 +1,6 @@
 //! A spec that is open in an editor. Places are byte offsets in its text as the editor has it.
 
+use std::cell::OnceCell;
 use std::io;
 use std::ops::Range;
 use std::path::Path;
@@ -22,8 +23,8 @@ pub struct Document {
     read: ReadUsed,
     pub(super) text: String,
     saved: Saved,
-    /// Their spans are offsets in `text`.
-    pub(super) tokens: Vec<Token>,
+    /// They take a parse of their own, which messages need not wait for.
+    tokens: OnceCell<Vec<Token>>,
     pub(super) found: Inspection,
 }
 
@@ -55,12 +56,7 @@ impl Document {
         let text = text.replace('\0', "\x01");
         let saved = Saved::read(name, text.as_bytes()).unwrap_or_default();
         let found = inspect_used((name, text.as_bytes()), read);
-        let placed = |token: Token| {
-            let Range { start, end } = saved.range(token.span)?;
-            Some(Token { span: Span { start, end }, ..token })
-        };
-        let tokens = tokens(&saved.text, true).into_iter().filter_map(placed).collect();
-        Self { name: name.into(), read, text, saved, tokens, found }
+        Self { name: name.into(), read, text, saved, tokens: OnceCell::new(), found }
     }
 
     /// The puzzle, unless there is an error.
@@ -110,13 +106,23 @@ impl Document {
 
     /// The tokens that have a class, in order. One may take several lines.
     pub fn highlights(&self) -> impl Iterator<Item = (Range<usize>, Class)> {
-        (0..self.tokens.len()).filter_map(|at| Some((self.range(at), self.class(at)?)))
+        (0..self.tokens().len()).filter_map(|at| Some((self.range(at), self.class(at)?)))
     }
 
     /// The whole text in which a location lies.
     pub(super) fn text_around(&self, at: Location) -> &str {
         let source = &self.found.source;
         if at.file == 0 { &self.text } else { source.files[at.file].span.of(&source.text) }
+    }
+
+    /// Their spans are offsets in the editor's text.
+    pub(super) fn tokens(&self) -> &[Token] {
+        let placed = |token: Token| {
+            let Range { start, end } = self.saved.range(token.span)?;
+            Some(Token { span: Span { start, end }, ..token })
+        };
+        self.tokens
+            .get_or_init(|| tokens(&self.saved.text).into_iter().filter_map(placed).collect())
     }
 
     pub(super) fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -132,34 +138,34 @@ impl Document {
     }
 
     pub(super) fn range(&self, token: usize) -> Range<usize> {
-        self.tokens[token].span.start..self.tokens[token].span.end
+        self.tokens()[token].span.start..self.tokens()[token].span.end
     }
 
     pub(super) fn spelling(&self, token: usize) -> &str {
-        self.tokens[token].span.of(&self.text)
+        self.tokens()[token].span.of(&self.text)
     }
 
     pub(super) fn location(&self, token: usize) -> Location {
-        let Span { start, end } = self.tokens[token].span;
+        let Span { start, end } = self.tokens()[token].span;
         Location { file: 0, start, end }
     }
 
     /// The token that is just this.
     pub(super) fn token_of(&self, at: Location) -> Option<usize> {
-        let found = self.tokens.binary_search_by_key(&at.start, |token| token.span.start).ok();
+        let found = self.tokens().binary_search_by_key(&at.start, |token| token.span.start).ok();
         found.filter(|_| at.file == 0)
     }
 
     /// The token under a cursor. One that stands just after a name is still on it.
     pub(super) fn token_at(&self, offset: usize) -> Option<usize> {
-        let first = self.tokens.partition_point(|token| token.span.end < offset);
+        let first = self.tokens().partition_point(|token| token.span.end < offset);
         let touching =
-            (first..self.tokens.len()).take_while(|&at| self.tokens[at].span.start <= offset);
-        touching.max_by_key(|&at| self.tokens[at].kind == Kind::Name)
+            (first..self.tokens().len()).take_while(|&at| self.tokens()[at].span.start <= offset);
+        touching.max_by_key(|&at| self.tokens()[at].kind == Kind::Name)
     }
 
     pub(super) fn class(&self, at: usize) -> Option<Class> {
-        Some(match self.tokens[at].kind {
+        Some(match self.tokens()[at].kind {
             Kind::Keyword => Class::Keyword,
             Kind::Comment => Class::Comment,
             Kind::Text | Kind::Picture => Class::Text,
@@ -186,7 +192,7 @@ impl Document {
             Some(Thing::Field) => Class::Field,
             Some(Thing::Def | Thing::Rule) => Class::Function,
             Some(_) => Class::Kind,
-            None if self.token_of(at).is_some_and(|it| self.tokens[it].parent == Rule::play) => {
+            None if self.token_of(at).is_some_and(|it| self.tokens()[it].parent == Rule::play) => {
                 Class::Function
             }
             None => Class::Local,
@@ -194,8 +200,8 @@ impl Document {
     }
 
     fn class_by_use(&self, at: usize) -> Class {
-        match self.tokens.get(at + 1) {
-            _ if self.tokens[at].parent == Rule::property => Class::Field,
+        match self.tokens().get(at + 1) {
+            _ if self.tokens()[at].parent == Rule::property => Class::Field,
             Some(next) if next.parent == Rule::arguments && next.kind == Kind::Open => {
                 Class::Function
             }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::layout::gaps;
 use super::{Edit, Saved, SpecError, apply};
 use crate::diagnostic::{Diagnostic, Source, Span};
-use crate::syntax::tokens::{Kind, Token, tokens};
-use crate::{level, syntax};
+use crate::level;
+use crate::syntax::tokens::{self, Kind, Token};
 
 /// How many syntax errors are listed.
 const MAX_MISTAKES: usize = 25;
@@ -37,16 +37,17 @@ pub fn format(name: &str, bytes: &[u8]) -> Result<Vec<Edit>, SpecError> {
 
 /// All but the semicolons.
 fn sound_tokens(name: &str, text: &str) -> Result<Vec<Token>, SpecError> {
-    let source = Arc::new(Source::new(name, text.to_owned(), 1));
-    let diagnostics: Vec<_> = syntax::with_parser_stack(|| {
-        let folded = syntax::fold_blank_lines(text);
-        let mistakes = syntax::parse(&folded, source.files.iter().map(|file| file.span)).mistakes;
-        mistakes.iter().take(MAX_MISTAKES).map(|mistake| mistake.diagnostic(&source)).collect()
-    });
-    if !diagnostics.is_empty() {
-        return Err(SpecError { diagnostics });
-    }
-    Ok(tokens(text, false).into_iter().filter(|token| token.span.of(text) != ";").collect())
+    let tokens = tokens::of_sound_file(text).map_err(|mistakes| {
+        let source = Arc::new(Source::new(name, text.to_owned(), 1));
+        SpecError {
+            diagnostics: mistakes
+                .iter()
+                .take(MAX_MISTAKES)
+                .map(|it| it.diagnostic(&source))
+                .collect(),
+        }
+    })?;
+    Ok(tokens.into_iter().filter(|token| token.span.of(text) != ";").collect())
 }
 
 /// Two texts with the same shape have the same tree, and the same comments.

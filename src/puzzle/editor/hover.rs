@@ -22,14 +22,14 @@ pub struct Hover {
 impl Document {
     /// Describes the token under the cursor, or else the smallest expression around it.
     pub fn hover(&self, offset: usize) -> Option<Hover> {
-        let token = self.token_at(offset).filter(|&at| self.tokens[at].kind != Kind::Comment)?;
+        let token = self.token_at(offset).filter(|&at| self.tokens()[at].kind != Kind::Comment)?;
         let (range, at) = (self.range(token), self.location(token));
-        let forms = match self.tokens[token].opens {
+        let forms = match self.tokens()[token].opens {
             Opens::Declaration => DECLARATIONS,
             _ => STATEMENTS,
         };
-        let is_keyword = self.tokens[token].kind == Kind::Keyword
-            && self.tokens[token].opens >= Opens::Statement;
+        let is_keyword = self.tokens()[token].kind == Kind::Keyword
+            && self.tokens()[token].opens >= Opens::Statement;
         if let Some(form) =
             forms.iter().find(|form| is_keyword && form.keyword == self.spelling(token))
         {
@@ -41,7 +41,7 @@ impl Document {
         // The type of a call or a property is that of an expression which the name begins or ends.
         let is_applied = matches!(self.class(token), Some(Class::Function | Class::Field) | None);
         let typed =
-            around.filter(|it| *it == at || is_applied || self.tokens[token].kind != Kind::Name);
+            around.filter(|it| *it == at || is_applied || self.tokens()[token].kind != Kind::Name);
         let typed = typed.min_by_key(|it| it.end - it.start);
         let types: Vec<_> =
             typed.into_iter().flat_map(|it| notes(&self.found.types, it)).cloned().collect();

@@ -45,12 +45,12 @@ impl Document {
             return Err("another file has this name too".into());
         }
         let old = &self.text[first.start..first.end];
-        let is_word = matches!(tokens(new, false)[..], [it] if it.span.of(new) == new && matches!(it.kind, Kind::Name | Kind::Keyword));
+        let is_word = matches!(tokens(new)[..], [it] if it.span.of(new) == new && matches!(it.kind, Kind::Name | Kind::Keyword));
         if !is_word || RESERVED.contains(&new) {
             return Err(format!("`{new}` cannot be a name"));
         }
         if let Some(doubt) =
-            (0..self.tokens.len()).find(|&at| self.spelling(at) == old && self.is_unresolved(at))
+            (0..self.tokens().len()).find(|&at| self.spelling(at) == old && self.is_unresolved(at))
         {
             let line = 1 + self.text[..self.range(doubt).start].matches('\n').count();
             return Err(format!(
@@ -77,7 +77,7 @@ impl Document {
     }
 
     fn is_unresolved(&self, token: usize) -> bool {
-        self.tokens[token].kind == Kind::Name
+        self.tokens()[token].kind == Kind::Name
             && self.declarations(token).next().is_none()
             && notes(&self.found.built_ins, self.location(token)).next().is_none()
     }
