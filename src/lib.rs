@@ -32,6 +32,7 @@
 
 #[cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 mod analysis;
+mod answer;
 mod check;
 mod diagnostic;
 mod explore;
@@ -53,11 +54,12 @@ pub mod workbench;
 
 pub use diagnostic::{Diagnostic, Place, Severity, printable};
 pub use explore::{Count, Difficulty, Exploration, Explored};
+pub use interpret::join_path;
 pub use ir::{Expect, Symbol};
 pub use level::{Glyph, Level, Role, Sketch};
 #[doc(hidden)]
 pub use optimisations::{Checks, FastPath, FastPaths, Optimisations};
-pub use position::{Argument, Error, Move, Piece, Played, Position, Status, Tile, join_path};
+pub use position::{Argument, Error, Move, Piece, Played, Position, Status, Tile};
 #[doc(hidden)]
 pub use puzzle::editor;
 pub use puzzle::{LevelReader, Puzzle, SpecError};

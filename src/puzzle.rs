@@ -1,9 +1,12 @@
 //! A checked spec with its levels: where every use of the library starts.
 
+mod cases;
 pub mod editor;
 pub(crate) mod parts;
 mod sketches;
+mod values;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read};
 use std::path::Path;
@@ -11,9 +14,10 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Severity, Source};
 use crate::interpret::Prepared;
-use crate::ir::{Expr, ParamId, Rules, Type};
-use crate::level::{self, Cases, Legend, Level, LevelFile};
+use crate::ir::{Expr, Rules};
+use crate::level::{self, Cases, Known, Legend, Level, LevelFile};
 use crate::{check, interpret};
+use values::Overrides;
 
 const BUILT_INS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_ins.rs"));
 
@@ -38,8 +42,7 @@ const BUILT_INS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_ins
 pub struct Puzzle {
     spec: Arc<Spec>,
     levels: Arc<[Level]>,
-    /// What [`Self::with_param`] has set.
-    overrides: Arc<[(ParamId, i64)]>,
+    overrides: Arc<Overrides>,
 }
 
 #[derive(Debug)]
@@ -153,19 +156,9 @@ impl Puzzle {
         self.rules().params.iter().map(|param| param.name.as_str()).filter(|name| !name.is_empty())
     }
 
-    /// This puzzle with a param set in every level that it declares or reads, over what the level
-    /// says. Gives `None` if there is no such param, or it is not a number.
-    pub fn with_param(&self, name: &str, value: i64) -> Option<Self> {
-        let setting = (
-            self.rules()
-                .param(name)
-                .filter(|id| self.rules().params[id.0].default.ty == Type::Number)?,
-            value,
-        );
-        let mut levels = self.levels.to_vec();
-        levels.iter_mut().for_each(|level| level.params.push(setting));
-        let overrides = self.overrides.iter().copied().chain([setting]).collect();
-        Some(Self { spec: self.spec.clone(), levels: levels.into(), overrides })
+    /// Whether the spec has an `input`, and so may take all its levels from a judge.
+    pub fn has_input(&self) -> bool {
+        self.rules().input.is_some()
     }
 
     /// Reads a level file or an `.slc` collection, a level at a time.
@@ -244,7 +237,7 @@ impl<R: Read> Iterator for LevelReader<'_, R> {
             Reader::Judge(cases) => cases.next(),
         };
         if let Some(Ok(level)) = &mut next {
-            level.params.extend_from_slice(&self.puzzle.overrides);
+            self.puzzle.overrides.apply(level);
         }
         next
     }
@@ -257,16 +250,14 @@ impl<R> fmt::Debug for LevelReader<'_, R> {
 }
 
 impl level::GridSize for Puzzle {
-    fn side(
-        &self,
-        side: &Expr,
-        params: &[(ParamId, i64)],
-        rows: usize,
-        cols: usize,
-    ) -> Result<i64, Diagnostic> {
-        // The numbers in a case say how its own grid is laid out, so here they win.
-        let params = [&self.overrides, params].concat();
-        interpret::grid_size(self.rules(), self.source(), side, &params, rows, cols)
+    fn work_out(&self, size: &Expr, known: &Known) -> Result<i64, Diagnostic> {
+        // The values in a case say how it is laid out itself, so here they win.
+        let params = &[&self.overrides.numbers, known.params].concat();
+        let data = &match self.overrides.data.is_empty() {
+            true => Cow::Borrowed(known.data),
+            false => [&self.overrides.data, known.data].concat().into(),
+        };
+        interpret::case_number(self.rules(), self.source(), size, &Known { params, data, ..*known })
     }
 }
 

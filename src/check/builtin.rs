@@ -50,13 +50,15 @@ const IN_FIELD: Only = Only(
     "write `c.value` for the value of a cell's tile, or `p.value` for a piece's",
 );
 const IN_OUTPUT: Only = Only(
-    &[Context::SolvedLine, Context::UnsolvedLine],
+    &[Context::SolvedLine, Context::UnsolvedLine, Context::Question],
     "`case` exists only in an `output` line; pass it to a def as an argument",
 );
 const IF_SOLVED: Only = Only(
     &[Context::SolvedLine],
     "this exists only in the first `output` line; bound a solution with `limit`, or count moves in a var",
 );
+
+const HAS_COST: Only = Only(&[Context::SolvedLine, Context::Question], IF_SOLVED.1);
 
 pub const TERMS: &str = "VALUE for X in LIST";
 pub const SELECTION: &str = "X in LIST where CONDITION";
@@ -92,7 +94,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
     value("value", "The value of the piece whose field this is.", |_, span| local(Field::VALUE, Number, span)).only(IN_FIELD),
     value("case", "The number of the case, from 1.", |_, span| local(Output::CASE, Number, span)).only(IN_OUTPUT),
     value("moves", "How many moves the solution has.", |_, span| local(Output::MOVES, Number, span)).only(IF_SOLVED),
-    value("cost", "The cost of the solution.", |_, span| local(Output::COST, Number, span)).only(IF_SOLVED),
+    value("cost", "The cost of the solution or, with `over`, of each position.", |checker, span| checker.cost(span).map(Value::from)).only(HAS_COST),
     value("path", "The labels of the solution's moves.", |_, span| Ok(Value::Text(Text::Path, span))).only(IF_SOLVED),
 
     function("abs", &["NUMBER"], "The number without its sign.",
@@ -122,6 +124,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
     function("reach", WALK, "The seeds, and all that they lead to through values that meet the condition.", |checker, call| checker.reach(call, SpreadKind::Reach)),
     function("distances", WALK, "For each cell of the board, the fewest steps from a seed, or -1.", |checker, call| checker.reach(call, SpreadKind::Distances)).on_board(),
     function("regions", &["LIST", "X in LIST by KEY", "X in LIST: NEXT"], "The connected parts of a list.", |checker, call| checker.regions(call)),
+    function("final", &["VALUE"], "In `output`: the value in the solution's last position.", |checker, call| checker.final_value(call)),
     function("cell", &["ROW, COL", "LAYER, ROW, COL"], "The cell in that row and column, both counted from 0.", |checker, call| checker.cell(call)),
     function("leaps", &["ROWS, COLS"], "Every turn and mirror image of that vector, once.",
         |checker, call| checker.of_two(call, Binary::Leaps, [Number, Number], list_of(Vector))),

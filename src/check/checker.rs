@@ -8,6 +8,8 @@ use super::stored::StoredList;
 
 use super::declare::{Global, Kinded};
 use super::index::Index;
+use super::objective::Objective;
+use super::output::OpenLine;
 use super::problem::{Limit, Problem, ProblemKind, Role, Warning};
 use super::scope::{Frame, Time};
 use super::{Checked, MAX_DEPTH, MAX_PROBLEMS, MAX_SIZE, Reported};
@@ -52,6 +54,8 @@ pub struct Checker<'a> {
     /// Whether anything reads the `.value` of a cell.
     pub reads_tile_values: bool,
 
+    pub objectives: Vec<Objective<'a>>,
+    pub open_line: Option<OpenLine>,
     pub index: Option<Box<Index>>,
     pub frame: Frame<'a>,
     selections: usize,

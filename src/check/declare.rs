@@ -26,6 +26,8 @@ pub enum Meaning {
     Param(usize),
     Var(VarId),
     Def(usize),
+    /// With its place in `minimize`.
+    Objective(usize),
     /// It was declared twice.
     Unclear,
 }
@@ -93,6 +95,7 @@ impl<'a> Checker<'a> {
                 self.define(var.name, Meaning::Var(VarId(self.vars.len())));
                 self.vars.push(var);
             }
+            DeclKind::Minimize(objectives) => self.declare_objectives(objectives),
             DeclKind::Def(def) => {
                 self.define(def.name, Meaning::Def(self.defs.len()));
                 self.distinct(def.parameters.iter().copied());
@@ -111,7 +114,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn define(&mut self, name: Name<'a>, meaning: Meaning) {
+    pub fn define(&mut self, name: Name<'a>, meaning: Meaning) {
         match self.globals.entry(name.text) {
             Entry::Vacant(entry) => {
                 entry.insert(Global { meaning, span: name.span, used: false });
@@ -211,6 +214,7 @@ pub fn only_one(decl: &DeclKind) -> Option<&'static str> {
     Some(match decl {
         DeclKind::Title(_) => "puzzle",
         DeclKind::Limit { .. } => "limit",
+        DeclKind::Minimize(_) => "minimize",
         DeclKind::Input { .. } => "input",
         DeclKind::Output { .. } => "output",
         DeclKind::Sides(_) => "board ROWS by COLS",

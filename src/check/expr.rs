@@ -65,6 +65,10 @@ impl<'a> Checker<'a> {
             Written::All(over, term) => self.quantified(Fold::All, over, term, span)?,
             Written::Any(over, term) => self.quantified(Fold::Any, over, term, span)?,
             Written::AllOn(sides) => self.scoped(|checker| checker.all_on(sides, span))?,
+            Written::Over(over) => self.over(over, span)?,
+            Written::Joined(list, separators, per_line) => {
+                return Ok(Value::Text(self.joined(list, separators, *per_line)?, span));
+            }
             Written::Was(operand) => return self.was(operand, span).map(Value::Operand),
         };
         Ok(checked.into())

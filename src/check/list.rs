@@ -13,6 +13,11 @@ use crate::syntax::ast::{self, Argument};
 impl<'a> Checker<'a> {
     /// `[A, B]`, `[VALUE for SELECTION]` or `[SELECTION where FILTER]`.
     pub fn bracketed(&mut self, parts: &'a [Argument<'a>], span: Span) -> Checked<Expr> {
+        if let [Argument { value: value @ ast::Expr { kind: ast::ExprKind::Over(_), .. }, .. }] =
+            parts
+        {
+            return self.list(value);
+        }
         if let Some((term, clauses)) = self.comprehension(parts)? {
             return self.nested_fold(Fold::Collect, &clauses, span, &mut |checker| {
                 let member = checker.operand(term)?;

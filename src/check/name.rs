@@ -47,6 +47,7 @@ impl<'a> Checker<'a> {
                 self.read(entry)
             }
             Meaning::Def(def) => return self.inline_def(def, name, &[], span),
+            Meaning::Objective(place) => self.total(place, span)?,
             Meaning::Unclear => return Err(Reported),
         };
         Ok(expr.into())
@@ -240,6 +241,7 @@ impl<'a> Checker<'a> {
             Meaning::Param(_) => Thing::Param,
             Meaning::Var(_) => Thing::Var,
             Meaning::Def(_) => Thing::Def,
+            Meaning::Objective(_) => Thing::Objective,
             Meaning::Unclear => return None,
         })
     }

@@ -20,7 +20,7 @@ impl<'a> Checker<'a> {
     fn play_decl(&mut self, decl: &'a ast::Decl<'a>) -> Checked<()> {
         match &decl.kind {
             DeclKind::Move(play) => {
-                let play = self.one_move(play)?;
+                let play = self.one_move(play).and_then(|play| self.measured(play))?;
                 self.rules.moves.push(play);
             }
             DeclKind::Reaction(reaction) => {
@@ -73,10 +73,7 @@ impl<'a> Checker<'a> {
                 Ok(())
             });
             let label = checker.maybe(play.label.as_ref(), Self::text);
-            let cost = checker.maybe(play.cost.as_ref(), |checker, cost| {
-                checker.note_cost(cost.span);
-                checker.number(cost)
-            });
+            let cost = checker.maybe(play.cost.as_ref(), Self::move_cost);
             let body = checker.block(&play.body);
             let (name, span) = (play.name.text.to_owned(), play.name.span);
             Ok(Move {

@@ -36,6 +36,8 @@ pub enum Time {
     SetUp(&'static str),
     /// While a judge's case is read or its answer is printed, with no board at hand.
     Judge(&'static str),
+    /// In each of the positions that an output line asks about.
+    Question,
     /// Before a board is made.
     Size,
     /// Never: this is a def or rule that nothing uses.
@@ -65,6 +67,7 @@ pub enum Context {
     FieldStart,
     SolvedLine,
     UnsolvedLine,
+    Question,
     /// The block of a declaration with a syntax error, which may have been a reaction.
     Unknown,
 }
@@ -74,7 +77,11 @@ impl Frame<'_> {
         let next_slot = match context {
             Context::Elsewhere => 0,
             Context::FieldStart => 1,
-            Context::Reaction | Context::SolvedLine | Context::UnsolvedLine | Context::Unknown => 3,
+            Context::Reaction
+            | Context::SolvedLine
+            | Context::UnsolvedLine
+            | Context::Question
+            | Context::Unknown => 3,
         };
         Self { time, scope: Scope { context, ..Scope::default() }, next_slot, ..Self::default() }
     }
@@ -175,6 +182,7 @@ impl<'a> Checker<'a> {
     pub fn allow(&mut self, thing: Forbidden, span: Span) -> Checked<()> {
         match (self.frame.time, thing) {
             (Time::Turn | Time::Never, _) | (Time::SetUp(_), Forbidden::Board) => Ok(()),
+            (Time::Question, _) if thing != Forbidden::Was => Ok(()),
             (time, _) => self.fail(span, ProblemKind::NotNow { thing, time }),
         }
     }

@@ -57,10 +57,7 @@ impl<'a> Checker<'a> {
                 return Ok(());
             }
             Written::Require(test) => StmtKind::Require(self.condition(test)?),
-            Written::Charge(amount) => {
-                self.note_cost(span);
-                StmtKind::Charge(self.number(amount)?)
-            }
+            Written::Charge(amount) => self.charge(amount, span)?,
             Written::Lose => StmtKind::Lose,
             Written::Try(first, second) => StmtKind::Try(self.block(first), self.block(second)),
             Written::If(arms, otherwise) => {
@@ -100,7 +97,10 @@ impl<'a> Checker<'a> {
     fn compound(&mut self, stmt: &'a ast::Stmt<'a>, lets: &mut Lets) -> Checked<Vec<StmtKind>> {
         match &stmt.kind {
             Written::Assign(target, operator, value) => {
-                self.assign(target, *operator, value, stmt.span, lets)
+                match self.add_to_objective(target, *operator, value) {
+                    Some(added) => Ok(vec![added?]),
+                    None => self.assign(target, *operator, value, stmt.span, lets),
+                }
             }
             Written::Step { piece, by, push } => {
                 Ok(vec![self.step(*piece, by, push.as_ref(), lets)?])

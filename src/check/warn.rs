@@ -4,9 +4,10 @@ use foldhash::HashSet;
 
 use super::checker::{Checker, Progress};
 use super::declare::Meaning;
+use super::labels;
 use super::problem::{Problem, ProblemKind, Thing, Warning};
 use crate::diagnostic::Span;
-use crate::ir::{Binary, Expr, ExprKind, KindId, TileId};
+use crate::ir::{Binary, Expr, ExprKind, KindId, Text, TileId};
 use crate::syntax::ast::{DeclKind, Name};
 
 impl<'a> Checker<'a> {
@@ -26,6 +27,7 @@ impl<'a> Checker<'a> {
         self.warn_unused();
         self.warn_solid_ground();
         self.warn_absent(last.span);
+        self.warn_of_path();
         self.rules.wins.iter().for_each(|win| find_any_on(win, &mut self.warnings));
         // A def may be used in several places.
         self.warnings.sort_by_key(|(span, _)| span.start);
@@ -46,12 +48,31 @@ impl<'a> Checker<'a> {
 
     fn warn_absent(&mut self, end: Span) {
         let has = |test: fn(&DeclKind) -> bool| self.decls.iter().any(|decl| test(&decl.kind));
+        // A single line is printed whether or not there is a solution, or anything to solve.
+        if !has(|decl| matches!(decl, DeclKind::Win(_)))
+            && has(|decl| matches!(decl, DeclKind::Output { unsolved: None, .. }))
+        {
+            return;
+        }
         let absent = [
             (has(|decl| matches!(decl, DeclKind::Move(_))), Warning::NoMoves),
             (has(|decl| matches!(decl, DeclKind::Win(_))), Warning::NoWin),
         ];
         for (_, warning) in absent.into_iter().filter(|(is_present, _)| !is_present) {
             self.warnings.push((end, warning));
+        }
+    }
+
+    fn warn_of_path(&mut self) {
+        let is_path = |text: &Text| matches!(text, Text::Path);
+        let has_path =
+            self.rules.output.as_ref().is_some_and(|output| output.solved.text.holds(is_path));
+        for decl in self.decls.iter().filter(|_| has_path) {
+            if let DeclKind::Output { solved, .. } = &decl.kind
+                && labels::go_both_ways(&self.rules)
+            {
+                self.warnings.push((solved.span, Warning::UnevenPath));
+            }
         }
     }
 

@@ -21,9 +21,9 @@ pub struct SpecArgs {
 
 #[derive(Args)]
 pub struct ParamArgs {
-    /// Set a param, over what the level says
-    #[arg(long = "param", value_name = "NAME=N", value_parser = param)]
-    pub settings: Vec<(String, i64)>,
+    /// Set a param, over what the level says: k=3, word=text or edges='[[0,1],[1,2]]'
+    #[arg(long = "param", value_name = "NAME=VALUE", value_parser = param)]
+    pub settings: Vec<(String, String)>,
 }
 
 /// Which levels to work on.
@@ -110,10 +110,9 @@ fn backend() -> impl clap::builder::TypedValueParser<Value = BackendName> {
     })
 }
 
-fn param(text: &str) -> Result<(String, i64), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("write it as NAME=N, such as k=3")?;
-    let value = value.trim().parse().map_err(|_| "the value must be a whole number")?;
-    Ok((name.trim().to_owned(), value))
+fn param(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, such as k=3")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
 pub fn whole_number(text: &str) -> Result<u64, &'static str> {

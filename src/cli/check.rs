@@ -64,7 +64,7 @@ fn check(path: &Path, args: &CheckArgs) -> Result<Exit, Failure> {
             findings.extend(puzzle.warnings().iter().cloned());
             match puzzle.lack_of_levels() {
                 Some(warning) if args.levels.file.is_none() && !args.judge => {
-                    findings.extend([warning])
+                    findings.extend((!puzzle.has_input()).then_some(warning))
                 }
                 _ => findings.set_up_levels(&puzzle, args)?,
             }

@@ -58,13 +58,14 @@ fn name(level: &Level) -> impl Serialize {
 }
 
 pub fn report(level: &Level, report: &Report) -> String {
-    let expect = level.expect().map(|expect| {
-        let expect = match expect {
-            Expect::Cost(cost) => json!(cost),
-            Expect::Unsolvable => json!("unsolvable"),
-        };
-        object! { expect: expect, expect_held: expect_held(level, &report.verdict) }
+    let expect = level.expect().map(|expect| match expect {
+        Expect::Cost(cost) => json!(cost),
+        Expect::Unsolvable => json!("unsolvable"),
     });
+    let expect = expect.or(level.expected_output().map(Value::from));
+    let expect =
+        expect.map(|expect| object! { expect: expect, expect_held: expect_held(level, report) });
+    let expect = join(report.output.as_ref().map(|output| object! { output: output }), expect);
     let (name, rest) = (name(level), join(object! { states: report.stats.states }, expect));
     match &report.verdict {
         Verdict::Solved(it) => {
@@ -157,6 +158,12 @@ pub fn agreement(compared: u64) -> String {
     line(object! { status: "same", compared: compared })
 }
 
-pub fn built_in(name: &str, title: Option<&str>, shows: &str) -> String {
-    line(object! { name: name, title: title, shows: shows })
+pub fn built_in(
+    name: &str,
+    title: Option<&str>,
+    shows: &str,
+    group: &str,
+    source: Option<&str>,
+) -> String {
+    line(object! { name: name, title: title, shows: shows, group: group, source: source })
 }

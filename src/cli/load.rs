@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use puzzle_run::workbench::render::words::did_you_mean;
-use puzzle_run::workbench::with_param;
+use puzzle_run::workbench::require_param;
 use puzzle_run::{Level, Puzzle};
 
 use super::args::{LevelArgs, ParamArgs, SpecArgs};
@@ -90,8 +90,10 @@ fn no_such_spec(typed: &str) -> Failure {
 }
 
 pub fn with_params(puzzle: Puzzle, params: &ParamArgs) -> Result<Puzzle, Failure> {
-    let mut settings = params.settings.iter();
-    Ok(settings.try_fold(puzzle, |puzzle, (name, value)| with_param(&puzzle, name, *value))?)
+    params.settings.iter().try_fold(puzzle, |puzzle, (name, value)| {
+        require_param(&puzzle, name, value)?;
+        Ok(puzzle.with_value(name, value)?)
+    })
 }
 
 /// The levels that the arguments ask for, read as they are needed. There is at least one, or a

@@ -73,8 +73,9 @@ pub fn run(args: &ReplayArgs) -> Result<Exit, Failure> {
         if !matches!(report.verdict, Verdict::Solved(_)) {
             console::print(&match args.json {
                 true => json::report(&level, &report),
-                false => show::answer(&puzzle, &level, &report.verdict, console::result_ink())
-                    .map_err(fault)?,
+                false => {
+                    show::answer(&puzzle, &level, &report, console::result_ink()).map_err(fault)?
+                }
             });
             console::message("There is no solution to replay.\n");
             let is_unsolvable = report.verdict == Verdict::Unsolvable;

@@ -79,7 +79,7 @@ pub fn other_spec(path: &Path, params: &ParamArgs) -> Result<Puzzle, Failure> {
     print_diagnostics(other.warnings());
     let settings = params.settings.iter();
     Ok(settings
-        .fold(other, |puzzle, (name, value)| puzzle.with_param(name, *value).unwrap_or(puzzle)))
+        .fold(other, |puzzle, (name, value)| puzzle.with_value(name, value).unwrap_or(puzzle)))
 }
 
 /// Fails if no level could be played, with the reason for one of them.

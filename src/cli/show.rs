@@ -3,18 +3,13 @@
 use puzzle_run::workbench::render::ink::Ink;
 use puzzle_run::workbench::render::{answer, board, storyboard};
 use puzzle_run::workbench::replay;
-use puzzle_run::{Error, Level, Limits, Position, Puzzle, Verdict};
+use puzzle_run::{Error, Level, Limits, Position, Puzzle, Report};
 
 use super::{console, interrupt};
 
-pub fn answer(
-    puzzle: &Puzzle,
-    level: &Level,
-    verdict: &Verdict<Vec<String>>,
-    ink: Ink,
-) -> Result<String, Error> {
+pub fn answer(puzzle: &Puzzle, level: &Level, report: &Report, ink: Ink) -> Result<String, Error> {
     // The search has already set this level up within the limits.
-    answer::text(level, verdict, ink, || interrupt::start(puzzle, level, Limits::default()))
+    answer::text(puzzle, level, report, ink, || interrupt::start(puzzle, level, Limits::default()))
 }
 
 /// `--show`.

@@ -2,8 +2,8 @@
 
 mod count;
 mod difficulty;
-mod graph;
-mod survey;
+pub(crate) mod graph;
+pub(crate) mod survey;
 
 use std::collections::BTreeMap;
 

@@ -14,6 +14,8 @@ const BYTES_PER_MOVE: u64 = 72;
 pub enum Extent {
     /// The states that cost no more than the cheapest win.
     ToFirstWin,
+    /// The states that cost no more than this.
+    Within(u64),
     /// Every state in which play goes on.
     Whole,
 }
@@ -105,7 +107,7 @@ impl<'a, S: Space> Survey<'a, S> {
             ids,
             graph,
             depths,
-            ceiling: u64::MAX,
+            ceiling: if let Extent::Within(most) = extent { most } else { u64::MAX },
         })
     }
 

@@ -9,6 +9,7 @@ mod journal;
 mod list;
 mod motion;
 mod place;
+mod question;
 mod setup;
 mod stage;
 mod text;
@@ -22,9 +23,10 @@ pub use fault::{Abort, Fault, MAX_LIST, MAX_LOOKS, MAX_STEPS};
 #[cfg(feature = "native")]
 pub use fault::{BLOCKS_PER_REACTION, MAX_MOVES, MAX_NESTING};
 pub use list::{List, Value};
-pub use setup::{Opening, grid_size, output_line, set_up};
+pub use question::Findings;
+pub use setup::{Opening, case_number, output_line, set_up};
 pub use stage::{Prepared, Shape, Stage};
-pub use text::{OutputFacts, character};
+pub use text::{OutputFacts, character, join_path};
 pub use turn::{Choice, Ending};
 pub use world::{Ground, PieceState, World};
 

@@ -16,7 +16,7 @@ use crate::geometry::Geometry;
 use crate::ir::{
     Datum, DrawnPiece, Expr, Field, KindId, Lattice, Param, ParamId, Rules, Scalar, Text, Type,
 };
-use crate::level::{Board, Level};
+use crate::level::{Board, Known, Level};
 use crate::search::{Claim, Watch};
 
 type Fields = SmallVec<[u64; 2]>;
@@ -77,26 +77,25 @@ fn drawn_bytes(prepared: &Prepared, board: &Board) -> u64 {
     (cells * size_of::<Ground>() + pieces * size_of::<PieceState>()) as u64
 }
 
-/// Works out a size in `grid(R, C)`, from what a case has given so far.
-pub fn grid_size(
+/// Works out a grid's side or a list's length, from what a case has given so far.
+pub fn case_number(
     rules: &Rules,
     source: &Arc<Source>,
     size: &Expr,
-    params: &[(ParamId, i64)],
-    rows: usize,
-    cols: usize,
+    known: &Known,
 ) -> Result<i64, Diagnostic> {
+    let &Known { params, data, sides: [layers, rows, cols] } = known;
     let prepared = Prepared::without_board(rules);
     let Opening { stage, world, .. } = &mut Opening::default();
     let mut setup = Setup::new(
         rules,
         &prepared,
-        Geometry { rows, cols, layers: 1, ..Geometry::default() },
+        Geometry { rows, cols, layers: layers as u32, ..Geometry::default() },
         (stage, world),
         None,
     );
     let number = setup
-        .params_without_board((params, &[]), std::slice::from_ref(size))
+        .params_without_board((params, data), std::slice::from_ref(size))
         .and_then(|()| setup.machine().number(size));
     number.map_err(|abort| abort.presume_fault().diagnostic(source))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Domain, Ground, Value, World};
 use crate::geometry::Geometry;
-use crate::ir::{Action, Expr, KindId, Node, Read, Rules, Scalar, Trait, Type};
+use crate::ir::{Action, Expr, KindId, Node, Output, Question, Read, Rules, Scalar, Trait, Type};
 use crate::level::Board;
 
 /// What follows from a spec alone, worked out once for all its levels.
@@ -33,7 +33,9 @@ impl Prepared {
     pub fn of(rules: &Rules) -> Self {
         let mut tile_values_are_state = false;
         let mut value_is_state = vec![false; rules.kinds.len()];
-        for read in Node::reads_within(rules.turn_nodes()) {
+        // Positions that an output line can tell apart must not be merged either.
+        let asked = rules.output.iter().flat_map(Output::questions).flat_map(Question::exprs);
+        for read in Node::reads_within(rules.turn_nodes().chain(asked.map(Node::Expr))) {
             tile_values_are_state |= matches!(read, Read::TileValue);
             if let Read::PieceValue(kinds) = read {
                 kinds.iter().for_each(|kind| value_is_state[kind.0] = true);

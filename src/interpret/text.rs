@@ -4,15 +4,20 @@ use std::fmt::Write;
 
 use super::fault::{FaultKind, MAX_LIST};
 use super::{Abort, Choice, Machine, PieceState, Value};
-use crate::ir::{Expr, Local, Output, Scalar, Text, Type};
+use crate::ir::{Expr, Joined, Local, Output, Scalar, Text, Type};
 
 /// What an output line may tell of a case.
 #[derive(Default)]
-pub struct OutputFacts {
+pub struct OutputFacts<'a> {
     pub case: usize,
     pub moves: u64,
     pub cost: u64,
-    pub path: String,
+    pub path: &'a [String],
+}
+
+/// A path as one text: its labels with spaces between, or with none if each is one character.
+pub fn join_path(labels: &[String]) -> String {
+    labels.join(if labels.iter().all(|label| label.chars().count() == 1) { "" } else { " " })
 }
 
 impl Machine<'_> {
@@ -22,7 +27,7 @@ impl Machine<'_> {
         let mut label = String::new();
         if let Some(text) = &chosen.label {
             self.bind_arguments(choice);
-            self.write(text, "", &mut label)?;
+            self.write(text, &[], &mut label)?;
             return Ok(label);
         }
         label += &chosen.name;
@@ -37,12 +42,17 @@ impl Machine<'_> {
         Ok(label)
     }
 
-    pub(super) fn output_line(
+    pub fn output_line(
         &mut self,
         text: &Text,
         facts: &OutputFacts,
         out: &mut String,
     ) -> Result<(), Abort> {
+        self.bind_facts(facts);
+        self.write(text, facts.path, out)
+    }
+
+    pub(super) fn bind_facts(&mut self, facts: &OutputFacts) {
         for (local, number) in [
             (Output::COST, facts.cost),
             (Output::MOVES, facts.moves),
@@ -50,20 +60,17 @@ impl Machine<'_> {
         ] {
             self.bind(local, Value::One((number as i64).into()));
         }
-        self.write(text, &facts.path, out)
     }
 
-    fn write(&mut self, text: &Text, path: &str, out: &mut String) -> Result<(), Abort> {
+    fn write(&mut self, text: &Text, path: &[String], out: &mut String) -> Result<(), Abort> {
         match text {
             Text::Literal(literal) => *out += literal,
-            Text::Path => *out += path,
+            Text::Path => *out += &join_path(path),
             Text::Value(expr) => {
-                let value = self.value(expr)?;
-                if matches!(&value, Value::Many(list) if list.len() > MAX_LIST as u128) {
-                    return Err(FaultKind::ListTooLong.at(expr.span));
-                }
+                let value = self.printable(expr)?;
                 self.show_value(&value, &expr.ty, out);
             }
+            Text::Joined(joined) => self.write_joined(joined, path, out)?,
             Text::Letter(expr) | Text::Capital(expr) => {
                 let vector = self.scalar(expr)?;
                 let lacking = || {
@@ -91,6 +98,52 @@ impl Machine<'_> {
             Text::Join(parts) => parts.iter().try_for_each(|part| self.write(part, path, out))?,
         }
         Ok(())
+    }
+
+    fn printable(&mut self, expr: &Expr) -> Result<Value, Abort> {
+        match self.value(expr)? {
+            Value::Many(list) if list.weight() > MAX_LIST => {
+                Err(FaultKind::ListTooLong.at(expr.span))
+            }
+            value => Ok(value),
+        }
+    }
+
+    /// Each further line gets the indent of the one on which the list begins.
+    fn write_joined(
+        &mut self,
+        joined: &Joined,
+        path: &[String],
+        out: &mut String,
+    ) -> Result<(), Abort> {
+        let line =
+            out.rsplit('\n').next().filter(|_| joined.per_line.is_some()).unwrap_or_default();
+        let line_end =
+            format!("\n{}", &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]);
+        let before = |index: u64| match joined.per_line {
+            _ if index == 0 => "",
+            Some(most) if index.is_multiple_of(most) => &line_end,
+            _ => &joined.separators[0],
+        };
+        let Some(list) = &joined.list else {
+            out.extend((0..).zip(path).flat_map(|(index, label)| [before(index), label]));
+            return Ok(());
+        };
+        for (index, member) in (0..).zip(self.printable(list)?.list().values()) {
+            *out += before(index);
+            self.show_joined(&member, list.ty.member(), &joined.separators[1..], out);
+        }
+        Ok(())
+    }
+
+    fn show_joined(&self, value: &Value, ty: &Type, separators: &[String], out: &mut String) {
+        let (Value::Many(list), [separator, inner @ ..]) = (value, separators) else {
+            return self.show_value(value, ty, out);
+        };
+        for (index, member) in list.values().enumerate() {
+            *out += if index > 0 { separator } else { "" };
+            self.show_joined(&member, ty.member(), inner, out);
+        }
     }
 
     /// The value of a var's or a field's [`Shown::As`](crate::ir::Shown::As), as text.

@@ -64,7 +64,7 @@ fn rests<'a>(text: &Text, starts: Vec<&'a str>) -> Vec<&'a str> {
         }
         Text::Let(_, _, body) => rests(body, starts),
         Text::Join(parts) => parts.iter().fold(starts, |starts, part| rests(part, starts)),
-        Text::Path => Vec::new(),
+        Text::Path | Text::Joined(_) => Vec::new(),
     };
     found.sort_by_key(|rest| rest.len());
     found.dedup();

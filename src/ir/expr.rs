@@ -278,6 +278,18 @@ pub enum Text {
     /// Names a value within the text: an argument of an inlined def.
     Let(Local, Expr, Box<Text>),
     Join(Vec<Text>),
+    Joined(Box<Joined>),
+}
+
+/// A list's members with text between them.
+#[derive(Clone, Debug)]
+pub struct Joined {
+    /// With none, the labels of the solution's path.
+    pub list: Option<Expr>,
+    /// For the list, for the lists in it, and so on. There is one at least, and none too many.
+    pub separators: Vec<String>,
+    /// How many members go on a line. It is not 0.
+    pub per_line: Option<u64>,
 }
 
 impl Binary {

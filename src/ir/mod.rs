@@ -4,14 +4,17 @@
 //! The checker is its only producer. Later stages trust every invariant that is stated here.
 
 mod expr;
+mod judge;
 mod legend;
 mod semantics;
 mod stmt;
 mod walk;
 
 pub use expr::{
-    Binary, Datum, Expr, ExprKind, Fold, Scalar, Selection, Spread, SpreadKind, Text, Type, Unary,
+    Binary, Datum, Expr, ExprKind, Fold, Joined, Scalar, Selection, Spread, SpreadKind, Text, Type,
+    Unary,
 };
+pub use judge::{Extent, Input, InputItem, Line, Objectives, Output, Positions, Question, Repeat};
 pub use legend::{DrawnPiece, Field, Glyph, PieceKind, Symbol, TileKind};
 pub use semantics::{Action, Flow, Read, Trait, can_fail};
 pub use stmt::{Block, Order, Push, Stmt, StmtKind};
@@ -89,6 +92,7 @@ pub struct Rules {
     pub limit: Option<Expr>,
     /// Whether the spec has any `cost` or `charge`.
     pub has_costs: bool,
+    pub objectives: Option<Objectives>,
     pub input: Option<Input>,
     pub output: Option<Output>,
     pub levels: Vec<LevelDecl>,
@@ -214,44 +218,6 @@ impl Reaction {
     pub const HEADING: Local = Local(2);
 }
 
-/// What one case of a judge's input holds.
-#[derive(Clone, Debug)]
-pub struct Input {
-    pub span: Span,
-    /// `cases`: the number of cases opens the input.
-    pub counted: bool,
-    pub items: Vec<InputItem>,
-    pub until_zeros: bool,
-}
-
-#[derive(Clone, Debug)]
-pub enum InputItem {
-    Rows,
-    Cols,
-    Size,
-    Param(ParamId),
-    Skip,
-    /// The sizes are numbers that read nothing but params, `rows` and `cols`.
-    Grid(Option<Box<(Expr, Expr)>>),
-}
-
-/// A judge's output lines. They read only params, `rows`, `cols` and the locals named below.
-#[derive(Clone, Debug)]
-pub struct Output {
-    pub solved: Text,
-    pub unsolved: Text,
-    pub between: String,
-}
-
-impl Output {
-    /// The case's number, from 1.
-    pub const CASE: Local = Local(0);
-    /// The solution's length. Only in the line for a solved case.
-    pub const MOVES: Local = Local(1);
-    /// The solution's cost. Only in the line for a solved case.
-    pub const COST: Local = Local(2);
-}
-
 /// The answer that a level's author expects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Expect {
@@ -273,6 +239,8 @@ pub struct LevelDecl {
     pub params: Vec<(ParamId, i64)>,
     pub data: Vec<(ParamId, Datum)>,
     pub expect: Option<Expect>,
+    /// What `output` is expected to print for it.
+    pub expected_output: Option<String>,
     /// All the text between the opening and the closing `"""`.
     pub picture: Option<Span>,
     pub goal: Option<Span>,

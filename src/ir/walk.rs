@@ -110,7 +110,19 @@ impl super::Text {
             }
             Self::Let(_, value, body) => [vec![value], body.exprs()].concat(),
             Self::Join(parts) => parts.iter().flat_map(Self::exprs).collect(),
+            Self::Joined(joined) => joined.list.iter().collect(),
         }
+    }
+
+    /// Whether it, or any text in it, passes a test.
+    pub fn holds(&self, test: fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::If(_, then, otherwise) => then.holds(test) || otherwise.holds(test),
+                Self::Let(_, _, body) => body.holds(test),
+                Self::Join(parts) => parts.iter().any(|part| part.holds(test)),
+                _ => false,
+            }
     }
 }
 

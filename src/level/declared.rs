@@ -41,6 +41,7 @@ pub fn read_declared(legend: &Legend, problems: &mut Vec<Diagnostic>) -> Vec<Lev
                 data: declared.data.clone(),
                 goal,
                 expect: declared.expect,
+                expected_output: declared.expected_output.as_deref().map(Box::from),
                 board,
             }),
             Err(_) if number - levels.len() > MAX_MISTAKES => break,

@@ -17,7 +17,6 @@ use super::text::{Line, classify, could_be_row, shows_needed_piece};
 use super::titles::Name;
 use super::{Board, Level, sok};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::InputItem;
 
 /// How many lines are looked at to tell a list of boards from a picture.
 const LIST_SAMPLE: usize = 8;
@@ -128,15 +127,15 @@ impl<'a, R: Read> LevelFile<'a, R> {
     fn is_judge_input(&self, preamble: &str) -> bool {
         let Legend { rules, spec, .. } = self.legend;
         let Some(input) = &rules.input else { return false };
-        let header = input.items.iter().take_while(|item| !matches!(item, InputItem::Grid(_)));
-        let numbers = usize::from(input.counted) + header.count();
+        let numbers = usize::from(input.counted) + input.header().len();
         let words = || preamble.split_whitespace();
         if numbers > 1 && words().count() == numbers && words().all(|w| w.parse::<i64>().is_ok()) {
             return true;
         }
         let (legend, text) = (Legend::new(rules, spec), self.lines.handed_out().as_bytes());
         let first_case = || Cases::new(legend, input, "", text, self.grid_size).next();
-        (input.counted || input.items.len() > 1) && matches!(first_case(), Some(Ok(_)))
+        (input.counted || input.is_json || input.items.len() > 1)
+            && matches!(first_case(), Some(Ok(_)))
     }
 
     /// Reads the rest of a level, and the text after it.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::judge::MAX_MEMBERS;
+use super::judge::json::Misfit;
 use super::legend::Legend;
 use super::run_lengths::RunLengthError;
 use super::{MAX_AREA, MAX_LEVEL_TEXT, MAX_SIDE};
@@ -52,6 +54,11 @@ pub enum Mistake {
     LevelFile { word: Span, item: Item },
     NotANumber { word: Span, item: Item },
     NegativeCount { at: Span },
+    Unexpected { at: Span, wanted: String },
+    Length { at: Span, item: Item, count: i64 },
+    TooManyMembers { header: Span },
+    NotJson { at: Span, item: Item, error: serde_json::Error },
+    Misfit { at: Span, item: Item, misfit: Misfit },
     EndsEarly { last: Span, item: Item },
     ExtraRow { row: Span },
     ExtraCase { at: Span, promised: usize },
@@ -80,12 +87,15 @@ pub enum WallPart {
 }
 
 /// What belongs at some place in a judge's input.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Item {
     Count,
     Rows,
     Cols,
     Size,
+    Layers,
+    Length,
+    Goal,
     Param(ParamId),
     Word,
     Grid,
@@ -120,7 +130,7 @@ impl Mistake {
             Diagnostic::error(message).with_label(source, span, label)
         };
         let of_judge = |message: &str, span: Span, label: &str| {
-            error(message, span, label).with_help(format!("the spec says `{}`", format(rules)))
+            error(message, span, label).with_help(format!("the spec says `{}`", format(legend)))
         };
         match self {
             Self::Unreadable { problem, line } => problem.report(&file.name, line),
@@ -249,14 +259,14 @@ impl Mistake {
             Self::FileWithoutTiles { at } => {
                 error("a level file holds pictures, but this puzzle has no board", at, "this file")
                     .with_help(match rules.input {
-                        Some(_) => format!("add `--judge` to read cases as `{}`", format(rules)),
+                        Some(_) => format!("add `--judge` to read cases as `{}`", format(legend)),
                         None => "write levels in the spec, or give it an `input` line".into(),
                     })
             }
             Self::NoLevels { at } => error("this file holds no levels", at, "no picture follows")
                 .with_help(format!("a level is drawn with the glyphs {}", glyphs(rules))),
             Self::JudgeInput { header } => {
-                let label = format!("this fits `{}`", format(rules));
+                let label = format!("this fits `{}`", format(legend));
                 error("this is a judge's input, not a level file", header, &label)
                     .with_help("add `--judge`; or, if this line is a title, put `Title:` before it")
             }
@@ -322,7 +332,7 @@ impl Mistake {
                     format!(
                         "read a level file with `--levels` and without `--judge`; for a judge, the \
                          spec says `{}`",
-                        format(rules)
+                        format(legend)
                     ),
                 )
             }
@@ -330,8 +340,37 @@ impl Mistake {
                 let (wanted, found) = (item.name(rules), quote(word.of(&source.text)));
                 let is_long = word.of(&source.text).bytes().all(|byte| byte.is_ascii_digit());
                 let label = if is_long { "too large" } else { "not a whole number" };
-                of_judge(&format!("expected {wanted}, but found {found}"), word, label)
+                let message = format!("expected {wanted}, but found {found}");
+                match word.of(&source.text).starts_with(['[', '"']) {
+                    true => error(&message, word, "this looks like JSON").with_help(format!(
+                        "`input json …` reads JSON, but the spec says `{}`",
+                        format(legend)
+                    )),
+                    false => of_judge(&message, word, label),
+                }
             }
+            Self::Unexpected { at, wanted } => {
+                let found = match at.of(&source.text) {
+                    "" => "nothing follows".to_owned(),
+                    word => format!("found {}", quote(word)),
+                };
+                of_judge(&format!("expected {wanted}, but {found}"), at, "here")
+            }
+            Self::Length { at, item, count } => {
+                let label = format!("a list has 0 to {MAX_MEMBERS}");
+                of_judge(&format!("{} cannot have {count} members", item.name(rules)), at, &label)
+            }
+            Self::TooManyMembers { header } => {
+                let message =
+                    format!("the lists of this case pass the limit of {MAX_MEMBERS} members");
+                of_judge(&message, header, "this case")
+            }
+            Self::NotJson { at, item, error } => {
+                let problem = error.to_string();
+                let label = problem.split(" at line ").next().unwrap_or_default();
+                of_judge(&format!("expected {} as JSON", item.name(rules)), at, label)
+            }
+            Self::Misfit { at, item, misfit } => of_judge(&misfit.message(), at, &item.name(rules)),
             Self::NegativeCount { at } => of_judge("the number of cases is negative", at, "here"),
             Self::EndsEarly { last, item } => {
                 let message = format!("the input ends before {}", item.name(rules));
@@ -398,8 +437,28 @@ impl Unreadable {
     }
 }
 
+impl Misfit {
+    pub fn message(&self) -> String {
+        let Self { place, wanted, found } = self;
+        let at = if place.is_empty() { "" } else { " at " };
+        format!("expected {wanted}{at}{place}, but found {}", quote(found))
+    }
+}
+
 impl Item {
-    fn name(self, rules: &Rules) -> String {
+    pub fn of(item: &InputItem) -> Self {
+        match item {
+            InputItem::Rows => Self::Rows,
+            InputItem::Cols => Self::Cols,
+            InputItem::Size => Self::Size,
+            InputItem::Layers => Self::Layers,
+            InputItem::Grid(_) => Self::Grid,
+            InputItem::Goal => Self::Goal,
+            other => other.params().first().map_or(Self::Word, |&param| Self::Param(param)),
+        }
+    }
+
+    pub fn name(self, rules: &Rules) -> String {
         match self {
             Self::Count => "the number of cases".into(),
             Self::Rows => "the number of rows".into(),
@@ -408,27 +467,17 @@ impl Item {
             Self::Param(param) => format!("the value of `{}`", rules.params[param.0].name),
             Self::Word => "a word to skip".into(),
             Self::Grid => "the grid".into(),
+            Self::Goal => "the goal".into(),
+            Self::Layers => "the number of layers".into(),
+            Self::Length => "the length of a list".into(),
         }
     }
 }
 
 /// The spec's `input` line.
-fn format(rules: &Rules) -> String {
-    let mut words = vec!["input"];
-    if let Some(input) = &rules.input {
-        words.extend(input.counted.then_some("cases"));
-        words.extend(input.items.iter().map(|item| match item {
-            InputItem::Rows => "rows",
-            InputItem::Cols => "cols",
-            InputItem::Size => "size",
-            InputItem::Param(param) => &rules.params[param.0].name,
-            InputItem::Skip => "_",
-            InputItem::Grid(None) => "grid",
-            InputItem::Grid(Some(_)) => "grid(…)",
-        }));
-        words.extend(input.until_zeros.then_some("until zeros"));
-    }
-    words.join(" ")
+fn format(legend: &Legend) -> String {
+    let span = legend.rules.input.as_ref().map(|input| input.span).unwrap_or_default();
+    span.of(&legend.spec.text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn glyph_help(legend: &Legend, drawn: &str) -> String {

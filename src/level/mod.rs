@@ -28,7 +28,7 @@ pub use board::bits_where;
 pub use declared::{none_declared, read_common_goal, read_declared};
 pub use decode::{decode, saved_offsets};
 pub use file::LevelFile;
-pub use judge::{Cases, GridSize};
+pub use judge::{Cases, GridSize, Known, MAX_MEMBERS, json};
 pub use legend::Legend;
 pub use run_lengths::{RunLengthError, expand_run_lengths};
 pub use sketch::{Glyph, Role, Sketch, undrawn};
@@ -53,6 +53,7 @@ pub struct Level {
     /// The same, for params that are not numbers.
     pub(crate) data: Vec<(ParamId, Datum)>,
     pub(crate) expect: Option<Expect>,
+    pub(crate) expected_output: Option<Box<str>>,
     pub(crate) board: Board,
     pub(crate) goal: Option<Arc<Board>>,
 }
@@ -67,6 +68,7 @@ impl Level {
             params: Vec::new(),
             data: Vec::new(),
             expect: None,
+            expected_output: None,
             board,
             goal: None,
         }
@@ -89,6 +91,11 @@ impl Level {
     /// The answer that its author expects.
     pub fn expect(&self) -> Option<Expect> {
         self.expect
+    }
+
+    /// What its author expects the spec's `output` to print.
+    pub fn expected_output(&self) -> Option<&str> {
+        self.expected_output.as_deref()
     }
 
     /// The height of its board: 0 in a puzzle with no board.

@@ -27,8 +27,10 @@ pub struct Sketch {
     /// The thin walls inside the board. Each is the row and column of the two cells that it parts,
     /// in reading order.
     pub walls: BTreeSet<[(usize, usize); 2]>,
-    /// The params that the level sets.
+    /// The params that the level sets to numbers.
     pub params: BTreeMap<String, i64>,
+    /// The other params that it sets, each as JSON.
+    pub data: BTreeMap<String, String>,
 }
 
 /// One glyph of a puzzle, and what it draws.
@@ -102,7 +104,7 @@ impl Sketch {
             rules.glyphs.get(usize::from(glyph)).map_or(Symbol::Char('?'), |glyph| glyph.symbol)
         };
         let goal = goal.iter().flat_map(|goal| &goal.glyphs).map(symbol).collect();
-        Self { rows, cols, cells, layers, goal, walls, params: BTreeMap::new() }
+        Self { rows, cols, cells, layers, goal, walls, ..Self::default() }
     }
 
     /// The picture of its goal, or nothing.

@@ -12,7 +12,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 pub use error::Error;
-pub use output::join_path;
+
 pub use view::{Piece, Tile};
 
 use crate::diagnostic::Diagnostic;
@@ -366,6 +366,10 @@ impl Status {
 }
 
 impl Move {
+    pub(crate) fn choice(&self) -> &Choice {
+        &self.choice
+    }
+
     /// The name that the spec declares it under.
     pub fn name(&self) -> &str {
         &self.name

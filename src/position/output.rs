@@ -1,49 +1,46 @@
-//! A judge's output lines, and paths as text.
+//! A judge's output lines, from a verdict alone.
 
 use std::fmt::Write;
 
 use super::Error;
+use crate::diagnostic::Diagnostic;
 use crate::interpret::{self, OutputFacts};
-use crate::ir::Text;
+use crate::ir::{Line, Output, Text};
 use crate::level::Level;
 use crate::puzzle::Puzzle;
 use crate::search::{Solution, Verdict};
 
-/// A path as one text: its labels with spaces between, or with none if each is one character.
-pub fn join_path(labels: &[String]) -> String {
-    labels.join(if labels.iter().all(|label| label.chars().count() == 1) { "" } else { " " })
-}
-
 impl Puzzle {
     /// Adds to `out` the spec's `output` line for a case, with no line end. An undecided case is `?`.
+    ///
+    /// It fails if the line asks for more than a verdict holds, with `over`, `final` or an objective.
+    /// A solver with [`Options::output`](crate::Options::output) writes any line.
     pub fn judge_line(
         &self,
         level: &Level,
         verdict: &Verdict<Vec<String>>,
         out: &mut String,
     ) -> Result<(), Error> {
-        let case = level.number;
-        let (text, facts) = match (verdict, &self.rules().output) {
-            (Verdict::Unsolvable, Some(output)) => {
-                (&output.unsolved, OutputFacts { case, ..OutputFacts::default() })
-            }
-            (Verdict::Solved(Solution { cost, moves, path }), Some(output)) => (
-                &output.solved,
-                OutputFacts { case, moves: *moves, cost: *cost, path: join_path(path) },
-            ),
-            _ => {
-                match verdict {
-                    Verdict::Solved(solution) => {
-                        write!(out, "{}", solution.cost).expect("a string has room")
-                    }
-                    Verdict::Unsolvable => out.push_str("-1"),
-                    Verdict::Undecided { .. } => out.push('?'),
+        let output = self.rules().output.as_ref();
+        let Some((line, facts)) = output.and_then(|output| output.line(level.number, verdict))
+        else {
+            match verdict {
+                Verdict::Solved(solution) => {
+                    write!(out, "{}", solution.cost).expect("a string has room")
                 }
-                return Ok(());
+                Verdict::Unsolvable => out.push_str("-1"),
+                Verdict::Undecided { .. } => out.push('?'),
             }
+            return Ok(());
         };
+        if line.asks() {
+            let lacking = Diagnostic::error("this `output` line needs more than a verdict");
+            return Err(lacking
+                .with_help("solve with `Options::output`, and print `Report::output`")
+                .into());
+        }
         let written =
-            interpret::output_line(self.rules(), self.prepared(), level, text, &facts, out);
+            interpret::output_line(self.rules(), self.prepared(), level, &line.text, &facts, out);
         written.map_err(|abort| Error::in_set_up(self, abort))
     }
 
@@ -52,18 +49,31 @@ impl Puzzle {
         self.rules().output.as_ref().map_or("", |output| &output.between)
     }
 
-    /// Whether [`judge_line`](Self::judge_line) needs a solution's labels.
+    /// Whether the spec's `output` needs a solution's labels.
     pub fn judge_needs_path(&self) -> bool {
-        self.rules().output.as_ref().is_some_and(|output| holds_path(&output.solved))
+        let is_path = |text: &Text| match text {
+            Text::Joined(joined) => joined.list.is_none(),
+            other => matches!(other, Text::Path),
+        };
+        self.rules().output.as_ref().is_some_and(|output| output.solved.text.holds(is_path))
     }
 }
 
-fn holds_path(text: &Text) -> bool {
-    match text {
-        Text::Path => true,
-        Text::If(_, then, otherwise) => holds_path(then) || holds_path(otherwise),
-        Text::Let(_, _, body) => holds_path(body),
-        Text::Join(parts) => parts.iter().any(holds_path),
-        Text::Literal(_) | Text::Value(_) | Text::Letter(_) | Text::Capital(_) => false,
+impl Output {
+    /// The line for a case, if it is decided, and what the verdict tells that line.
+    pub fn line<'a>(
+        &self,
+        case: usize,
+        verdict: &'a Verdict<Vec<String>>,
+    ) -> Option<(&Line, OutputFacts<'a>)> {
+        match verdict {
+            &Verdict::Solved(Solution { cost, moves, ref path }) => {
+                Some((&self.solved, OutputFacts { case, moves, cost, path }))
+            }
+            Verdict::Unsolvable => {
+                Some((&self.unsolved, OutputFacts { case, ..OutputFacts::default() }))
+            }
+            Verdict::Undecided { .. } => None,
+        }
     }
 }

@@ -54,7 +54,7 @@ impl Solver {
         Self {
             engine: Engine {
                 puzzle: puzzle.clone(),
-                options,
+                options: options.for_output_of(puzzle),
                 observer: None,
                 warn: None,
                 #[cfg(feature = "native")]
@@ -135,7 +135,7 @@ impl Engine {
                     world: &opening.world,
                     position: None,
                 };
-                self.solve(worker, origin, Status::after(ending), watch)
+                self.answer(worker, (origin, Status::after(ending)), level.number, watch)
             }
             Err(Abort::Stop(reason)) => {
                 Ok(self.without_search(Verdict::Undecided { reason, at_least: 0 }, watch))
@@ -146,7 +146,7 @@ impl Engine {
         report
     }
 
-    fn solve(
+    pub(crate) fn solve(
         &self,
         worker: &mut Worker,
         origin: Origin,
@@ -210,10 +210,10 @@ impl Engine {
             (Ok(Verdict::Undecided { reason, at_least: 0 }), Vec::new(), 0, 0)
         });
         stats.search_time = watch.elapsed().saturating_sub(stats.compile_time);
-        Ok(Report { verdict: verdict?, stats, choices })
+        Ok(Report { verdict: verdict?, stats, output: None, choices })
     }
 
-    fn without_search(&self, verdict: Verdict<Vec<String>>, watch: &Watch) -> Report {
+    pub(crate) fn without_search(&self, verdict: Verdict<Vec<String>>, watch: &Watch) -> Report {
         let backend = if self.options.backend == Backend::Native {
             Backend::Native
         } else {
@@ -222,6 +222,7 @@ impl Engine {
         Report {
             verdict,
             stats: Stats { states: 1, search_time: watch.elapsed(), backend, ..Stats::default() },
+            output: None,
             choices: Vec::new(),
         }
     }

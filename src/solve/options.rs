@@ -37,6 +37,8 @@ pub struct Options {
     /// [`Self::paths`] and a limit on states, some puzzles are searched much faster, and the count
     /// for a solved level may then leave out the positions that cost as much as its solution.
     pub exact_counts: bool,
+    /// Whether a decided level comes with [`Report::output`], if the spec has an `output`.
+    pub output: bool,
     /// Whether paths come with [`Report::choices`]. For the workbench, and as unstable.
     #[doc(hidden)]
     pub choices: bool,
@@ -57,6 +59,7 @@ impl Default for Options {
             limits: Limits::default(),
             paths: true,
             exact_counts: true,
+            output: false,
             choices: false,
             optimisations: Optimisations::ALL,
             checks: Checks::default(),
@@ -83,6 +86,8 @@ pub struct Report {
     pub verdict: Verdict<Vec<String>>,
     /// What it took.
     pub stats: Stats,
+    /// What the spec's `output` prints, with no line end, under [`Options::output`].
+    pub output: Option<String>,
     /// For each move of the path, its place among the moves on offer, since several may share a
     /// label. It is empty without [`Options::choices`].
     #[doc(hidden)]

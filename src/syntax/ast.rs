@@ -61,11 +61,13 @@ pub enum DeclKind<'s> {
     },
     Input {
         items: Vec<InputItem<'s>>,
-        until_zeros: Option<Span>,
+        /// With its text, unless it is `until zeros`.
+        until: Option<(Span, Option<String>)>,
     },
+    Minimize(Vec<Objective<'s>>),
     Output {
         solved: Expr<'s>,
-        unsolved: Expr<'s>,
+        unsolved: Option<Expr<'s>>,
         between: String,
     },
     Level(Level<'s>),
@@ -186,6 +188,25 @@ pub struct Reaction<'s> {
 pub enum InputItem<'s> {
     Word(Name<'s>),
     SizedGrid(Span, Box<[Expr<'s>; 2]>),
+    Literal(Span, String),
+    /// Items in round brackets.
+    Record(Vec<InputItem<'s>>),
+    /// An item with one pair of square brackets, which is the outermost of any that it has.
+    Repeat(Box<InputItem<'s>>, Span, Extent<'s>),
+}
+
+/// What stands in the square brackets after an item of `input`.
+#[derive(Debug)]
+pub enum Extent<'s> {
+    Open,
+    Count(Expr<'s>),
+    Until(String),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Objective<'s> {
+    pub name: Name<'s>,
+    pub is_worst: bool,
 }
 
 #[derive(Debug)]
@@ -197,10 +218,11 @@ pub struct Level<'s> {
     pub goal: Option<Span>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Expect {
     Cost(u64),
     Unsolvable,
+    Output(String),
 }
 
 pub type Block<'s> = Vec<Stmt<'s>>;
@@ -306,6 +328,25 @@ pub enum ExprKind<'s> {
     Any(Vec<Selection<'s>>, Box<Expr<'s>>),
     AllOn(Box<[Expr<'s>; 2]>),
     Was(Box<Expr<'s>>),
+    Over(Box<Over<'s>>),
+    /// A list with its separators, and how many members go on a line.
+    Joined(Box<Expr<'s>>, Vec<String>, Option<u64>),
+}
+
+/// `TERM over POSITIONS where FILTER`.
+#[derive(Debug)]
+pub struct Over<'s> {
+    pub term: Expr<'s>,
+    pub positions: Positions<'s>,
+    pub filter: Option<Expr<'s>>,
+}
+
+#[derive(Debug)]
+pub enum Positions<'s> {
+    /// With what follows `within`.
+    Reachable(Option<Expr<'s>>),
+    Best,
+    Path,
 }
 
 #[derive(Debug)]

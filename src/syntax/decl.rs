@@ -1,8 +1,8 @@
 //! Builds declarations.
 
 use super::ast::{
-    Chosen, Decl, DeclKind, Domain, Expect, Expr, Field, InputItem, Level, Move, Name, PieceDecl,
-    Reaction, Routine, Selection, Symbol, SymbolKind, SymbolRange, Tile, Var,
+    Chosen, Decl, DeclKind, Domain, Expect, Expr, Extent, Field, InputItem, Level, Move, Name,
+    Objective, PieceDecl, Reaction, Routine, Selection, Symbol, SymbolKind, SymbolRange, Tile, Var,
 };
 use super::expr::{character, expr, number, selection, string};
 use super::parts::{Pair, Parts, Rule, header_of, name_of, span_of};
@@ -59,9 +59,10 @@ impl<'s> Builder<'s> {
                 DeclKind::Limit { most: parts.expr(), moves: parts.next().as_ref().map(span_of) }
             }
             Rule::input => input(parts),
+            Rule::minimize => DeclKind::Minimize(parts.map(objective).collect()),
             Rule::output => DeclKind::Output {
                 solved: expr(parts.required(Rule::text)),
-                unsolved: expr(parts.required(Rule::text)),
+                unsolved: parts.has(Rule::kw_else).then(|| expr(parts.required(Rule::text))),
                 between: children(&mut parts, Rule::between).skip(1).map(string).collect(),
             },
             Rule::level => DeclKind::Level(level(parts)),
@@ -186,20 +187,45 @@ fn symbol(pair: Pair) -> Symbol {
     Symbol { kind, span }
 }
 
+fn objective(pair: Pair<'_>) -> Objective<'_> {
+    let mut parts = Parts::of(pair);
+    Objective { is_worst: parts.has(Rule::kw_worst), name: parts.name() }
+}
+
 fn input(parts: Parts<'_>) -> DeclKind<'_> {
-    let (mut items, mut until_zeros) = (Vec::new(), None);
+    let (mut items, mut until) = (Vec::new(), None);
     for part in parts {
         let span = span_of(&part);
         match part.as_rule() {
-            Rule::until_zeros => until_zeros = Some(span),
+            Rule::until => {
+                until = Some((span, Parts::of(part).every(Rule::string).map(string).next()))
+            }
             Rule::sized_grid => {
                 let mut sizes = Parts::of(part);
                 items.push(InputItem::SizedGrid(span, Box::new([sizes.expr(), sizes.expr()])));
             }
-            _ => items.push(InputItem::Word(name_of(part))),
+            _ => items.push(input_item(part)),
         }
     }
-    DeclKind::Input { items, until_zeros }
+    DeclKind::Input { items, until }
+}
+
+fn input_item(pair: Pair<'_>) -> InputItem<'_> {
+    let mut parts = Parts::of(pair);
+    let item = match parts.any_part() {
+        text if text.as_rule() == Rule::string => InputItem::Literal(span_of(&text), string(text)),
+        name if name.as_rule() == Rule::name => InputItem::Word(name_of(name)),
+        record => InputItem::Record(Parts::of(record).map(input_item).collect()),
+    };
+    parts.collect::<Vec<_>>().into_iter().rfold(item, |item, brackets| {
+        let span = span_of(&brackets);
+        let extent = match Parts::of(brackets).last() {
+            None => Extent::Open,
+            Some(text) if text.as_rule() == Rule::string => Extent::Until(string(text)),
+            Some(count) => Extent::Count(expr(count)),
+        };
+        InputItem::Repeat(Box::new(item), span, extent)
+    })
 }
 
 fn level(mut parts: Parts<'_>) -> Level<'_> {
@@ -208,6 +234,7 @@ fn level(mut parts: Parts<'_>) -> Level<'_> {
         settings: children(&mut parts, Rule::settings).map(setting).collect(),
         expect: children(&mut parts, Rule::expect).last().map(|answer| match answer.as_rule() {
             Rule::number => Expect::Cost(number(&answer).unsigned_abs()),
+            Rule::string => Expect::Output(string(answer)),
             _ => Expect::Unsolvable,
         }),
         picture: parts.optional(Rule::picture).map(picture),

@@ -1,6 +1,6 @@
 //! Builds expressions and literals.
 
-use super::ast::{Argument, Expr, ExprKind, Operator, Selection, TextPart};
+use super::ast::{Argument, Expr, ExprKind, Operator, Over, Positions, Selection, TextPart};
 use super::parts::{Pair, Parts, Rule, name_of, span_of};
 use super::with_stack;
 
@@ -129,7 +129,7 @@ fn postfix(mut parts: Parts<'_>) -> Expr<'_> {
 
 pub fn arguments(pair: Pair<'_>) -> Vec<Argument<'_>> {
     let arguments = Parts::of(pair).map(Parts::of).map(|mut parts| Argument {
-        value: parts.expr(),
+        value: asked(&mut parts),
         seeds: parts.clause(Rule::seeds),
         over: std::iter::from_fn(|| parts.has(Rule::kw_for).then(|| selection(parts.any_part())))
             .collect(),
@@ -138,6 +138,34 @@ pub fn arguments(pair: Pair<'_>) -> Vec<Argument<'_>> {
         next: parts.clause(Rule::onward),
     });
     arguments.collect()
+}
+
+/// An expression, with the `over` that may follow it.
+fn asked<'s>(parts: &mut Parts<'s>) -> Expr<'s> {
+    let term = parts.expr();
+    let Some(over) = parts.optional(Rule::over) else { return term };
+    let (span, mut parts) = (term.span.to(span_of(&over)), Parts::of(over));
+    parts.required(Rule::kw_over);
+    let positions = match parts.any_part().as_rule() {
+        Rule::kw_best => Positions::Best,
+        Rule::kw_path => Positions::Path,
+        _ => Positions::Reachable(parts.clause(Rule::within)),
+    };
+    let filter = parts.clause(Rule::filter);
+    Expr { kind: ExprKind::Over(Box::new(Over { term, positions, filter })), span }
+}
+
+fn hole(mut parts: Parts<'_>) -> Expr<'_> {
+    let value = asked(&mut parts);
+    let (joined, per_line) = (parts.optional(Rule::joined), parts.optional(Rule::per_line));
+    let Some(last) = per_line.as_ref().or(joined.as_ref()) else { return value };
+    let span = value.span.to(span_of(last));
+    let separators = joined.map_or(vec![" ".into()], |joined| {
+        Parts::of(joined).every(Rule::string).map(string).collect()
+    });
+    let per_line =
+        per_line.map(|part| number(&Parts::of(part).required(Rule::number)).unsigned_abs());
+    Expr { kind: ExprKind::Joined(Box::new(value), separators, per_line), span }
 }
 
 pub fn selection(pair: Pair<'_>) -> Selection<'_> {
@@ -151,7 +179,7 @@ pub fn selection(pair: Pair<'_>) -> Selection<'_> {
 
 fn text_part(pair: Pair<'_>) -> TextPart<'_> {
     match pair.as_rule() {
-        Rule::hole => TextPart::Hole(Parts::of(pair).expr()),
+        Rule::hole => TextPart::Hole(hole(Parts::of(pair))),
         _ => TextPart::Literal(unescaped(&pair).to_owned()),
     }
 }

@@ -56,6 +56,7 @@ pub const DECLARATIONS: &[Form] = &[
     form("win", "win when hero on goal", &["when"], &["goal", "solved"]),
     form("lose", "lose when hero on guard", &["when"], &["fail", "die"]),
     form("limit", "limit 10 moves", &["moves"], &["max"]),
+    form("minimize", "minimize pushes, moves\nminimize [worst] OBJECTIVE, …", &["worst"], &["minimise"]),
     form("input", "input cases rows cols grid", &[], &[]),
     form("output", r#"output "Case {case}: {cost}" else "Case {case}: -1""#, &["between"], &["print"]),
     form("level", "level \"Name\" expect 5 \"\"\"\nlevel [\"NAME\"] [(PARAM = N, …)] [expect N | expect unsolvable] [PICTURE]", &["expect", "unsolvable"], &["map", "grid"]),

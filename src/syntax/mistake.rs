@@ -50,7 +50,7 @@ fn search(parent: &Pair, form: usize, mut depth: usize) -> Option<Mistake> {
     for (place, pair) in parent.clone().into_inner().enumerate() {
         let rule = pair.as_rule();
         // Each suffix wraps all that came before it.
-        depth += usize::from(matches!(rule, Rule::property | Rule::index));
+        depth += usize::from(matches!(rule, Rule::property | Rule::index | Rule::extent));
         let depth = depth + usize::from(nests(rule));
         let kind = match rule {
             _ if depth > MAX_NESTING => MistakeKind::TooDeep,
@@ -88,7 +88,7 @@ fn search(parent: &Pair, form: usize, mut depth: usize) -> Option<Mistake> {
 
 fn nests(rule: Rule) -> bool {
     use Rule::*;
-    matches!(rule, expr | negation | negative | all_on | selection | action | block)
+    matches!(rule, expr | negation | negative | all_on | selection | action | block | record)
 }
 
 /// Where an inner block opens that took this one's `}`, judging by the indent of that `}`.

@@ -24,6 +24,8 @@ pub(super) fn wanted(rule: Rule) -> Option<&'static str> {
         Rule::no_gone => "`gone`",
         Rule::no_in => "`in`",
         Rule::no_name => "a name",
+        Rule::no_length => "how many go on a line",
+        Rule::no_positions => "`reachable`, `best` or `path`",
         Rule::no_number => "a whole number",
         Rule::no_on => "`on`",
         Rule::no_parameters => "`(`",
@@ -292,6 +294,13 @@ fn advice(absent: Rule, parent: Rule) -> Option<&'static str> {
             "a level sets a param to a plain number, text or list, as in `(lives = 3)`"
         }
         (_, Rule::one_each) => "choose one for each like this: d[g] in orthogonal for g in ghost",
+        (_, Rule::over) => "it is written like this: count(hero.cell over reachable within 50)",
+        (_, Rule::joined | Rule::per_line) => {
+            r#"it is written like this: {path joined " " wrap 10}"#
+        }
+        (_, Rule::record | Rule::extent) => {
+            "lists are read like this: input n m costs[n] (from to)[m]"
+        }
         (_, Rule::sized_grid) => "give the rows and the columns, as in `grid(6, 6)`",
 
         (Rule::no_paren | Rule::no_bracket, _) => {

@@ -37,14 +37,19 @@ impl Refusal {
     }
 }
 
-/// As [`Puzzle::with_param`], with advice if there is no such param.
-pub fn with_param(puzzle: &Puzzle, name: &str, value: i64) -> Result<Puzzle, Refusal> {
-    puzzle.with_param(name, value).ok_or_else(|| {
-        let known: Vec<_> = puzzle.params().collect();
-        let help = did_you_mean(name, puzzle.params()).unwrap_or(match known[..] {
-            [] => format!("it has none; declare one with `param {name} = {value}`"),
-            _ => format!("it has `{}`", known.join("`, `")),
-        });
-        Refusal::with_help(format!("this puzzle has no param called `{name}`"), help)
-    })
+/// Refuses, with advice, a name that is no param's.
+pub fn require_param(
+    puzzle: &Puzzle,
+    name: &str,
+    value: impl std::fmt::Display,
+) -> Result<(), Refusal> {
+    let known: Vec<_> = puzzle.params().collect();
+    if known.contains(&name) {
+        return Ok(());
+    }
+    let help = did_you_mean(name, puzzle.params()).unwrap_or(match known[..] {
+        [] => format!("it has none; declare one with `param {name} = {value}`"),
+        _ => format!("it has `{}`", known.join("`, `")),
+    });
+    Err(Refusal::with_help(format!("this puzzle has no param called `{name}`"), help))
 }

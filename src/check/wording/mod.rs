@@ -262,10 +262,14 @@ impl Warning {
                 .help("say what wins, as in `win when hero on goal`"),
             Self::Unused(thing) => say(format!("{this} is never used")).label(format!("{thing}")).help(match thing {
                 Thing::Rule => "a rule runs only where a block calls it, as in `advance()`",
+                Thing::Objective => "nothing adds to it; write `NAME += 1` in a move, or name it after a move",
                 Thing::Tile => "no rule names it, so it is like any other ground; add `solid` if it should block",
                 Thing::Piece | Thing::Pieces => "no rule names it, so it never moves; to push it, write `step hero d pushing KIND`",
                 _ => "use it, or remove it",
             }),
+            Self::UnevenPath => say("`{path}` has spaces between its labels in some cases, and none in others")
+                .label("they are dropped whenever each label is one character")
+                .help(r#"choose with `{path joined " "}` or `{path joined ""}`"#),
             Self::WasOfName => say(format!("{this} is just the value that the name has now"))
                 .label("a name keeps the value that it was given")
                 .help("put `was` around the expression that reads the var, the field or the board"),
@@ -309,16 +313,28 @@ impl InputProblem {
             Self::Empty => say("a case holds nothing").help(
                 "after `cases`, list what one case holds, as in `input cases rows cols grid`",
             ),
-            Self::LateCases => say("`cases` must come first").help(
-                "it says that the number of cases opens the input; write `_` for a word to skip",
-            ),
+            Self::NotFirst => say(format!("{this} must come first")).help(match this {
+    "`cases`" => "it says that the number of cases opens the input; write `_` for a word to skip",
+    _ => "it says that each item is a JSON value, as in `input json grid k`",
+}),
+Self::NotInJson => say(format!("{this} has no place in JSON input"))
+    .help("a JSON value shows its own size; list only params, `_`, and the `grid` or `goal` of a square board"),
+Self::BlankText => say("this text has no word in it").help(r#"`[until "\n"]` reads to the end of the line, and `[]` to a blank one"#),
+Self::Repeated => say(format!("{this} cannot be repeated")).help("only params, `_` and text can have square brackets"),
+Self::Pair => say(format!("{this} holds cells or vectors, which cannot be read"))
+    .help("read the numbers into params, and name the cell with `def start = cell(r - 1, c - 1)`"),
+Self::Brackets { sort, depth } => {
+    say(format!("{this} is {sort}, but is read with {}", counted(*depth, "pair of square brackets", "pairs of square brackets")))
+        .help("give it one pair for each level of its default, as in `param edges = [[1, 2]]` with `edges[m][2]`")
+}
+Self::TooLate { other } => say(format!("{this} comes too late")).also(*other, "this needs it").help("the order is `layers`, `grid`, `goal`"),
             Self::ReadTwice { first } => say(format!("{this} is read twice in one case"))
                 .label("again here")
                 .also(*first, "first here")
                 .help("`size` gives both `rows` and `cols`; write `_` for a word to skip"),
             Self::NotReadYet => {
-                say(format!("the grid's size needs {this}, which is not read before it"))
-                    .help("list it in `input`, before `grid`")
+                say(format!("this size needs {this}, which is not read before it"))
+.help("list it earlier in `input`; where each list opens with its own length, write `[_]`")
             }
             Self::NoZeros => say("`until zeros` needs a number before `grid`").help(
                 "it ends the input at a case such as `0 0` in `input rows cols grid until zeros`",

@@ -155,7 +155,11 @@ pub fn not_now(this: &str, thing: Forbidden, time: Time) -> Words {
         ),
         Time::Judge(what) => (
             what,
-            "it sees only params, `rows` and `cols`; an output line also has `case`, and the first has `moves`, `cost` and `path`",
+            "it sees only params, `rows` and `cols`; an output line also has `case`, and the first has `moves`, `cost`, `path` and `final(VALUE)`",
+        ),
+        Time::Question => (
+            "a question about positions",
+            "it sees one position at a time; list the values along the path with `over path`",
         ),
         Time::Size => ("the board's size", "it sees only params"),
         Time::Turn | Time::Never => unreachable!("everything may be read in a turn"),
@@ -205,6 +209,7 @@ impl fmt::Display for Thing {
             Self::Var => "a var",
             Self::Field => "a field",
             Self::Def => "a def",
+            Self::Objective => "an objective",
             Self::Rule => "a rule",
             Self::Local => "a name for one fixed value",
             Self::Function => "a built-in function",

@@ -24,7 +24,7 @@ pub fn run(args: &DiffArgs, line: &str) -> Result<Exit, Failure> {
     let models = args.shape.models(&puzzle, &args.levels)?;
     let sampler = args.shape.sampler(&puzzle, &models, &args.spec.params)?;
     let mut options = args.engine.options(&args.limits);
-    options.paths = puzzle.judge_needs_path();
+    (options.paths, options.output) = (puzzle.judge_needs_path(), true);
     let flow = interrupt::flow_for(options.limits.time);
     let hunt = Hunt::new(&puzzle, true, sampler, args.tries, USUAL_TRIES, flow);
 

@@ -54,7 +54,8 @@ impl<'a> Output<'a> {
         } else if self.args.judge {
             self.cases.push(sketch);
         } else {
-            self.has_declarations |= !sketch.params.is_empty() || sketch.cells.is_empty();
+            self.has_declarations |=
+                !sketch.params.is_empty() || !sketch.data.is_empty() || sketch.cells.is_empty();
             let gap = if self.count > 1 && !sketch.cells.is_empty() { "\n" } else { "" };
             console::print(&format!("{gap}{entry}"));
         }

@@ -70,7 +70,7 @@ impl File {
                         &format!(" (in {}{after})", level_name(level)),
                     ))
                 }
-                Ok(report) => (expect_held(level, &report.verdict) == Some(false)).then(|| {
+                Ok(report) => (expect_held(level, report) == Some(false)).then(|| {
                     let message =
                         format!("the answer is not the one expected: {}", finding(&report.verdict));
                     plain(header, DiagnosticSeverity::Error, message)
@@ -115,7 +115,7 @@ impl File {
     pub fn hints(&self) -> impl Iterator<Item = InlayHint> {
         self.solved().map(|(level, header, result)| {
             let verdict = result.as_ref().ok().map(|report| &report.verdict);
-            let mark = match verdict.and_then(|verdict| expect_held(level, verdict)) {
+            let mark = match result.as_ref().ok().and_then(|report| expect_held(level, report)) {
                 Some(true) => "✓ ",
                 Some(false) => "✗ ",
                 None => "",

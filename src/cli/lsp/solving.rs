@@ -49,6 +49,7 @@ fn solve(puzzle: &Puzzle, job: &Weak<()>, answers: &Sender<Answer>) {
         return;
     }
     let mut options = Options::default();
+    options.output = puzzle.shows_output();
     options.limits.time = Some(MAX_TIME);
     options.limits.memory =
         Some(memory::default_limit().map_or(MAX_MEMORY, |it| it.min(MAX_MEMORY)));

@@ -60,7 +60,7 @@ impl<'a> Answers<'a> {
         let printed = match self.style {
             Style::Text | Style::Boards => self.print_text(level, report),
             Style::Judge => self
-                .print_judge(level, &report.verdict)
+                .print_judge(level, report)
                 .map_err(|error| Failure::fault(self.puzzle, level, &error)),
             Style::Json => {
                 console::print(&json::report(level, report));
@@ -80,7 +80,7 @@ impl<'a> Answers<'a> {
                 answer::undecided(reason, at_least)
             ));
         }
-        self.tally.add(level, &report.verdict);
+        self.tally.add(level, report, self.puzzle);
         if self.args.stats {
             self.totals.add(&report.stats);
             if !self.args.judge {
@@ -107,12 +107,12 @@ impl<'a> Answers<'a> {
         self.tally.exit().max(self.drawing)
     }
 
-    fn print_judge(&mut self, level: &Level, verdict: &Verdict<Vec<String>>) -> Result<(), Error> {
+    fn print_judge(&mut self, level: &Level, report: &Report) -> Result<(), Error> {
         self.line.clear();
         if self.tally.total() > 0 {
             self.line.push_str(self.puzzle.judge_separator());
         }
-        self.puzzle.judge_line(level, verdict, &mut self.line)?;
+        self.puzzle.judge_report(level, report, &mut self.line)?;
         self.line.push('\n');
         if self.line.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
             console::print(&self.line);
@@ -129,7 +129,7 @@ impl<'a> Answers<'a> {
     fn print_text(&self, level: &Level, report: &Report) -> Result<(), Failure> {
         let fault = |error| Failure::fault(self.puzzle, level, &error);
         let shows_boards = self.style == Style::Boards;
-        let answer = show::answer(self.puzzle, level, &report.verdict, self.ink).map_err(fault)?;
+        let answer = show::answer(self.puzzle, level, report, self.ink).map_err(fault)?;
         match self.puzzle.title() {
             Some(title) if self.tally.total() == 0 => {
                 console::print(&format!("{}\n\n", self.ink.paint(STRONG, printable(title))));

@@ -130,6 +130,7 @@ impl SolveArgs {
         let mut options = self.engine.options(&self.limits);
         options.paths = self.style() != Style::Judge || puzzle.judge_needs_path();
         options.choices = self.style() == Style::Boards;
+        options.output = self.style() == Style::Judge || puzzle.shows_output();
         options.exact_counts = self.stats;
         options.algorithm = match self.search {
             Search::Bfs => Algorithm::Bfs,

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use puzzle_run::workbench::render::answer::expect_held;
+use puzzle_run::workbench::render::answer::{expect_held, is_only_output};
 use puzzle_run::workbench::render::words::count;
-use puzzle_run::{Level, Verdict};
+use puzzle_run::{Level, Puzzle, Report, Verdict};
 
 use crate::cli::exit::Exit;
 
@@ -18,13 +18,14 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn add<P>(&mut self, level: &Level, verdict: &Verdict<P>) {
-        match verdict {
+    pub fn add(&mut self, level: &Level, report: &Report, puzzle: &Puzzle) {
+        match report.verdict {
+            Verdict::Unsolvable if is_only_output(puzzle, report) => self.solved += 1,
             Verdict::Solved(_) => self.solved += 1,
             Verdict::Unsolvable => self.unsolvable += 1,
             Verdict::Undecided { .. } => self.undecided += 1,
         }
-        match expect_held(level, verdict) {
+        match expect_held(level, report) {
             Some(true) => self.held += 1,
             Some(false) => self.failed += 1,
             None => {}

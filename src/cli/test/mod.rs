@@ -161,19 +161,20 @@ impl Tester<'_> {
     ) -> (Vec<Option<Answer>>, Snapshot, Exit) {
         let (mut answers, mut snapshot, mut exit) =
             (Vec::new(), Snapshot::default(), Exit::Success);
-        let (mut solver, limits) = (crate::cli::solver(puzzle, self.options), self.options.limits);
+        let mut options = self.options;
+        options.output = puzzle.shows_output();
+        let (mut solver, limits) = (crate::cli::solver(puzzle, options), self.options.limits);
         Meter::start().follow(&mut solver);
         solver.solve_all(levels.iter().cloned(), |level, result| {
             let mut record = |report: Report| -> Result<_, Error> {
-                let (answer, held) =
-                    (Answer::of(&report.verdict), expect_held(level, &report.verdict));
+                let (answer, held) = (Answer::of(&report.verdict), expect_held(level, &report));
                 if answer.is_none() || held == Some(false) {
                     exit = exit.max(if held == Some(false) {
                         Exit::Mismatch
                     } else {
                         Exit::Undecided
                     });
-                    let text = show::answer(puzzle, level, &report.verdict, console::result_ink())?;
+                    let text = show::answer(puzzle, level, &report, console::result_ink())?;
                     console::print(&text.replacen(' ', &format!(" {file}: "), 1));
                 }
                 let Some(answer) = answer else { return Ok(None) };

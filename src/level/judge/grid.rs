@@ -4,26 +4,55 @@ use std::io::Read;
 
 use super::{Case, Cases};
 use crate::diagnostic::Span;
-use crate::ir::Expr;
-use crate::level::legend::NO_GLYPH;
+use crate::ir::{Expr, Lattice};
+use crate::level::legend::{Legend, NO_GLYPH};
 use crate::level::lines::{Slice, common_indent, indent};
 use crate::level::mistake::{Item, Mistake};
 use crate::level::picture::{self, MAX_LINES, Picture, cells};
 use crate::level::{Board, singles};
 
 impl<R: Read> Cases<'_, R> {
-    /// `words_after` is the number of items that follow the grid in a case.
+    /// `rows` are those of one layer. `words_after` is the number of items that follow the grid in a case.
     pub(super) fn read_grid(
         &mut self,
         case: &Case,
-        size: Option<&(Expr, Expr)>,
+        (rows, cols): (Option<usize>, Option<usize>),
         words_after: usize,
     ) -> Result<Board, Mistake> {
-        let header = case.header;
-        let (rows, cols) = match size {
-            Some((rows, cols)) => (Some(self.side(rows, case)?), Some(self.side(cols, case)?)),
+        let (header, layers) = (case.header, case.layers()?);
+        let board = self.read_stack(
+            header,
+            layers,
+            (rows.map(|rows| rows * layers.max(1)), cols),
+            words_after,
+        )?;
+        match layers {
+            0 => Ok(board),
+            _ if board.rows.is_multiple_of(layers) => Ok(Board { layers, ..board }),
+            _ => Err(Mistake::UnevenLayers { row: self.lines.last() }),
+        }
+    }
+
+    pub(super) fn read_goal(&mut self, case: &Case, words_after: usize) -> Result<Board, Mistake> {
+        let size = match &case.board {
+            Some(board) => (Some(board.rows / board.layers.max(1)), Some(board.cols)),
             None => case.size()?,
         };
+        let for_goal = self.legend.for_goal();
+        let legend = std::mem::replace(&mut self.legend, for_goal);
+        let goal = self.read_grid(case, size, words_after);
+        self.legend = legend;
+        goal
+    }
+
+    /// Reads the rows of all the layers, one under another. With 0 layers, it is any picture.
+    fn read_stack(
+        &mut self,
+        header: Span,
+        layers: usize,
+        (rows, cols): (Option<usize>, Option<usize>),
+        words_after: usize,
+    ) -> Result<Board, Mistake> {
         picture::check_size(rows.unwrap_or(1), cols.unwrap_or(1), header)?;
         if let Some(board) = rows.zip(cols).and_then(|(rows, cols)| self.read_block(rows, cols)) {
             let (last, stride) = (self.lines.last(), board.cols + 1);
@@ -34,6 +63,17 @@ impl<R: Read> Cases<'_, R> {
         let header_indent = indent(self.lines.text(), self.lines.last());
         self.rows.clear();
         self.find_first_row(header, cols)?;
+        if let Some((rows, cols)) =
+            rows.zip(cols).filter(|&(rows, cols)| self.is_one_line(rows, cols))
+        {
+            self.rest = self.rest.after(self.rest.end - self.rest.start);
+            let (legend, text, lines) = (&self.legend, self.lines.text(), &self.rows[..]);
+            return Ok(Board {
+                rows,
+                cols,
+                ..Picture { legend, text, lines, rows: None, cols: None, header }.read()?
+            });
+        }
         let word = rows.zip(cols).filter(|&(rows, cols)| self.is_word(rows, cols, words_after));
         if word.is_some() {
             self.rows[0] = self.read_word(Item::Grid)?;
@@ -45,7 +85,10 @@ impl<R: Read> Cases<'_, R> {
         let picture = Picture { legend, text, lines, rows, cols, header };
         match word {
             Some((rows, cols)) => picture.read_word(rows, cols),
-            None => picture.read().map_err(|mistake| self.blame_missing_row(mistake, &picture)),
+            None => {
+                let board = if layers > 0 { picture.read_stack(layers) } else { picture.read() };
+                board.map_err(|mistake| self.blame_missing_row(mistake, &picture))
+            }
         }
     }
 
@@ -67,14 +110,19 @@ impl<R: Read> Cases<'_, R> {
         Some(Board::flat(rows, cols, glyphs))
     }
 
-    fn side(&self, side: &Expr, case: &Case) -> Result<usize, Mistake> {
-        let said = |length: Option<i64>| match length {
-            None | Some(0) => Ok(0),
-            Some(length) => picture::side(length, case.header),
-        };
-        let length = self.grid_size.side(side, &case.params, said(case.rows)?, said(case.cols)?);
-        let header = case.header;
-        picture::side(length.map_err(|fault| Mistake::GridSize { fault, header })?, header)
+    pub(super) fn side(&self, side: &Expr, case: &Case) -> Result<usize, Mistake> {
+        picture::side(self.work_out(side, case)?, case.header)
+    }
+
+    /// Whether the rest of the line is all the numbers of a grid of several rows.
+    fn is_one_line(&self, rows: usize, cols: usize) -> bool {
+        let Legend { has_numbers, rules, .. } = self.legend;
+        has_numbers
+            && rows > 1
+            && cols > 1
+            && rules.lattice == Lattice::Square
+            && !rules.thin_walls
+            && cells(&self.legend, self.lines.text(), self.rest, true).count() == rows * cols
     }
 
     /// Puts the grid's first line in `rows`. It may be the rest of the header's line.

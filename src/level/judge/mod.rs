@@ -1,8 +1,11 @@
 //! An online judge's input, in the format that the spec's `input` gives.
 
 mod grid;
+pub mod json;
+mod lists;
 
 use std::io::Read;
+use std::sync::Arc;
 
 use super::legend::Legend;
 use super::lines::{Lines, Slice, indent};
@@ -11,17 +14,22 @@ use super::picture;
 use super::text::{Line, classify};
 use super::{Board, Level};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Expr, Input, InputItem, ParamId};
+use crate::geometry::MAX_LAYERS;
+use crate::ir::{Datum, Expr, Input, InputItem, ParamId, Type};
+pub use lists::MAX_MEMBERS;
+use lists::{Stops, stop_before};
 
-/// Works out one side of `grid(R, C)` from a case's params, `rows` and `cols`.
+/// Works out a side of `grid(R, C)`, or the length of a list.
 pub trait GridSize: Sync {
-    fn side(
-        &self,
-        side: &Expr,
-        params: &[(ParamId, i64)],
-        rows: usize,
-        cols: usize,
-    ) -> Result<i64, Diagnostic>;
+    fn work_out(&self, size: &Expr, known: &Known) -> Result<i64, Diagnostic>;
+}
+
+/// What a size may depend on.
+pub struct Known<'a> {
+    pub params: &'a [(ParamId, i64)],
+    pub data: &'a [(ParamId, Datum)],
+    /// The layers, the rows and the columns.
+    pub sides: [usize; 3],
 }
 
 /// Reads cases one at a time. A mistake ends them, since what follows it has no sure meaning.
@@ -39,18 +47,27 @@ pub struct Cases<'a, R> {
     count: usize,
     /// Whether what follows the last case is not known to be a number.
     may_have_extra_row: bool,
+    /// Whether what is being read must end with its line.
+    is_in_line: bool,
     ended: bool,
     /// A warning about text after the promised cases, once they have been read.
     pub leftover: Option<Diagnostic>,
 }
 
 /// What a case has said so far.
+#[derive(Default)]
 struct Case {
     /// From its first word to the end of that line.
     header: Span,
     rows: Option<i64>,
     cols: Option<i64>,
+    layers: Option<i64>,
     params: Vec<(ParamId, i64)>,
+    data: Vec<(ParamId, Datum)>,
+    board: Option<Board>,
+    goal: Option<Arc<Board>>,
+    /// Of all its lists.
+    members: usize,
     /// Whether all its numbers are 0, once it has any.
     zeros: Option<bool>,
 }
@@ -74,6 +91,7 @@ impl<'a, R: Read> Cases<'a, R> {
             promised: None,
             count: 0,
             may_have_extra_row: false,
+            is_in_line: false,
             ended: false,
             leftover: None,
         }
@@ -84,33 +102,25 @@ impl<'a, R: Read> Cases<'a, R> {
             return Ok(None);
         }
         let origin = self.lines.origin();
-        let header = self.rest;
-        let mut case = Case { header, rows: None, cols: None, params: Vec::new(), zeros: None };
-        let mut board = None;
-        let items = &self.input.items;
-        for (index, item) in items.iter().enumerate() {
-            match item {
-                InputItem::Grid(_) if self.is_terminator(&case) => return Ok(None),
-                InputItem::Grid(size) => {
-                    let words_after = items.len() - index - 1;
-                    board = Some(self.read_grid(&case, size.as_deref(), words_after)?);
-                }
-                InputItem::Skip => drop(self.read_word(Item::Word)?),
-                InputItem::Rows => case.rows = Some(self.read_part(Item::Rows, &mut case)?),
-                InputItem::Cols => case.cols = Some(self.read_part(Item::Cols, &mut case)?),
-                InputItem::Size => {
-                    case.rows = Some(self.read_part(Item::Size, &mut case)?);
-                    case.cols = case.rows;
-                }
-                &InputItem::Param(param) => {
-                    let value = self.read_part(Item::Param(param), &mut case)?;
-                    case.params.push((param, value));
-                }
+        let mut case = Case { header: self.rest, ..Case::default() };
+        let last_of_header = self.input.until_zeros.then(|| self.input.header().len() - 1);
+        for (index, item) in self.input.items.iter().enumerate() {
+            match self.input.is_json {
+                true => self.read_json_item(item, &mut case)?,
+                false => self.read_outer_item(index, &mut case)?,
+            }
+            if last_of_header == Some(index) && case.zeros == Some(true) {
+                return Ok(None);
             }
         }
-        let board = match board {
+        if self.rest == case.header {
+            return Err(Mistake::Unexpected {
+                at: self.peek_word(),
+                wanted: "the end of the input".into(),
+            });
+        }
+        let board = match case.board.take() {
             Some(board) => self.confirm_size(board, &case)?,
-            None if self.is_terminator(&case) => return Ok(None),
             None => self.undrawn_board(&case)?,
         };
         self.count += 1;
@@ -120,8 +130,57 @@ impl<'a, R: Read> Cases<'a, R> {
         if self.may_have_extra_row && self.lines.more_has_arrived() && self.find_word()? {
             self.refuse_extra_row()?;
         }
-        let (number, params) = (self.count, case.params);
-        Ok(Some(Level { params, ..Level::bare(number, origin, board) }))
+        let Case { params, data, goal, .. } = case;
+        Ok(Some(Level { params, data, goal, ..Level::bare(self.count, origin, board) }))
+    }
+
+    fn read_outer_item(&mut self, index: usize, case: &mut Case) -> Result<(), Mistake> {
+        let items = &self.input.items;
+        let (item, stop) = (&items[index], items.get(index + 1).and_then(stop_before));
+        let (stops, words_after) = (stop.as_slice(), items.len() - index - 1);
+        match item {
+            InputItem::Grid(size) => {
+                let size = match size.as_deref() {
+                    Some((rows, cols)) => {
+                        (Some(self.side(rows, case)?), Some(self.side(cols, case)?))
+                    }
+                    None => case.size()?,
+                };
+                case.board = Some(self.read_grid(case, size, words_after)?);
+            }
+            InputItem::Goal => case.goal = Some(self.read_goal(case, words_after)?.into()),
+            number if number.is_number() => {
+                let value = self.read_number(Item::of(number), stops)?;
+                case.zeros = Some(value == 0 && case.zeros != Some(false));
+                match number {
+                    InputItem::Rows => case.rows = Some(value),
+                    InputItem::Cols => case.cols = Some(value),
+                    InputItem::Layers => case.layers = Some(value),
+                    InputItem::Param(param, _) => case.params.push((*param, value)),
+                    _ => (case.rows, case.cols) = (Some(value), Some(value)),
+                }
+            }
+            _ => {
+                let mut values = Vec::new();
+                self.read_item(item, stops, case, &mut values)?;
+                case.data.extend(item.params().iter().copied().zip(values));
+            }
+        }
+        Ok(())
+    }
+
+    fn work_out(&self, size: &Expr, case: &Case) -> Result<i64, Mistake> {
+        if let Some(number) = size.constant() {
+            return Ok(number.0);
+        }
+        let said = |length: Option<i64>| match length {
+            None | Some(0) => Ok(0),
+            Some(length) => picture::side(length, case.header),
+        };
+        let sides = [case.layers()?.max(1), said(case.rows)?, said(case.cols)?];
+        let size =
+            self.grid_size.work_out(size, &Known { params: &case.params, data: &case.data, sides });
+        size.map_err(|fault| Mistake::GridSize { fault, header: case.header })
     }
 
     /// Moves to the first word of the next case, if there is to be one.
@@ -132,10 +191,13 @@ impl<'a, R: Read> Cases<'a, R> {
         }
         if self.count == 0 && self.input.counted {
             let at = self.rest;
-            let promised = usize::try_from(self.read_number(Item::Count)?);
+            let promised = usize::try_from(self.read_number(Item::Count, &[])?);
             self.promised = Some(promised.map_err(|_| Mistake::NegativeCount { at })?);
         }
         let (found, count) = (self.find_word()?, self.count);
+        if found && self.is_at_sentinel() {
+            return Ok(false);
+        }
         if found && self.may_have_extra_row {
             self.refuse_extra_row()?;
         }
@@ -158,13 +220,19 @@ impl<'a, R: Read> Cases<'a, R> {
     /// Refuses a row that comes where a case has ended with its grid.
     fn refuse_extra_row(&self) -> Result<(), Mistake> {
         let (text, rest) = (self.lines.text(), self.rest);
-        if !matches!(self.input.items.last(), Some(InputItem::Grid(_))) {
+        let ends_in_rows =
+            matches!(self.input.items.last(), Some(InputItem::Grid(_) | InputItem::Goal));
+        if !ends_in_rows || self.input.is_json || self.is_at_sentinel() {
             return Ok(());
         }
         let word = self.peek_word();
-        let may_open_case = match self.input.items[0] {
-            InputItem::Skip | InputItem::Grid(_) => self.promised != Some(self.count),
-            _ => word.of(text).parse::<i64>().is_ok(),
+        let may_open_case = match self.input.items[0].is_number() {
+            true => {
+                self.number_length(self.input.items.get(1).and_then(stop_before).as_slice())
+                    .is_some()
+                    || word.of(text).parse::<i64>().is_ok()
+            }
+            false => self.promised != Some(self.count),
         };
         // Numbers after the last case get a warning, since they may be further cases.
         let is_digits = self.legend.has_numbers && self.promised != Some(self.count);
@@ -172,12 +240,15 @@ impl<'a, R: Read> Cases<'a, R> {
         if !may_open_case && is_row() { Err(Mistake::ExtraRow { row: rest }) } else { Ok(()) }
     }
 
-    fn is_terminator(&self, case: &Case) -> bool {
-        self.input.until_zeros && case.zeros == Some(true)
+    fn is_at_sentinel(&self) -> bool {
+        self.input.sentinel.as_ref().is_some_and(|words| self.sentinel(words).is_some())
     }
 
     fn find_word(&mut self) -> Result<bool, Mistake> {
         while self.rest.is_blank() {
+            if self.is_in_line {
+                return Ok(false);
+            }
             let Some(line) = self.lines.next_line()? else { return Ok(false) };
             self.rest = line.after(indent(self.lines.text(), line));
         }
@@ -189,36 +260,60 @@ impl<'a, R: Read> Cases<'a, R> {
         self.rest.part(0, bytes.iter().take_while(|byte| !byte.is_ascii_whitespace()).count())
     }
 
-    fn read_word(&mut self, item: Item) -> Result<Span, Mistake> {
-        if !self.find_word()? {
-            return Err(Mistake::EndsEarly { last: self.lines.last(), item });
+    /// Moves to the next word, which an item needs.
+    fn expect_word(&mut self, item: Item) -> Result<(), Mistake> {
+        match self.find_word()? {
+            true => Ok(()),
+            false if self.is_in_line => {
+                Err(Mistake::Unexpected { at: self.rest, wanted: item.name(self.legend.rules) })
+            }
+            false => Err(Mistake::EndsEarly { last: self.lines.last(), item }),
         }
-        let word = self.peek_word();
-        self.rest.start = word.end;
+    }
+
+    /// Passes over some bytes of the line, and the spaces after them.
+    #[inline]
+    fn advance(&mut self, length: usize) {
+        self.rest = self.rest.after(length);
         self.rest = self.rest.after(indent(self.lines.text(), self.rest));
-        Ok(word)
     }
 
-    fn read_part(&mut self, item: Item, case: &mut Case) -> Result<i64, Mistake> {
-        let number = self.read_number(item)?;
-        case.zeros = Some(number == 0 && case.zeros != Some(false));
-        Ok(number)
+    fn take(&mut self, length: usize) -> Span {
+        let taken = self.rest.part(0, length);
+        self.advance(length);
+        taken
     }
 
-    fn read_number(&mut self, item: Item) -> Result<i64, Mistake> {
+    fn read_word(&mut self, item: Item) -> Result<Span, Mistake> {
+        self.expect_word(item)?;
+        Ok(self.take(self.peek_word().end - self.rest.start))
+    }
+
+    /// The length of the number that comes next, if one of the stops follows it.
+    fn number_length(&self, stops: &Stops) -> Option<usize> {
+        let rest = self.rest.of(self.lines.text());
+        let digits = rest.strip_prefix(['-', '+']).unwrap_or(rest);
+        let after = digits.trim_start_matches(|c: char| c.is_ascii_digit());
+        (after.len() < digits.len() && stops.iter().any(|stop| after.starts_with(stop)))
+            .then(|| rest.len() - after.len())
+    }
+
+    fn read_number(&mut self, item: Item, stops: &Stops) -> Result<i64, Mistake> {
         if self.find_word()?
             && let Some((number, length)) =
                 leading_number(&self.lines.text().as_bytes()[self.rest.start..])
         {
-            self.rest = self.rest.after(length);
-            self.rest = self.rest.after(indent(self.lines.text(), self.rest));
+            self.advance(length);
             return Ok(number);
         }
-        let word = self.read_word(item)?;
+        let word = match self.number_length(stops) {
+            Some(length) => self.take(length),
+            None => self.read_word(item)?,
+        };
         let text = self.lines.text();
         word.of(text).parse().map_err(|_| {
             let is_first = self.count == 0 && text[..word.start].trim().is_empty();
-            if is_first && self.may_be_drawn(word) {
+            if is_first && self.may_be_drawn(word) && self.opens_picture(word) {
                 Mistake::LevelFile { word, item }
             } else if self.is_extra_row(word) {
                 Mistake::ExtraRow { row: self.lines.last() }
@@ -239,6 +334,21 @@ impl<'a, R: Read> Cases<'a, R> {
             && classify(&self.legend, line.of(text)) == Line::Row
     }
 
+    /// Whether the first word of the input is a comment, or it or the next line is a row.
+    fn opens_picture(&self, word: Span) -> bool {
+        let text = self.lines.text();
+        let mut lines = text[word.start..].lines().filter(|line| !line.trim().is_empty()).take(2);
+        !word.of(text).starts_with(['[', '{', '"'])
+            && (word.of(text).starts_with([';', '/'])
+                || lines.any(|line| classify(&self.legend, line) == Line::Row))
+    }
+
+    /// Whether nothing of the last line has been read.
+    fn opens_line(&self) -> bool {
+        let line = self.lines.last();
+        self.rest.start == line.start + indent(self.lines.text(), line)
+    }
+
     fn may_be_drawn(&self, word: Span) -> bool {
         !self.legend.rules.tiles.is_empty()
             && !word.of(self.lines.text()).starts_with(|c: char| c.is_ascii_digit())
@@ -248,7 +358,13 @@ impl<'a, R: Read> Cases<'a, R> {
     fn undrawn_board(&self, case: &Case) -> Result<Board, Mistake> {
         match case.size()? {
             _ if self.legend.rules.tiles.is_empty() => Ok(Board::default()),
-            (Some(rows), Some(cols)) => picture::blank(&self.legend, rows, cols, case.header),
+            (Some(rows), Some(cols)) => {
+                let layers = case.layers()?;
+                Ok(Board {
+                    layers,
+                    ..picture::blank(&self.legend, rows * layers.max(1), cols, case.header)?
+                })
+            }
             (None, None) if self.legend.rules.sides.is_some() => Ok(Board::default()),
             _ => Err(Mistake::InputWithoutBoard),
         }
@@ -257,7 +373,7 @@ impl<'a, R: Read> Cases<'a, R> {
     /// Holds a plain `grid` to sizes that came after it.
     fn confirm_size(&self, board: Board, case: &Case) -> Result<Board, Mistake> {
         let differs = |said: Option<i64>, drawn: usize| said.is_some_and(|n| n != drawn as i64);
-        if (differs(case.rows, board.rows) || differs(case.cols, board.cols))
+        if (differs(case.rows, board.rows / board.layers.max(1)) || differs(case.cols, board.cols))
             && self.input.items.iter().any(|item| matches!(item, InputItem::Grid(None)))
         {
             let (rows, cols) = (board.rows, board.cols);
@@ -279,6 +395,31 @@ fn leading_number(bytes: &[u8]) -> Option<(i64, usize)> {
 }
 
 impl Case {
+    fn give(&mut self, param: ParamId, ty: &Type, value: Datum) {
+        match (ty, value) {
+            (Type::Number, Datum::One(number)) => self.params.push((param, number.0)),
+            (_, value) => self.data.push((param, value)),
+        }
+    }
+
+    fn count_members(&mut self, more: usize) -> Result<(), Mistake> {
+        self.members += more;
+        if self.members > MAX_MEMBERS {
+            Err(Mistake::TooManyMembers { header: self.header })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// It is 0 unless the case has given it.
+    fn layers(&self) -> Result<usize, Mistake> {
+        let Some(layers) = self.layers else { return Ok(0) };
+        let layers =
+            usize::try_from(layers).ok().filter(|layers| (1..=MAX_LAYERS).contains(layers));
+        layers.ok_or(Mistake::LayerCount { header: self.header })
+    }
+
+    /// The rows of one layer, and the columns.
     fn size(&self) -> Result<(Option<usize>, Option<usize>), Mistake> {
         let side = |length: Option<i64>| length.map(|n| picture::side(n, self.header)).transpose();
         Ok((side(self.rows)?, side(self.cols)?))

@@ -37,7 +37,7 @@ pub struct Mismatch {
 
 pub struct Trial<'a> {
     pub puzzle: &'a Puzzle,
-    /// It finds paths if the spec prints them.
+    /// It writes the spec's `output`.
     pub solver: Solver,
     pub hunt: Hunt,
     /// Runs the program on an input. With no reply, the trial ends.
@@ -75,7 +75,8 @@ impl Trial<'_> {
         status: StatusLine,
     ) -> Option<Option<(Vec<Sketch>, Mismatch)>> {
         let input = self.puzzle.rules().input.as_ref();
-        let takes_several = input.is_some_and(|input| input.counted || input.until_zeros);
+        let takes_several = input
+            .is_some_and(|input| input.counted || input.until_zeros || input.sentinel.is_some());
         for cases in self.decided(sketches).chunks(if takes_several { CASES_PER_INPUT } else { 1 })
         {
             status(&|| format!("{} agree", grouped(self.compared)));
@@ -161,10 +162,10 @@ impl Trial<'_> {
         let mut output = String::new();
         for (index, level) in self.puzzle.read_cases("<generated>", input.as_bytes()).enumerate() {
             let level = level.ok()?;
-            let verdict = self.solver.solve(&level).ok()?.verdict;
-            Answer::of(&verdict)?;
+            let report = self.solver.solve(&level).ok()?;
+            Answer::of(&report.verdict)?;
             output.extend((index > 0).then(|| self.puzzle.judge_separator()));
-            let written = self.puzzle.judge_line(&level, &verdict, &mut output);
+            let written = self.puzzle.judge_report(&level, &report, &mut output);
             written.map_err(|fault| self.hunt.reject(fault.diagnostic().clone())).ok()?;
             output.push('\n');
         }

@@ -2,25 +2,30 @@
 
 use super::ink::{BAD, CAUTION, FAINT, GOOD, Ink, NOTE, STRONG};
 use super::words::{cost_and_moves, level_name};
-use crate::{Error, Expect, Level, Position, Reason, Verdict, join_path, printable};
+use crate::{
+    Error, Expect, Level, Position, Puzzle, Reason, Report, Verdict, join_path, printable,
+};
 
-/// A line with the verdict, and one with the path. `start` is called if the `limit` is needed.
+/// The verdict, the path and any output. `start` is called if the `limit` is needed.
 pub fn text(
+    puzzle: &Puzzle,
     level: &Level,
-    verdict: &Verdict<Vec<String>>,
+    report: &Report,
     ink: Ink,
     start: impl FnOnce() -> Result<Position, Error>,
 ) -> Result<String, Error> {
+    let verdict = &report.verdict;
     let limit = match verdict {
         Verdict::Unsolvable => start()?.limit(),
         _ => None,
     };
-    let (mark, remark) = match (expect_held(level, verdict), level.expect()) {
+    let (mark, remark) = match (expect_held(level, report), level.expect()) {
         (Some(true), _) => (ink.paint(GOOD, "✓"), ink.paint(FAINT, ", as expected")),
-        (Some(false), Some(expect)) => {
+        (Some(false), expect) => {
             let expected = match expect {
-                Expect::Cost(cost) => cost.to_string(),
-                Expect::Unsolvable => "no solution".to_owned(),
+                Some(Expect::Cost(cost)) => cost.to_string(),
+                Some(Expect::Unsolvable) => "no solution".to_owned(),
+                None => format!("{:?}", level.expected_output().unwrap_or_default()),
             };
             (ink.paint(BAD, "✗"), ink.paint(BAD, format!(", but expected {expected}")))
         }
@@ -31,6 +36,7 @@ pub fn text(
     };
     let finding = match (verdict, limit) {
         (Verdict::Solved(solution), _) => cost_and_moves(solution.cost, solution.moves),
+        _ if is_only_output(puzzle, report) => "answered".to_owned(),
         (Verdict::Unsolvable, None) => "no solution".to_owned(),
         (Verdict::Unsolvable, Some(limit)) => format!("no solution within the limit of {limit}"),
         (&Verdict::Undecided { reason, at_least, .. }, _) => undecided(reason, at_least),
@@ -41,7 +47,15 @@ pub fn text(
     {
         text += &format!("  {}\n", ink.paint(NOTE, printable(&join_path(&solution.path))));
     }
+    for line in report.output.iter().flat_map(|output| output.trim_end().lines()) {
+        text += &format!("  {} {}\n", ink.paint(FAINT, "│"), printable(line));
+    }
     Ok(text)
+}
+
+/// Whether there is nothing to win, so that the output is all of the answer.
+pub fn is_only_output(puzzle: &Puzzle, report: &Report) -> bool {
+    report.output.is_some() && puzzle.rules().wins.is_empty()
 }
 
 /// What is known of a level that was given up.
@@ -61,8 +75,11 @@ pub fn why_stopped(reason: Reason) -> &'static str {
 }
 
 /// Whether the level's `expect` held, if it has one and the verdict settles that.
-pub fn expect_held<P>(level: &Level, verdict: &Verdict<P>) -> Option<bool> {
-    match (verdict, level.expect()?) {
+pub fn expect_held(level: &Level, report: &Report) -> Option<bool> {
+    if let Some(expected) = level.expected_output() {
+        return report.output.as_ref().map(|output| output == expected);
+    }
+    match (&report.verdict, level.expect()?) {
         (Verdict::Solved(solution), expect) => Some(expect == Expect::Cost(solution.cost)),
         (Verdict::Unsolvable, expect) => Some(expect == Expect::Unsolvable),
         (Verdict::Undecided { at_least, .. }, Expect::Cost(cost)) if cost < *at_least => {

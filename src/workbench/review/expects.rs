@@ -20,8 +20,9 @@ pub fn expect_in_spec(
     let saved = saved
         .ok_or_else(|| Refusal::new(format!("`{}` has changed since it was read", own.name)))?;
     let lacking = puzzle.rules().levels.iter().zip(answers);
-    let lacking =
-        lacking.filter(|(level, _)| level.expect.is_none() && level.span.end <= own.span.end);
+    let lacking = lacking.filter(|(level, _)| {
+        level.expect.is_none() && level.expected_output.is_none() && level.span.end <= own.span.end
+    });
     let edits = lacking.filter_map(|(level, answer)| {
         let end = level.span.end;
         saved.edit(Span { start: end, end }, &format!(" expect {}", (*answer)?.as_expected()))

@@ -9,6 +9,7 @@ mod dice;
 mod draft;
 mod hunt;
 mod legend;
+mod lists;
 mod plan;
 mod recipe;
 mod shrink;
@@ -41,6 +42,10 @@ pub struct Sampler {
     /// At least one. Each level comes from one of them, picked at random.
     sources: Vec<Source>,
     varied: Vec<(String, Span)>,
+    /// In a puzzle with lists or text, each level takes all its params from one of these.
+    models: Vec<Sketch>,
+    /// The lists whose numbers are rolled, and not shuffled.
+    varied_lists: Vec<(String, Span)>,
     dice: Dice,
 }
 
@@ -64,6 +69,16 @@ impl Sampler {
                 Draft { sketch: size.map(Grid::blank).unwrap_or_default(), fixed: Vec::new() }
             }
         };
+        if let Some(model) = dice.pick(&self.models) {
+            let span = |name| {
+                self.varied_lists.iter().find(|(list, _)| list == name).map(|&(_, span)| span)
+            };
+            let data = model
+                .data
+                .iter()
+                .map(|(name, json)| (name.clone(), lists::shuffled(json, span(name), dice)));
+            (draft.sketch.params, draft.sketch.data) = (model.params.clone(), data.collect());
+        }
         draft
             .sketch
             .params
@@ -80,6 +95,9 @@ impl Sampler {
                 Some((name, span)) => draft.sketch.params.extend([(name.clone(), span.roll(dice))]),
                 None => draft = draft.nudged(legend, dice),
             }
+            for json in draft.sketch.data.values_mut() {
+                *json = lists::shuffled(json, None, dice);
+            }
             draft
         })
     }
@@ -90,6 +108,7 @@ impl Source {
         let mut sketch = puzzle.sketch(level);
         // A level file has no place for params, so a level is judged as it will be read: without.
         sketch.params.clear();
+        sketch.data.clear();
         Self::Like(Draft::like(sketch, kept, legend))
     }
 }

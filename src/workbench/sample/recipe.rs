@@ -4,8 +4,8 @@ use super::amount::{Amount, Named, Span};
 use super::{Dice, Legend, Plan, Sampler, Source};
 use crate::workbench::grid::Grid;
 use crate::workbench::render::words::count;
-use crate::workbench::{Refusal, with_param};
-use crate::{Level, Puzzle, Symbol};
+use crate::workbench::{Refusal, require_param};
+use crate::{Level, Puzzle, Sketch, Symbol};
 
 /// The values of params where there is nothing else to vary, and `--vary` is not given.
 const USUAL_PARAMS: Span = Span { least: 1, most: 12 };
@@ -20,7 +20,7 @@ pub struct Recipe<'a> {
     pub walls: Option<Amount>,
     pub vary: &'a [Named<Span>],
     /// The params that are already set, and so are not varied.
-    pub params: &'a [(String, i64)],
+    pub params: &'a [(String, String)],
 }
 
 impl Recipe<'_> {
@@ -55,12 +55,17 @@ impl Recipe<'_> {
                 models.iter().map(|level| Source::like(puzzle, level, &kept, &legend)).collect()
             }
         };
-        let varied = self.varied(puzzle, has_glyphs)?;
+        let models = with_lists(puzzle, models);
+        let is_number = |name: &str| puzzle.with_param(name, 0).is_some();
+        let mut varied = self.varied(puzzle, has_glyphs || !models.is_empty())?;
+        let varied_lists = varied.extract_if(.., |(name, _)| !is_number(name)).collect();
         Ok(Sampler {
             legend,
             thin_walls: puzzle.has_thin_walls(),
             sources,
             varied,
+            models,
+            varied_lists,
             dice: Dice::new(self.seed),
         })
     }
@@ -73,15 +78,15 @@ impl Recipe<'_> {
         Ok(lists.collect::<Result<Vec<_>, _>>()?.concat())
     }
 
-    fn varied(&self, puzzle: &Puzzle, has_glyphs: bool) -> Result<Vec<(String, Span)>, Refusal> {
+    fn varied(&self, puzzle: &Puzzle, has_more: bool) -> Result<Vec<(String, Span)>, Refusal> {
         let is_set = |name: &str| self.params.iter().any(|(other, _)| other == name);
-        if self.vary.is_empty() && !has_glyphs {
-            let open =
-                puzzle.params().filter(|name| !is_set(name) && with_param(puzzle, name, 0).is_ok());
+        if self.vary.is_empty() && !has_more {
+            let is_open = |name: &&str| !is_set(name) && puzzle.with_param(name, 0).is_some();
+            let open = puzzle.params().filter(is_open);
             return Ok(open.map(|name| (name.to_owned(), USUAL_PARAMS)).collect());
         }
         let varied = self.vary.iter().map(|Named(name, span)| {
-            with_param(puzzle, name, span.least)?;
+            require_param(puzzle, name, span.least)?;
             if is_set(name) {
                 return Err(Refusal::new(format!(
                     "`{name}` is given to both `--param` and `--vary`"
@@ -133,6 +138,15 @@ impl Recipe<'_> {
         };
         Err(Refusal::new(complaint))
     }
+}
+
+/// Those of the models, or else of the defaults, that have lists or text, with all that `input` reads.
+fn with_lists(puzzle: &Puzzle, models: &[Level]) -> Vec<Sketch> {
+    let models = if models.is_empty() { puzzle.levels() } else { models };
+    let defaults = models.is_empty().then(Sketch::default);
+    let sketches = models.iter().map(|level| puzzle.sketch(level)).chain(defaults);
+    let cases = sketches.filter_map(|sketch| Some(puzzle.sketch(&puzzle.case_of(&sketch).ok()?)));
+    cases.filter(|sketch| !sketch.data.is_empty()).collect()
 }
 
 /// One glyph, or for `A..B` those that the spec lists from the one to the other.

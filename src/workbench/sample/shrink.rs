@@ -1,6 +1,6 @@
 //! Makes a level as small and as bare as it can be while something stays true of it.
 
-use super::Legend;
+use super::{Legend, lists};
 use crate::workbench::grid::{Cell, Grid};
 use crate::{Sketch, Symbol};
 
@@ -45,6 +45,12 @@ enum Edit {
     Redraw(usize, Symbol),
     DropWall([Cell; 2]),
     SetParam(String, i64),
+    /// Drops a member of a list or, with no name, of all the lists that have this length.
+    DropMember {
+        name: Option<String>,
+        length: usize,
+        index: usize,
+    },
 }
 
 fn edits(sketch: &Sketch, legend: &Legend) -> Vec<Edit> {
@@ -70,7 +76,13 @@ fn edits(sketch: &Sketch, legend: &Legend) -> Vec<Edit> {
         cuts.map(move |cut| Edit::SetParam(name.clone(), value - cut))
     });
     let board = rows.chain(cols).chain(both).chain(pieces).chain(cells).chain(parts);
-    board.chain(walls).chain(params).collect()
+    let members = sketch.data.iter().flat_map(|(name, json)| {
+        let length = lists::length(json);
+        (0..length).flat_map(move |index| {
+            [Some(name.clone()), None].map(|name| Edit::DropMember { name, length, index })
+        })
+    });
+    board.chain(walls).chain(members).chain(params).collect()
 }
 
 impl Edit {
@@ -102,6 +114,15 @@ impl Edit {
             }
             Self::Redraw(at, symbol) => edited.cells[*at] = *symbol,
             Self::DropWall(wall) => edited.walls.retain(|other| other != wall),
+            Self::DropMember { name, length, index } => {
+                for (list, json) in &mut edited.data {
+                    if name.as_ref().is_none_or(|name| name == list)
+                        && lists::length(json) == *length
+                    {
+                        *json = lists::without(json, *index);
+                    }
+                }
+            }
             Self::SetParam(name, value) => edited.params.extend([(name.clone(), *value)]),
         }
         edited
