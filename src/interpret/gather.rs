@@ -7,7 +7,7 @@ use super::list::{Gathering, List};
 use super::{Abort, Machine, Value};
 use crate::diagnostic::Span;
 use crate::geometry::Geometry;
-use crate::ir::{Expr, ExprKind, Local, Scalar, Selection, Spread, SpreadKind, Type, Unary};
+use crate::ir::{Expr, Local, Scalar, Selection, Spread, SpreadKind, Type};
 
 /// A set of values. The cells of the board have a flag each.
 struct Marks {
@@ -108,6 +108,11 @@ impl Machine<'_> {
 
     pub(super) fn spread(&mut self, spread: &Spread, span: Span) -> Result<List, Abort> {
         let (geometry, list) = (self.game.stage.geometry, self.list(&spread.selection.list)?);
+        if spread.kind == SpreadKind::Distances
+            && let Some(distances) = self.distances_by_tiles(spread, &list)?
+        {
+            return Ok(distances);
+        }
         let (mut seen, mut queue) = (self.marks(spread)?, Gathering::default());
         if spread.kind == SpreadKind::Regions {
             return self.regions(spread, &list, seen, span);
@@ -188,9 +193,7 @@ impl Machine<'_> {
         mut joins: impl FnMut(&mut Self, &Value) -> Result<bool, Abort>,
     ) -> Result<Vec<usize>, Abort> {
         let (stage, local) = (self.game.stage, spread.selection.local);
-        let is_local = |cell: &Expr| matches!(cell.kind, ExprKind::Local(other) if other == local);
-        let to_neighbors =
-            matches!(&spread.next.kind, ExprKind::Unary(Unary::Neighbors, cell) if is_local(cell));
+        let to_neighbors = spread.goes_to_neighbors();
         let (mut ends, mut done) = (vec![queue.len()], 0);
         while let Some(value) = queue.get(done) {
             if ends.last() == Some(&done) {

@@ -12,6 +12,7 @@ mod place;
 mod question;
 mod setup;
 mod stage;
+mod terrain;
 mod text;
 pub mod trace;
 mod turn;

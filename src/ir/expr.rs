@@ -242,6 +242,14 @@ pub struct Spread {
     pub key: Option<Expr>,
 }
 
+impl Spread {
+    /// Whether each cell leads to just its neighbours.
+    pub fn goes_to_neighbors(&self) -> bool {
+        let ExprKind::Unary(Unary::Neighbors, cell) = &self.next.kind else { return false };
+        matches!(cell.kind, ExprKind::Local(local) if local == self.selection.local)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SpreadKind {
     /// The selection's list, and all that it leads to through values that pass the filter.

@@ -19,7 +19,12 @@ fn list_has_a_line_for_every_example() {
     let names: Vec<_> = records.iter().map(|record| record["name"].as_str().unwrap()).collect();
     assert_eq!(names, stems("examples", "puzzle"));
     assert!(records.iter().all(|record| record["shows"] != ""));
-    assert_eq!(run(&["list"]).stdout.lines().count(), names.len());
+    let listed = run(&["list"]).stdout;
+    assert_eq!(listed.lines().filter(|line| line.starts_with("  ")).count(), names.len());
+    assert!(
+        records.iter().all(|record| (record["group"] == "contest") == record["source"].is_string())
+    );
+    snapshot("writing", "list", &listed);
 }
 
 #[test]

@@ -107,7 +107,9 @@ impl Layout<'_> {
             ("-" | "~" | "!", _) if before.opens > Opens::Nothing => true,
             (_, "(" | "[") => {
                 let is_applied = matches!(before.kind, Kind::Name | Kind::Keyword | Kind::Close);
-                is_applied && token.opens < Opens::Operand && token.parent != Rule::settings
+                is_applied
+                    && token.opens < Opens::Operand
+                    && !matches!(token.parent, Rule::settings | Rule::record)
             }
             _ => false,
         }
