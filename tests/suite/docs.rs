@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use puzzle_run::{Expect, Options, Puzzle, Solver, Verdict};
+use puzzle_run::{Expect, Options, Puzzle, Report, Solver, Verdict};
 
 use crate::support::root;
 
@@ -54,11 +54,14 @@ fn run(page: &str, spec: &str) -> Result<(), String> {
     if puzzle.levels().is_empty() {
         return Err(format!("{place}: the block has no level"));
     }
-    let mut solver = Solver::new(&puzzle, Options::default());
+    let mut options = Options::default();
+    options.output = true;
+    let mut solver = Solver::new(&puzzle, options);
     for level in puzzle.levels() {
-        let verdict =
-            solver.solve(level).map_err(|error| error.diagnostic().render(false))?.verdict;
+        let Report { verdict, output, .. } =
+            solver.solve(level).map_err(|error| error.diagnostic().render(false))?;
         match (level.expect(), &verdict) {
+            (None, _) if output.is_some() && output.as_deref() == level.expected_output() => {}
             (Some(Expect::Cost(cost)), Verdict::Solved(solution)) if solution.cost == cost => {}
             (Some(Expect::Unsolvable), Verdict::Unsolvable) => {}
             (expect, _) => {

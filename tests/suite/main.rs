@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 mod bounds;
+#[cfg(feature = "cli")]
+mod contests;
 mod docs;
 #[cfg(feature = "cli")]
 mod editing;

@@ -310,17 +310,19 @@ impl<'a, R: Read> Cases<'a, R> {
             Some(length) => self.take(length),
             None => self.read_word(item)?,
         };
-        let text = self.lines.text();
-        word.of(text).parse().map_err(|_| {
-            let is_first = self.count == 0 && text[..word.start].trim().is_empty();
-            if is_first && self.may_be_drawn(word) && self.opens_picture(word) {
-                Mistake::LevelFile { word, item }
-            } else if self.is_extra_row(word) {
-                Mistake::ExtraRow { row: self.lines.last() }
-            } else {
-                Mistake::NotANumber { word, item }
-            }
-        })
+        word.of(self.lines.text()).parse().map_err(|_| self.not_a_number(word, item))
+    }
+
+    #[cold]
+    fn not_a_number(&mut self, word: Span, item: Item) -> Mistake {
+        let is_first = self.count == 0 && self.lines.text()[..word.start].trim().is_empty();
+        if is_first && self.may_be_drawn(word) && self.opens_level_file(word) {
+            Mistake::LevelFile { word, item }
+        } else if self.is_extra_row(word) {
+            Mistake::ExtraRow { row: self.lines.last() }
+        } else {
+            Mistake::NotANumber { word, item }
+        }
     }
 
     /// Whether a word that comes where a case should begin opens one more row of the last.
@@ -335,12 +337,19 @@ impl<'a, R: Read> Cases<'a, R> {
     }
 
     /// Whether the first word of the input is a comment, or it or the next line is a row.
-    fn opens_picture(&self, word: Span) -> bool {
-        let text = self.lines.text();
-        let mut lines = text[word.start..].lines().filter(|line| !line.trim().is_empty()).take(2);
-        !word.of(text).starts_with(['[', '{', '"'])
-            && (word.of(text).starts_with([';', '/'])
-                || lines.any(|line| classify(&self.legend, line) == Line::Row))
+    fn opens_level_file(&mut self, word: Span) -> bool {
+        let (first, legend) = (word.of(self.lines.text()), &self.legend);
+        if first.starts_with(['[', '{', '"', ';', '/']) {
+            return first.starts_with([';', '/']);
+        }
+        let is_row =
+            |lines: &Lines<R>| classify(legend, lines.last().of(lines.text())) == Line::Row;
+        is_row(&self.lines)
+            || self.lines.look_ahead(|lines| {
+                while lines.next_line().is_ok_and(|line| line.is_some_and(|line| line.is_blank())) {
+                }
+                is_row(lines)
+            })
     }
 
     /// Whether nothing of the last line has been read.

@@ -10,6 +10,7 @@ mod draft;
 mod hunt;
 mod legend;
 mod lists;
+mod mesh;
 mod plan;
 mod recipe;
 mod shrink;
