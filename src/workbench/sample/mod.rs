@@ -10,13 +10,12 @@ mod draft;
 mod hunt;
 mod legend;
 mod lists;
-mod mesh;
 mod plan;
 mod recipe;
 mod shrink;
 
 use super::grid::Grid;
-use crate::{Level, Puzzle, Symbol};
+use crate::{Level, Puzzle, Sketch, Symbol};
 pub use amount::{Amount, Named, Span};
 pub use answer::Answer;
 use dice::Dice;
