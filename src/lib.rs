@@ -37,6 +37,7 @@ mod check;
 mod diagnostic;
 mod explore;
 mod geometry;
+mod guide;
 mod interpret;
 mod ir;
 mod layout;

@@ -162,7 +162,7 @@ impl FastPaths {
     }
 }
 
-/// Checks on machine code that are too slow for anything but tests.
+/// Checks on machine code and on bounds that are too slow for anything but tests.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Checks {
     /// The interpreter repeats every expansion, not just a sample.
@@ -171,4 +171,8 @@ pub struct Checks {
     pub passes: bool,
     /// The translation is made wrong, to show that it is caught.
     pub sabotage: bool,
+    /// Unless it is 0, bounds get this much work, and are used and audited from the first state on.
+    pub forced_guidance: u64,
+    /// The bounds are made wrong, to show that it is caught.
+    pub inflated_bounds: bool,
 }

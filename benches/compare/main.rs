@@ -21,6 +21,9 @@ fn main() {
     println!("| workload | CPU s | time / plain | time / tuned | memory / tuned | two threads |");
     println!("| --- | --: | --: | --: | --: | --: |");
     workloads::NAMES.into_iter().filter(|name| is_wanted(name)).for_each(compare);
+    if is_wanted("fifteen") {
+        compare_guided();
+    }
     if is_wanted("maze") {
         compare_rates();
     }
@@ -30,7 +33,10 @@ fn main() {
 fn compare(name: &str) {
     let (solver, cases) = (build_solver(name), write_cases(name));
     let ours = |threads| {
-        measure(Command::new(BINARY).args([name, "--judge", "--threads", threads]), &cases)
+        measure(
+            Command::new(BINARY).args([name, "--judge", "--search", "bfs", "--threads", threads]),
+            &cases,
+        )
     };
     let theirs = |mode| measure(Command::new(&solver).arg(mode), &cases);
     let rounds: Vec<_> =
@@ -51,13 +57,36 @@ fn compare(name: &str) {
     println!("| {name} | {} |", figures.join(" | "));
 }
 
+/// Compares the default search with an IDA* that has pattern databases made for the 15-puzzle.
+fn compare_guided() {
+    let (solver, cases) = (build_solver("fifteen"), write_cases("fifteen"));
+    let ours =
+        measure(Command::new(BINARY).args(["sliding-tiles", "--judge", "--threads", "1"]), &cases);
+    let tuned = measure(Command::new(&solver).arg("tuned"), &cases);
+    assert!(ours.stdout == tuned.stdout, "fifteen: the answers differ");
+    println!(
+        "\nfifteen: {} positions in {:.1} s and {:.0} MiB, which is {:.2} times the tuned solver's time",
+        workloads::FIFTEENS,
+        ours.cpu,
+        ours.bytes / f64::from(1 << 20),
+        ours.cpu / tuned.cpu,
+    );
+}
+
 /// Compares the states a second of a spec that has no C++ solver with those of Sokoban.
 fn compare_rates() {
     let jobs =
         [(source("maze.puzzle"), write_cases("maze")), ("sokoban".into(), write_cases("sokoban"))];
     let rate = |(spec, cases): &(PathBuf, PathBuf)| {
         let run = measure(
-            Command::new(BINARY).arg(spec).args(["--judge", "--json", "--threads", "1"]),
+            Command::new(BINARY).arg(spec).args([
+                "--judge",
+                "--json",
+                "--search",
+                "bfs",
+                "--threads",
+                "1",
+            ]),
             cases,
         );
         let records =

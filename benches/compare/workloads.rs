@@ -1,11 +1,24 @@
-//! The inputs. The batches and the maze are drawn from a fixed seed, and the rest are files.
+//! The inputs. Some are drawn from a fixed seed, and the rest are files.
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 /// Each is a built-in puzzle, and has a C++ solver.
-pub const NAMES: [&str; 7] =
-    ["marble-escape", "guards", "blizzards", "sokoban", "rush-hour", "sliding-tiles", "ricochet"];
+pub const NAMES: [&str; 10] = [
+    "marble-escape",
+    "guards",
+    "blizzards",
+    "sokoban",
+    "rush-hour",
+    "sliding-tiles",
+    "ricochet",
+    "crucible",
+    "peg-solitaire",
+    "lights-out",
+];
+
+/// How many positions of the 15-puzzle are drawn.
+pub const FIFTEENS: usize = 50;
 
 type Grid = Vec<Vec<u8>>;
 
@@ -21,12 +34,36 @@ pub fn generate(name: &str) -> Option<String> {
         }
         "blizzards" => (0..10).map(|_| case("27 122", valley(dice, 25, 120))).collect(),
         "maze" => case("1000 1000 20", dice.scatter(1000, 1000, 20)),
+        "crucible" => {
+            let mut block = |_| b'1' + dice.below(9) as u8;
+            case("700 700", (0..700).map(|_| (0..700).map(&mut block).collect()).collect())
+        }
+        "fifteen" => (0..FIFTEENS).map(|_| fifteen(dice)).collect(),
         _ => return None,
     })
 }
 
 fn case(header: &str, grid: Grid) -> String {
     format!("{header}\n{}\n", String::from_utf8_lossy(&grid.join(&b'\n')))
+}
+
+/// Any position that can be solved is as likely as any other.
+fn fifteen(dice: &mut Dice) -> String {
+    const GAP: usize = 16;
+    loop {
+        let mut left: Vec<_> = (1..=GAP).collect();
+        let tiles: Vec<_> = (0..GAP).map(|_| left.swap_remove(dice.below(left.len()))).collect();
+        let later_and_less =
+            |at: usize| tiles[at..].iter().filter(|&&other| other < tiles[at]).count();
+        let gap = tiles.iter().position(|&tile| tile == GAP).expect("it was drawn");
+        // Each move is one exchange, and takes the gap to a cell of the other colour.
+        if ((0..GAP).map(later_and_less).sum::<usize>() + gap / 4 + gap % 4).is_multiple_of(2) {
+            let word = |&tile: &usize| if tile == GAP { ".".to_owned() } else { tile.to_string() };
+            let rows =
+                tiles.chunks(4).map(|row| Vec::from_iter(row.iter().map(word)).join(" ") + "\n");
+            return "4 4\n".to_owned() + &String::from_iter(rows);
+        }
+    }
 }
 
 fn marbles(dice: &mut Dice) -> Grid {

@@ -37,22 +37,25 @@ impl Options {
                 !output.solved.totals.is_empty() || output.questions().any(is_about_path);
             self.paths |= follows_path || puzzle.judge_needs_path();
             self.choices |= follows_path;
+            // Its questions are about cheapest solutions.
+            self.any &= !output.asks();
         }
         self
     }
 }
 
 impl Puzzle {
-    /// As [`Self::judge_line`], but it takes [`Report::output`] where there is one.
+    /// As [`Self::judge_line`], but it takes [`Report::output`] or [`Report::found`] where there is one.
     pub fn judge_report(
         &self,
         level: &Level,
         report: &Report,
         out: &mut String,
     ) -> Result<(), Error> {
-        match &report.output {
-            Some(line) => out.push_str(line),
-            None => self.judge_line(level, &report.verdict, out)?,
+        match (&report.output, &report.found) {
+            (Some(line), _) => out.push_str(line),
+            (_, Some(found)) => self.judge_line(level, &Verdict::Solved(found.clone()), out)?,
+            _ => self.judge_line(level, &report.verdict, out)?,
         }
         Ok(())
     }

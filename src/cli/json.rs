@@ -74,6 +74,10 @@ pub fn report(level: &Level, report: &Report) -> String {
             line(join(name, join(found, rest)))
         }
         Verdict::Unsolvable => line(join(name, join(object! { status: "unsolvable" }, rest))),
+        Verdict::Undecided { at_least, .. } if let Some(it) = &report.found => {
+            let found = object! { status: "found", cost: it.cost, moves: it.moves, path: &it.path, at_least: at_least };
+            line(join(name, join(found, rest)))
+        }
         Verdict::Undecided { reason, at_least, .. } => {
             line(join(join(name, undecided(*reason)), join(object! { at_least: at_least }, rest)))
         }

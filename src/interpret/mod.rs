@@ -23,7 +23,7 @@ pub use domain::Domain;
 pub use fault::{Abort, Fault, MAX_LIST, MAX_LOOKS, MAX_STEPS};
 #[cfg(feature = "native")]
 pub use fault::{BLOCKS_PER_REACTION, MAX_MOVES, MAX_NESTING};
-pub use list::{List, Value};
+pub use list::{List, Value, leaps};
 pub use question::Findings;
 pub use setup::{Opening, case_number, output_line, set_up};
 pub use stage::{Prepared, Shape, Stage};

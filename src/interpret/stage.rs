@@ -191,7 +191,7 @@ impl Stage {
     }
 
     /// The cells next to one that are on the board, with no thin wall between.
-    pub(super) fn neighbors(&self, cell: Scalar) -> impl Iterator<Item = Scalar> {
+    pub fn neighbors(&self, cell: Scalar) -> impl Iterator<Item = Scalar> {
         let open = self
             .geometry
             .lattice

@@ -142,7 +142,7 @@ impl Compiled<'_> {
         Ok(broke_off.map_or(ControlFlow::Continue(()), ControlFlow::Break))
     }
 
-    fn unpack(&self, state: &[u64]) -> Option<World> {
+    pub fn unpack(&self, state: &[u64]) -> Option<World> {
         self.unpack_in_frame(state, self.layout.frame(state))
     }
 

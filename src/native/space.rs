@@ -42,7 +42,7 @@ pub(super) struct Buffers<'b> {
 }
 
 pub struct Compiled<'a> {
-    pub(super) layout: &'a Layout<'a>,
+    pub layout: &'a Layout<'a>,
     pub(super) program: &'a Arc<Program>,
     finished: &'a Finished,
     pub(super) compiler: &'a Compiler,

@@ -3,11 +3,12 @@
 //! It keeps no parent links. It only notes which batch of parents found which states, and finds a
 //! state's parent by expanding that batch again.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
+use super::stepwise::{Ending, spread};
 use super::{
-    Buffers, Faulted, Halt, Outcome, Reason, Solution, Space, Successors, Task, Verdict, Visited,
-    pipeline,
+    Buffers, Faulted, Halt, Outcome, Reason, Sieve, Solution, Space, Successors, Task, Verdict,
+    Visited, pipeline,
 };
 
 /// The words of successors to aim for in one batch: few enough to stay in the first cache.
@@ -21,6 +22,10 @@ const BATCHES_PER_REPORT: usize = 16;
 
 /// A smaller batch that is not crowded says too little about the next to be worth a division.
 const FEWEST_MEASURED: usize = 64;
+/// A search can pause after a stretch of parents. One has at least this many, and otherwise a
+/// share of the states that are still to come before the pause.
+const SHORTEST_STRETCH: u64 = 1 << 12;
+const STRETCHES_TO_PAUSE: u64 = 4;
 
 /// Where a batch's parents begin in the queue, and where the states that they found begin.
 #[derive(Clone, Copy)]
@@ -37,11 +42,11 @@ pub enum End<F> {
 
 /// The part of the search that takes expanded batches, strictly in order.
 pub struct Frontier<'a> {
-    task: &'a Task<'a>,
+    task: Task<'a>,
     pub visited: &'a mut Visited,
     batches: &'a mut Vec<Batch>,
     accepted: usize,
-    depth: u64,
+    pub depth: u64,
     /// The words of successors for each parent, in the last batch.
     branching: usize,
     /// What the spaces and their buffers hold, on all threads, and what one space holds.
@@ -49,95 +54,171 @@ pub struct Frontier<'a> {
     one_space_bytes: u64,
 }
 
-pub fn search<S: Space>(
-    task: &Task,
-    space: &mut S,
-    mut start: Vec<u64>,
-    buffers: &mut Buffers,
-) -> Result<Outcome, Faulted<S::Fault>> {
-    let Buffers { visited, successors, batches } = buffers;
-    visited.reset(start.len());
-    batches.clear();
-    let branching = 4 * start.len();
-    let mut frontier = Frontier {
-        task,
-        visited,
-        batches,
-        accepted: 0,
-        depth: 0,
-        branching,
-        space_bytes: 0,
-        one_space_bytes: space.bytes(),
-    };
-    let end = match frontier.visited.insert(&mut start, task.watch, 0) {
-        Ok(()) => frontier.run(space, successors).err(),
-        Err(reason) => Some(End::Halted { parent: 0, halt: Halt::Stop(reason) }),
-    };
-
-    let cost = frontier.depth + 1;
-    let undecided = |reason| Verdict::Undecided { reason, at_least: cost };
-    let verdict = match end {
-        None => Verdict::Unsolvable,
-        Some(End::Won { .. }) if !task.wants_path => {
-            Verdict::Solved(Solution { cost, moves: cost, path: Vec::new() })
-        }
-        Some(End::Won { parent, state }) => match frontier.path_to(parent, space, successors) {
-            Ok(mut path) => {
-                path.push(state);
-                Verdict::Solved(Solution { cost, moves: cost, path })
-            }
-            Err(reason) => undecided(reason),
-        },
-        Some(End::Halted { halt: Halt::Stop(reason), .. }) => undecided(reason),
-        Some(End::Halted { halt: Halt::Fault(_), .. }) if !task.wants_path => {
-            // The way to the fault may have been forgotten.
-            return search(&Task { wants_path: true, ..*task }, space, space.start(), buffers);
-        }
-        Some(End::Halted { parent, halt: Halt::Fault(fault) }) => {
-            match frontier.path_to(parent, space, successors) {
-                Ok(path) => return Err(Faulted { fault, path }),
-                Err(reason) => undecided(reason),
-            }
-        }
-    };
-    let states = (frontier.visited.len() as u64).min(task.max_states());
-    Ok(Outcome { verdict, states, bytes: frontier.bytes() })
+pub struct Search<'a, S> {
+    frontier: Frontier<'a>,
+    successors: &'a mut Successors,
+    /// It waits to be stored.
+    start: Option<Vec<u64>>,
+    /// The states of the layer in hand that are yet to be expanded.
+    layer: Range<usize>,
+    forks: Vec<S>,
 }
 
-impl Frontier<'_> {
-    /// Expands layer after layer. It returns `Ok` when no state is left.
-    fn run<S: Space>(
+impl<'a, S: Space> Search<'a, S> {
+    pub fn new(task: Task<'a>, space: &S, start: Vec<u64>, buffers: &'a mut Buffers) -> Self {
+        let Buffers { visited, successors, batches } = buffers;
+        visited.reset(start.len());
+        batches.clear();
+        let frontier = Frontier {
+            task,
+            visited,
+            batches,
+            accepted: 0,
+            depth: 0,
+            branching: 4 * start.len(),
+            space_bytes: 0,
+            one_space_bytes: space.bytes(),
+        };
+        Self { frontier, successors, start: Some(start), layer: 0..1, forks: Vec::new() }
+    }
+
+    pub fn states(&self) -> u64 {
+        self.frontier.visited.len() as u64
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.frontier.bytes()
+    }
+
+    pub fn at_least(&self) -> u64 {
+        self.frontier.depth + 1
+    }
+
+    pub fn sample(&self, most: usize) -> Vec<Vec<u64>> {
+        let queue = self.frontier.visited.queue();
+        spread(queue.len() - self.layer.start, most)
+            .map(|nth| queue.get(self.layer.start + nth).to_vec())
+            .collect()
+    }
+
+    pub fn advance(
         &mut self,
         space: &mut S,
-        successors: &mut Successors,
-    ) -> Result<(), End<S::Fault>> {
-        let mut forks = Vec::new();
-        let mut layer = 0..1;
-        while !layer.is_empty() && self.task.allows_cost(self.depth + 1) {
-            if !self.task.allows_moves(self.depth + 1) {
-                return Err(End::Halted { parent: layer.start, halt: Halt::Stop(Reason::Moves) });
+        sieve: Option<&Sieve>,
+        until: u64,
+    ) -> Option<Ending<S::Fault>> {
+        let end = match self.run(space, sieve, until) {
+            Ok(ControlFlow::Continue(())) => return None,
+            result => result.err(),
+        };
+        let (frontier, task, cost) = (&self.frontier, self.frontier.task, self.at_least());
+        let undecided = |reason| Verdict::Undecided { reason, at_least: cost };
+        let verdict = match end {
+            None => Verdict::Unsolvable,
+            Some(End::Won { .. }) if !task.wants_path => {
+                Verdict::Solved(Solution { cost, moves: cost, path: Vec::new() })
             }
-            while !layer.is_empty() {
-                let helpers = self.helpers_for(&layer);
-                forks.extend((forks.len()..helpers).map_while(|_| space.fork()));
-                if helpers > 0 && !forks.is_empty() {
-                    let helpers = helpers.min(forks.len());
-                    pipeline::expand(self, space, &mut forks[..helpers], &mut layer, successors)?;
-                    continue;
+            Some(End::Won { parent, state }) => {
+                match frontier.path_to(parent, space, self.successors) {
+                    Ok(mut path) => {
+                        path.push(state);
+                        Verdict::Solved(Solution { cost, moves: cost, path })
+                    }
+                    Err(reason) => undecided(reason),
                 }
-                let size = layer.len().min(self.batch_size(BATCH_WORDS));
-                let parents = self.visited.queue().run(layer.start..layer.start + size);
-                let (done, halt) = successors.fill(space, parents);
-                self.space_bytes = space.bytes() + successors.bytes();
-                self.accept(layer.start, done, successors, halt)?;
-                layer.start += done;
             }
-            layer.end = self.visited.len();
-            self.depth += 1;
+            Some(End::Halted { halt: Halt::Stop(reason), .. }) => undecided(reason),
+            Some(End::Halted { halt: Halt::Fault(fault), .. }) if !task.wants_path => {
+                return Some(Err(Faulted { fault, path: Vec::new() }));
+            }
+            Some(End::Halted { parent, halt: Halt::Fault(fault) }) => {
+                match frontier.path_to(parent, space, self.successors) {
+                    Ok(path) => return Some(Err(Faulted { fault, path })),
+                    Err(reason) => undecided(reason),
+                }
+            }
+        };
+        Some(Ok(Outcome {
+            verdict,
+            states: self.states().min(task.max_states()),
+            bytes: frontier.bytes(),
+        }))
+    }
+
+    /// Expands layer after layer. It breaks when no state is left.
+    fn run(
+        &mut self,
+        space: &mut S,
+        sieve: Option<&Sieve>,
+        until: u64,
+    ) -> Result<ControlFlow<()>, End<S::Fault>> {
+        let task = self.frontier.task;
+        let stop = |reason| End::Halted { parent: 0, halt: Halt::Stop(reason) };
+        if let Some(mut start) = self.start.take() {
+            self.frontier.visited.insert(&mut start, task.watch, 0).map_err(stop)?;
+        }
+        while !self.layer.is_empty() && task.allows_cost(self.at_least()) {
+            if !task.allows_moves(self.at_least()) {
+                return Err(stop(Reason::Moves));
+            }
+            let Some(to_come) = until.checked_sub(self.states() + 1) else {
+                return Ok(ControlFlow::Continue(()));
+            };
+            let len = (to_come / STRETCHES_TO_PAUSE)
+                .max(SHORTEST_STRETCH)
+                .min(self.layer.len() as u64) as usize;
+            self.expand(space, sieve, self.layer.start..self.layer.start + len)?;
+            self.layer.start += len;
+            if self.layer.is_empty() {
+                self.layer.end = self.frontier.visited.len();
+                self.frontier.depth += 1;
+            }
+        }
+        Ok(ControlFlow::Break(()))
+    }
+
+    fn expand(
+        &mut self,
+        space: &mut S,
+        sieve: Option<&Sieve>,
+        mut stretch: Range<usize>,
+    ) -> Result<(), End<S::Fault>> {
+        let Self { frontier, successors, forks, .. } = self;
+        while !stretch.is_empty() {
+            let helpers = frontier.helpers_for(&stretch);
+            forks.extend((forks.len()..helpers).map_while(|_| space.fork()));
+            if helpers > 0 && !forks.is_empty() {
+                let helpers = helpers.min(forks.len());
+                return pipeline::expand(
+                    frontier,
+                    space,
+                    &mut forks[..helpers],
+                    sieve,
+                    stretch,
+                    successors,
+                );
+            }
+            let size = stretch.len().min(frontier.batch_size(BATCH_WORDS));
+            let parents = frontier.visited.queue().run(stretch.start..stretch.start + size);
+            let (done, halt) = match sieve {
+                Some(sieve) => sieve.fill(space, parents, frontier.depth, successors),
+                None => successors.fill(space, parents),
+            };
+            frontier.space_bytes = space.bytes() + successors.bytes();
+            frontier.accept(stretch.start, done, successors, halt)?;
+            stretch.start += done;
         }
         Ok(())
     }
+}
 
+impl Drop for Frontier<'_> {
+    fn drop(&mut self) {
+        self.visited.clear();
+    }
+}
+
+impl Frontier<'_> {
     fn helpers_for(&self, layer: &Range<usize>) -> usize {
         let batches = layer.len().saturating_mul(self.branching) / SHARED_BATCH_WORDS;
         if batches < FEWEST_SHARED_BATCHES {
@@ -175,10 +256,9 @@ impl Frontier<'_> {
         } else {
             self.visited.forget_before(first);
         }
-        if done > 0
-            && (done > FEWEST_MEASURED || successors.len * successors.words > BATCH_WORDS / 2)
-        {
-            self.branching = (successors.len.div_ceil(done)).max(1) * successors.words;
+        let made = successors.len * successors.words + successors.hidden_work;
+        if done > 0 && (done > FEWEST_MEASURED || made > BATCH_WORDS / 2) {
+            self.branching = made.div_ceil(done).max(successors.words);
         }
         let others = self.bytes_beside_states();
         self.visited.insert(successors.states_mut(), self.task.watch, others).map_err(stop)?;

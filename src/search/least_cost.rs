@@ -1,10 +1,13 @@
 //! Dijkstra's search with a bucket for each cost, for spaces whose moves differ in cost.
 
+use std::ops::ControlFlow;
+
 use super::pages::prefetch;
+use super::stepwise::{Ending, spread};
 use super::waiting::Waiting;
 use super::{
-    Buffers, Faulted, Halt, Outcome, Reason, Solution, Space, Successors, Task, Verdict, Visited,
-    Watch,
+    Buffers, Faulted, Halt, Outcome, Reason, Sieve, Solution, Space, Successors, Task, Verdict,
+    Visited, Watch,
 };
 
 /// Sums of costs stop here.
@@ -12,6 +15,8 @@ pub const TOO_COSTLY: u64 = 1 << 63;
 const WORDS_PER_REPORT: usize = 4096;
 /// How many entries of a bucket are looked up together.
 const BATCH: usize = 256;
+/// A sample is drawn from this many of the states that were taken out last.
+const RECENT: usize = 1 << 16;
 
 /// How a stored state was first reached at its least cost.
 #[derive(Clone, Copy)]
@@ -22,6 +27,7 @@ struct Link {
 
 struct Win {
     cost: u64,
+    moves: u64,
     parent: usize,
     state: Vec<u64>,
 }
@@ -38,13 +44,16 @@ enum End<F> {
     Faulted(F),
 }
 
-struct Search<'a> {
-    task: &'a Task<'a>,
+pub struct Search<'a> {
+    task: Task<'a>,
     max_moves: Option<u64>,
     visited: &'a mut Visited,
     successors: &'a mut Successors,
     waiting: Waiting,
-    /// One for each state that was taken out. The rest of its batch may be stored already.
+    /// How many states were taken out. The rest of the last one's batch may be stored already.
+    taken: usize,
+    /// One for each of those, if paths are kept. Then a state waits with its parent's index, and
+    /// otherwise with the number of moves to it.
     links: Vec<Link>,
     best: Option<Win>,
     space_bytes: u64,
@@ -58,104 +67,176 @@ pub fn exhaust<S: Space>(
     watch: &Watch,
     buffers: &mut Buffers,
 ) -> Result<Outcome, Faulted<S::Fault>> {
-    let (task, start) = (Task { max_cost: None, wants_path: false, watch }, space.start());
+    let (task, start) = (Task { max_cost: None, wants_path: true, watch }, space.start());
     buffers.successors.configure(start.len(), true, watch.limits.memory);
-    let outcome = search(&task, None, space, start, buffers);
-    buffers.visited.clear();
-    outcome
+    Search::new(task, None, start, buffers)
+        .advance(space, None, u64::MAX)
+        .expect("no search visits that many states")
 }
 
-pub fn search<S: Space>(
-    task: &Task,
-    max_moves: Option<u64>,
-    space: &mut S,
-    start: Vec<u64>,
-    buffers: &mut Buffers,
-) -> Result<Outcome, Faulted<S::Fault>> {
-    let Buffers { visited, successors, .. } = buffers;
-    visited.reset(start.len());
-    let (waiting, links) = (Waiting::new(), Vec::new());
-    let mut search = Search {
-        task,
-        max_moves,
-        visited,
-        successors,
-        waiting,
-        links,
-        best: None,
-        space_bytes: 0,
-        unreported: 0,
-    };
-    search.waiting.push(0, 0, &start);
-    let verdict = match (search.run(space, start.len()), search.best.take()) {
-        (Err(End::Faulted(fault)), _) => {
-            return Err(Faulted { fault, path: search.path_to(search.links.len() - 1) });
+impl Drop for Search<'_> {
+    fn drop(&mut self) {
+        self.visited.clear();
+    }
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        task: Task<'a>,
+        max_moves: Option<u64>,
+        start: Vec<u64>,
+        buffers: &'a mut Buffers,
+    ) -> Self {
+        let Buffers { visited, successors, .. } = buffers;
+        visited.reset(start.len());
+        let mut waiting = Waiting::new();
+        waiting.push(0, 0, &start);
+        Self {
+            task,
+            max_moves,
+            visited,
+            successors,
+            waiting,
+            taken: 0,
+            links: Vec::new(),
+            best: None,
+            space_bytes: 0,
+            unreported: 0,
         }
-        (Err(End::Stopped { reason, at_least }), _) => Verdict::Undecided { reason, at_least },
-        (_, None) => Verdict::Unsolvable,
-        (_, Some(Win { cost: TOO_COSTLY, .. })) => {
-            Verdict::Undecided { reason: Reason::Cost, at_least: TOO_COSTLY }
-        }
-        (_, Some(Win { cost, parent, .. }))
-            if task.wants_path
-                && let Err(reason) = task.afford_path(search.links[parent].moves, start.len()) =>
-        {
-            Verdict::Undecided { reason, at_least: cost }
-        }
-        (_, Some(Win { cost, parent, state })) => {
-            let path = if task.wants_path {
-                search.path_to(parent).into_iter().chain([state]).collect()
-            } else {
-                Vec::new()
+    }
+
+    pub fn states(&self) -> u64 {
+        self.taken as u64
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.visited.bytes() + self.bytes_beside_states()
+    }
+
+    pub fn at_least(&self) -> u64 {
+        self.waiting.least()
+    }
+
+    pub fn sample(&self, most: usize) -> Vec<Vec<u64>> {
+        let (queue, recent) = (self.visited.queue(), self.taken.min(RECENT));
+        spread(recent, most).map(|nth| queue.get(self.taken - recent + nth).to_vec()).collect()
+    }
+
+    pub fn advance<S: Space>(
+        &mut self,
+        space: &mut S,
+        sieve: Option<&Sieve>,
+        until: u64,
+    ) -> Option<Ending<S::Fault>> {
+        let end = match self.run(space, sieve, until) {
+            Ok(ControlFlow::Continue(())) => return None,
+            result => result.err(),
+        };
+        let task = self.task;
+        let verdict = match (end, self.best.take()) {
+            (Some(End::Faulted(fault)), _) => {
+                let path = if task.wants_path { self.path_to(self.taken - 1) } else { Vec::new() };
+                return Some(Err(Faulted { fault, path }));
+            }
+            (Some(End::Stopped { reason, at_least }), _) => Verdict::Undecided { reason, at_least },
+            (_, None) => Verdict::Unsolvable,
+            (_, Some(Win { cost: TOO_COSTLY, .. })) => {
+                Verdict::Undecided { reason: Reason::Cost, at_least: TOO_COSTLY }
+            }
+            (_, Some(Win { cost, moves, state, .. }))
+                if task.wants_path
+                    && let Err(reason) = task.afford_path(moves, state.len()) =>
+            {
+                Verdict::Undecided { reason, at_least: cost }
+            }
+            (_, Some(Win { cost, moves, parent, state })) => {
+                let path = if task.wants_path {
+                    self.path_to(parent).into_iter().chain([state]).collect()
+                } else {
+                    Vec::new()
+                };
+                Verdict::Solved(Solution { cost, moves, path })
+            }
+        };
+        let states = self.states().min(task.max_states());
+        Some(Ok(Outcome { verdict, states, bytes: self.bytes() }))
+    }
+
+    /// Expands bucket after bucket. It breaks when no state is left.
+    fn run<S: Space>(
+        &mut self,
+        space: &mut S,
+        sieve: Option<&Sieve>,
+        until: u64,
+    ) -> Result<ControlFlow<()>, End<S::Fault>> {
+        let words = self.successors.words;
+        let (mut states, mut entries) = (Vec::new(), Vec::new());
+        while self.states() < until {
+            self.waiting.note_taken(self.taken, self.task.watch.limits.memory);
+            let Some((cost, bucket)) = self.waiting.take() else {
+                return Ok(ControlFlow::Break(()));
             };
-            Verdict::Solved(Solution { cost, moves: search.links[parent].moves + 1, path })
-        }
-    };
-    let states = (search.links.len() as u64).min(task.max_states());
-    Ok(Outcome { verdict, states, bytes: search.visited.bytes() + search.bytes_beside_states() })
-}
-
-impl Search<'_> {
-    fn run<S: Space>(&mut self, space: &mut S, words: usize) -> Result<(), End<S::Fault>> {
-        let (mut states, batch_size) = (Vec::new(), BATCH.div_ceil(words));
-        while let Some((cost, entries)) = self.waiting.take() {
             if self.has_win_within(cost) {
                 return Err(End::Won);
             }
-            for batch in entries.chunks(batch_size * (1 + words)) {
-                states.clear();
-                for entry in batch.chunks_exact(1 + words) {
-                    prefetch(&self.links, entry[0] as usize);
-                    states.extend(entry[1..].iter().copied());
+            for batch in bucket.chunks(BATCH.div_ceil(words) * (1 + words)) {
+                let stop = |reason| End::Stopped { reason, at_least: cost };
+                entries.clear();
+                entries.extend(
+                    batch.chunks_exact(1 + words).map(|entry| entry[0] as usize).enumerate(),
+                );
+                let state = |place: usize| &batch[place * (1 + words) + 1..][..words];
+                let gather = |entries: &[(usize, usize)], states: &mut Vec<u64>| {
+                    states.clear();
+                    entries
+                        .iter()
+                        .for_each(|&(place, _)| states.extend(state(place).iter().copied()));
+                };
+                gather(&entries, &mut states);
+                if let Some(sieve) = sieve {
+                    let mut verdicts = Vec::new();
+                    sieve.sift(&states, words, (cost, 0), |_, passes| verdicts.push(passes));
+                    entries.retain(|&(place, _)| verdicts[place]);
+                    gather(&entries, &mut states);
+                    self.task.watch.check().map_err(stop)?;
                 }
-                let (stop, others) =
-                    (|reason| End::Stopped { reason, at_least: cost }, self.bytes_beside_states());
+                if self.task.wants_path {
+                    entries.iter().for_each(|&(_, parent)| prefetch(&self.links, parent));
+                } else {
+                    self.visited.forget_before(self.taken.saturating_sub(RECENT));
+                }
+                let others = self.bytes_beside_states();
                 self.visited.insert(&mut states, self.task.watch, others).map_err(stop)?;
                 // The new states were stored in order, each for the first entry that has it.
-                for entry in batch.chunks_exact(1 + words) {
-                    let index = self.links.len();
+                for &(place, parent) in &entries {
+                    let index = self.taken;
                     if index < self.visited.len()
-                        && self.visited.queue().get(index).iter().eq(&entry[1..])
+                        && self.visited.queue().get(index).iter().eq(state(place))
                     {
-                        self.expand(space, cost, entry[0] as usize, &entry[1..])?;
+                        self.expand(space, sieve, cost, parent, state(place))?;
                     }
                 }
             }
         }
-        Ok(())
+        Ok(ControlFlow::Continue(()))
     }
 
     fn expand<S: Space>(
         &mut self,
         space: &mut S,
+        sieve: Option<&Sieve>,
         cost: u64,
         parent: usize,
         state: &[u64],
     ) -> Result<(), End<S::Fault>> {
         let stop = |reason| End::Stopped { reason, at_least: cost };
-        let (index, moves) =
-            (self.links.len(), self.links.get(parent).map_or(0, |link| link.moves + 1));
-        self.links.push(Link { parent, moves });
+        let (index, mut moves) = (self.taken, parent as u64);
+        self.taken += 1;
+        if self.task.wants_path {
+            moves = self.links.get(parent).map_or(0, |link| link.moves + 1);
+            self.links.push(Link { parent, moves });
+        }
+        let tag = if self.task.wants_path { index } else { moves as usize + 1 };
         match () {
             () if cost == TOO_COSTLY => return Err(stop(Reason::Cost)),
             () if index as u64 >= self.task.max_states() => return Err(stop(Reason::States)),
@@ -176,9 +257,16 @@ impl Search<'_> {
                 continue;
             }
             if next.wins {
-                self.best = Some(Win { cost: total, parent: index, state: next.state.to_vec() });
+                if sieve.is_none_or(|sieve| sieve.passes_win(total)) {
+                    self.best = Some(Win {
+                        cost: total,
+                        moves: moves + 1,
+                        parent: index,
+                        state: next.state.to_vec(),
+                    });
+                }
             } else {
-                self.waiting.push(total, index, next.state);
+                self.waiting.push(total, tag, next.state);
             }
         }
         match halt {
@@ -208,7 +296,7 @@ impl Search<'_> {
 
     fn report(&self, cost: u64) -> Result<(), Reason> {
         let bytes = self.visited.bytes() + self.bytes_beside_states() + self.successors.bytes();
-        self.task.watch.report(cost, self.links.len() as u64, bytes)
+        self.task.watch.report(cost, self.states(), bytes)
     }
 
     fn has_win_within(&self, cost: u64) -> bool {

@@ -31,12 +31,15 @@
 mod breadth_first;
 mod clock;
 mod depth_first;
+mod greedy;
 mod least_cost;
 mod pages;
 mod pipeline;
 mod queue;
+mod sieve;
 mod space;
 mod state_map;
+mod stepwise;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -48,25 +51,38 @@ use std::time::Duration;
 
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use clock::set_clock;
+pub(crate) use greedy::Greedy;
 pub(crate) use least_cost::exhaust;
+pub(crate) use pages::{Pages, prefetch};
+pub(crate) use sieve::{Bound, NEVER, Sieve};
 pub use space::{Halt, Space, Successors};
 pub(crate) use state_map::StateMap;
+pub(crate) use stepwise::{Ending, Stepwise};
 pub use verdict::{Faulted, Outcome, Reason, Solution, Verdict};
 pub(crate) use visited::Visited;
 pub use watch::Progress;
 pub(crate) use watch::{Claim, Crew, Observer, Share, Watch};
 
-/// The order in which states are tried. All three find the least cost.
+/// The order in which states are tried. All find the least cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Algorithm {
     /// By rising cost, each state once.
-    #[default]
     Bfs,
     /// Every sequence of moves that visits no state twice.
     Backtrack,
     /// Every sequence of moves.
     Dfs,
+    /// As `Bfs`, with the same path. Past a million states, a [`Solver`](crate::Solver) derives lower
+    /// bounds from the puzzle's rules, and leaves out the states that they rule out.
+    #[default]
+    Auto,
+}
+
+impl Algorithm {
+    pub(crate) fn is_depth_first(self) -> bool {
+        matches!(self, Self::Backtrack | Self::Dfs)
+    }
 }
 
 /// When to give a search up as undecided. By default, never.
@@ -110,6 +126,7 @@ pub fn search<S: Space>(space: &mut S, settings: &Settings) -> Result<Outcome, F
 }
 
 /// What one search is asked for.
+#[derive(Clone, Copy)]
 pub(crate) struct Task<'a> {
     pub max_cost: Option<u64>,
     /// Without it, a solution's path may be empty, and states that were expanded may be forgotten.
@@ -138,19 +155,28 @@ impl Task<'_> {
             let solution = Solution { cost: 0, moves: 0, path: vec![start] };
             return Ok(Outcome { verdict: Verdict::Solved(solution), states: 1, bytes: 0 });
         }
-        buffers.successors.configure(start.len(), space.has_costs(), self.watch.limits.memory);
-        let outcome = match algorithm {
-            Algorithm::Bfs if space.has_costs() => {
-                least_cost::search(self, self.watch.limits.moves, space, start, buffers)
-            }
-            Algorithm::Bfs => breadth_first::search(self, space, start, buffers),
-            Algorithm::Backtrack => {
-                depth_first::search(self, space, start, true, &buffers.successors)
-            }
-            Algorithm::Dfs => depth_first::search(self, space, start, false, &buffers.successors),
-        };
-        buffers.visited.clear();
-        outcome
+        if algorithm.is_depth_first() {
+            let model = Successors::for_space(space, self);
+            return depth_first::search(
+                self,
+                space,
+                start,
+                algorithm == Algorithm::Backtrack,
+                &model,
+            );
+        }
+        self.tracing_faults(|task| Stepwise::new(task, space, buffers).finish(space))
+    }
+
+    /// Runs a search, and again with paths if it has met a fault and forgotten the way there.
+    pub fn tracing_faults<T, F>(
+        &self,
+        mut search: impl FnMut(Task) -> Result<T, Faulted<F>>,
+    ) -> Result<T, Faulted<F>> {
+        match search(*self) {
+            Err(faulted) if faulted.path.is_empty() => search(Task { wants_path: true, ..*self }),
+            result => result,
+        }
     }
 
     pub fn allows_cost(&self, cost: u64) -> bool {
@@ -167,7 +193,7 @@ impl Task<'_> {
     }
 
     /// The start always counts, so this is at least 1.
-    fn max_states(&self) -> u64 {
+    pub fn max_states(&self) -> u64 {
         self.watch.limits.states.map_or(u64::MAX, |most| most.max(1))
     }
 }

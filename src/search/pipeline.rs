@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::thread;
 
 use super::breadth_first::{End, Frontier};
-use super::{Halt, Space, Successors};
+use super::{Halt, Sieve, Space, Successors};
 
 /// Enough to keep the helpers busy while the table grows.
 pub const BATCHES_AHEAD_PER_THREAD: usize = 8;
@@ -24,21 +24,25 @@ struct Job<F> {
 }
 
 impl<F> Job<F> {
-    fn run(mut self, space: &mut impl Space<Fault = F>) -> Self {
-        self.result = self.successors.fill(space, &self.parents);
+    fn run(mut self, space: &mut impl Space<Fault = F>, sieve: Option<&Sieve>, depth: u64) -> Self {
+        self.result = match sieve {
+            Some(sieve) => sieve.fill(space, &self.parents, depth, &mut self.successors),
+            None => self.successors.fill(space, &self.parents),
+        };
         self
     }
 }
 
-/// Expands all of `layer`, and leaves it empty.
+/// Expands the states of one layer that have these places in the queue.
 pub fn expand<S: Space>(
     frontier: &mut Frontier,
     space: &mut S,
     forks: &mut [S],
-    layer: &mut Range<usize>,
+    sieve: Option<&Sieve>,
+    mut layer: Range<usize>,
     model: &Successors,
 ) -> Result<(), End<S::Fault>> {
-    let threads = forks.len() + 1;
+    let (threads, depth) = (forks.len() + 1, frontier.depth);
     thread::scope(|scope| {
         let (to_do, waiting) = crossbeam_channel::unbounded::<Job<S::Fault>>();
         let (to_store, expanded) = crossbeam_channel::unbounded();
@@ -48,7 +52,10 @@ pub fn expand<S: Space>(
             let _ = thread::Builder::new().spawn_scoped(scope, move || {
                 for job in waiting {
                     // A panic is handed on, or the calling thread would wait for this batch for ever.
-                    if to_store.send(catch_unwind(AssertUnwindSafe(|| job.run(fork)))).is_err() {
+                    if to_store
+                        .send(catch_unwind(AssertUnwindSafe(|| job.run(fork, sieve, depth))))
+                        .is_err()
+                    {
                         break;
                     }
                 }
@@ -73,7 +80,7 @@ pub fn expand<S: Space>(
             let Some(mut job): Option<Job<_>> = ready.remove(&layer.start) else {
                 let job = expanded
                     .try_recv()
-                    .or_else(|_| waiting.try_recv().map(|job| Ok(job.run(space))))
+                    .or_else(|_| waiting.try_recv().map(|job| Ok(job.run(space, sieve, depth))))
                     .or_else(|_| expanded.recv())
                     .expect("this thread holds a sender")
                     .unwrap_or_else(|panic| resume_unwind(panic));

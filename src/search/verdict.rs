@@ -47,6 +47,8 @@ pub enum Reason {
     Interrupted,
     /// Every path that is left costs more than 63 bits can hold.
     Cost,
+    /// [`Options::any`](crate::Options::any) asked for some solution only, and one was found.
+    Found,
 }
 
 /// The result of [`search`](super::search).

@@ -2,12 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use super::Pages;
+
 /// The costs, from the least on, whose buckets are found by an index.
 const NEAR: u64 = u64::BITS as u64;
 /// What a far bucket takes beside its entries.
 const BUCKET_BYTES: u64 = 128;
 
-/// An entry is a state's parent and then its words. A state may wait in several buckets.
+/// With this many states taken out, one-word states get an array of best costs, if that has no
+/// more than so many bytes for each.
+const FEWEST_FOR_ARRAY: usize = 1 << 16;
+const ARRAY_BYTES_PER_STATE: usize = 256;
+
+/// An entry is a number that comes with a state, and then the state's words. A state may wait in several buckets.
 pub struct Waiting {
     /// The cost that was taken out last. No entry costs less.
     least: u64,
@@ -18,16 +25,35 @@ pub struct Waiting {
     /// The words in all buckets, and in the one that was taken out last.
     words: usize,
     taken_words: usize,
+    /// By state: 0, or one more than the least cost at which it waits in a near bucket, modulo
+    /// twice their number. For a state that was taken out it means nothing, and need not.
+    best: Option<Pages<u8>>,
+    /// Every one-word state so far, ORed together.
+    used_bits: u64,
 }
 
 impl Waiting {
     pub fn new() -> Self {
         let near = [const { Vec::new() }; NEAR as usize];
-        Self { least: 0, near, filled: 0, far: BTreeMap::new(), words: 0, taken_words: 0 }
+        Self {
+            least: 0,
+            near,
+            filled: 0,
+            far: BTreeMap::new(),
+            words: 0,
+            taken_words: 0,
+            best: None,
+            used_bits: 0,
+        }
     }
 
     #[inline]
     pub fn push(&mut self, cost: u64, parent: usize, state: &[u64]) {
+        if let &[word] = state
+            && !self.is_cheapest(word, cost)
+        {
+            return;
+        }
         let bucket = if cost - self.least < NEAR {
             self.filled |= 1 << (cost % NEAR);
             &mut self.near[(cost % NEAR) as usize]
@@ -41,6 +67,35 @@ impl Waiting {
             bucket.extend_from_slice(state);
         }
         self.words += 1 + state.len();
+    }
+
+    /// It is false only if the state already waits at no greater cost, or was taken out.
+    #[inline]
+    fn is_cheapest(&mut self, state: u64, cost: u64) -> bool {
+        self.used_bits |= state;
+        let best = self.best.as_mut().and_then(|best| best.get_mut(usize::try_from(state).ok()?));
+        let Some(best) = best else { return true };
+        let waits_for = u64::from(*best).wrapping_sub(self.least + 1) % (2 * NEAR);
+        if *best != 0 && waits_for <= cost - self.least {
+            return false;
+        }
+        if cost - self.least < NEAR {
+            *best = (cost % (2 * NEAR)) as u8 + 1;
+        }
+        true
+    }
+
+    /// Starts or widens the array of best costs, once so many states pay for it.
+    pub fn note_taken(&mut self, states: usize, memory: Option<u64>) {
+        let len = self.used_bits.saturating_add(1).checked_next_power_of_two().unwrap_or(u64::MAX);
+        let most =
+            (states as u64 * ARRAY_BYTES_PER_STATE as u64).min(memory.unwrap_or(u64::MAX) / 16);
+        if states >= FEWEST_FOR_ARRAY
+            && len > self.best.as_ref().map_or(1, Pages::bytes)
+            && len <= most
+        {
+            self.best = usize::try_from(len).ok().and_then(|len| Pages::new(len).ok());
+        }
     }
 
     /// Takes out the cheapest entries, in the order in which they came, and gives their cost.
@@ -62,8 +117,13 @@ impl Waiting {
         Some((self.least, entries))
     }
 
+    /// No entry costs less.
+    pub fn least(&self) -> u64 {
+        self.least
+    }
+
     pub fn bytes(&self) -> u64 {
-        Self::bytes_for(self.words, self.far.len())
+        Self::bytes_for(self.words, self.far.len()) + self.best.as_ref().map_or(0, Pages::bytes)
     }
 
     /// A bucket may have room for twice its entries.

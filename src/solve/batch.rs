@@ -10,7 +10,7 @@ use std::thread;
 use super::{Engine, Report, Worker};
 use crate::level::Level;
 use crate::position::Error;
-use crate::search::Crew;
+use crate::search::{Algorithm, Crew};
 
 /// The most results that may wait behind a slow level, and the most cells in their boards.
 const MAX_WAITING: usize = 4096;
@@ -36,16 +36,21 @@ struct Results<F> {
     next: usize,
     waiting: BTreeMap<usize, (Level, Answer)>,
     waiting_cells: usize,
+    /// Whether a thread waits for all the levels that are under way.
+    is_awaited: bool,
 }
 
-pub fn solve_all<I, F>(engine: &Engine, worker: &mut Worker, mut levels: I, mut each: F)
+pub fn solve_all<I, F>(engine: &Engine, worker: &mut Worker, levels: I, mut each: F)
 where
     I: Iterator<Item = Level> + Send,
     F: FnMut(&Level, Answer) -> ControlFlow<()> + Send,
 {
     let crew = Crew::new(engine.options.threads);
     if crew.threads == 1 {
-        let _ = levels.try_for_each(|level| {
+        let _ = levels.enumerate().try_for_each(|(index, level)| {
+            if engine.settles_before(index) {
+                engine.guidance.library.settle(true);
+            }
             each(&level, engine.solve_level(worker, &level, &engine.watch(&crew)))
         });
         return;
@@ -54,12 +59,27 @@ where
         engine,
         crew,
         levels: Mutex::new(levels.enumerate().fuse()),
-        results: Mutex::new(Results { each, next: 0, waiting: BTreeMap::new(), waiting_cells: 0 }),
+        results: Mutex::new(Results {
+            each,
+            next: 0,
+            waiting: BTreeMap::new(),
+            waiting_cells: 0,
+            is_awaited: false,
+        }),
         has_room: Condvar::new(),
         memory: RwLock::new(()),
         is_over: AtomicBool::new(false),
     };
     thread::scope(|scope| batch.work(scope, worker, batch.crew.threads - 1));
+}
+
+impl Engine {
+    /// Whether the level at this place waits for all before it, and then gains from their tables.
+    /// So few do that threads seldom stand idle, and those that do can help within a level.
+    fn settles_before(&self, index: usize) -> bool {
+        let is_guided = self.options.any || self.options.algorithm == Algorithm::Auto;
+        is_guided && (index == 0 || index > 1 && index.is_power_of_two())
+    }
 }
 
 impl<I, F> Batch<'_, I, F>
@@ -88,7 +108,19 @@ where
     }
 
     fn next_level(&self) -> Option<(usize, Level)> {
-        if self.is_over.load(Relaxed) { None } else { lock(&self.levels).next() }
+        let mut levels = lock(&self.levels);
+        let (index, level) = if self.is_over.load(Relaxed) { None } else { levels.next() }?;
+        if self.engine.settles_before(index) {
+            let is_early =
+                |results: &mut Results<F>| results.next < index && !self.is_over.load(Relaxed);
+            let mut results = lock(&self.results);
+            results.is_awaited = true;
+            results =
+                self.has_room.wait_while(results, is_early).unwrap_or_else(PoisonError::into_inner);
+            results.is_awaited = false;
+            self.engine.guidance.library.settle(true);
+        }
+        Some((index, level)).filter(|_| !self.is_over.load(Relaxed))
     }
 
     fn solve(&self, worker: &mut Worker, level: &Level) -> Answer {
@@ -136,7 +168,7 @@ where
             due = results.waiting.remove(&next);
             results.waiting_cells -= due.as_ref().map_or(0, |(level, _)| level.board.glyphs.len());
         }
-        if was_full {
+        if was_full || results.is_awaited {
             self.has_room.notify_all();
         }
     }

@@ -19,6 +19,7 @@ pub struct Engine {
     pub options: Options,
     pub observer: Option<Box<Observer>>,
     pub warn: Option<Arc<Warn>>,
+    pub(super) guidance: super::guided::Shared,
     #[cfg(feature = "native")]
     pub(super) native: super::native::Shared,
 }

@@ -12,7 +12,7 @@ const STATES_PER_CHECK: u32 = 4;
 pub struct Interpreted<'a> {
     game: Game<'a>,
     start: &'a World,
-    plain: Plain<'a>,
+    pub(super) plain: Plain<'a>,
     ignore_wins: bool,
     watch: &'a Watch<'a>,
     /// The state that is being expanded.
@@ -31,6 +31,12 @@ impl<'a> Interpreted<'a> {
             world: start.clone(),
             expanded: 0,
         }
+    }
+
+    pub fn unpack(&self, state: &[u64]) -> Option<World> {
+        let mut world = self.start.clone();
+        self.plain.unpack(state, &mut world);
+        Some(world)
     }
 
     pub fn holds(&self, state: &[u64], world: &World) -> bool {

@@ -2,6 +2,7 @@
 
 mod batch;
 mod engine;
+mod guided;
 mod interpreted;
 #[cfg(feature = "native")]
 mod native;
@@ -16,11 +17,14 @@ pub use options::{Backend, Options, Report, Stats};
 pub(crate) use space::LevelSpace;
 
 use crate::diagnostic::Diagnostic;
+use crate::guide::{Library, Model, Planner};
 use crate::interpret::{self, Abort, Game};
 use crate::level::Level;
 use crate::position::{Error, Position, Status};
 use crate::puzzle::Puzzle;
-use crate::search::{Algorithm, Crew, Outcome, Progress, Reason, Solution, Task, Verdict, Watch};
+use crate::search::{
+    Algorithm, Crew, Faulted, Outcome, Progress, Reason, Solution, Task, Verdict, Watch,
+};
 use replay::{Cut, Replay};
 
 /// A thread keeps the memory of a level for the next one, unless it is more than this.
@@ -57,6 +61,7 @@ impl Solver {
                 options: options.for_output_of(puzzle),
                 observer: None,
                 warn: None,
+                guidance: Default::default(),
                 #[cfg(feature = "native")]
                 native: Default::default(),
             },
@@ -83,6 +88,7 @@ impl Solver {
     /// Solves one level.
     pub fn solve(&mut self, level: &Level) -> Result<Report, Error> {
         let crew = Crew::new(self.engine.options.threads);
+        self.engine.guidance.library.settle(false);
         self.engine.solve_level(&mut self.worker, level, &self.engine.watch(&crew))
     }
 
@@ -90,12 +96,35 @@ impl Solver {
     /// The solution's cost and path begin at that position.
     pub fn solve_from(&mut self, position: &Position) -> Result<Report, Error> {
         let crew = Crew::new(self.engine.options.threads);
+        self.engine.guidance.library.settle(false);
         self.engine.solve(
             &mut self.worker,
             Origin::at(position),
             position.status(),
             &self.engine.watch(&crew),
         )
+    }
+
+    /// For each position, the bound from all the tables that `work` pays for at the first of them.
+    /// It is none for a dead end. For this crate's own tests.
+    #[doc(hidden)]
+    pub fn bounds(&self, positions: &[Position], work: u64) -> Option<Vec<Option<u64>>> {
+        let (crew, library, start) = (Crew::new(1), Library::default(), positions.first()?);
+        let (model, watch) =
+            (Model::new(start.game(), start.world()).ok()?, self.engine.watch(&crew));
+        let arrangements: Vec<_> =
+            positions.iter().map(|it| model.arrangement(it.world())).collect();
+        let mut planner = Planner::new(&model, &library, &watch);
+        let mut bounds = vec![Some(0); positions.len()];
+        // A later guide has let some of an earlier one's tables go.
+        for share in [64, 8, 1] {
+            planner.invest(work / share, &arrangements).ok()?;
+            let guide = planner.everything();
+            for (bound, arrangement) in bounds.iter_mut().zip(&arrangements) {
+                *bound = bound.zip(guide.bound(arrangement)).map(|(old, new)| old.max(new));
+            }
+        }
+        Some(bounds)
     }
 
     /// Solves levels side by side, and hands each result to `each`, in order and as soon as it
@@ -153,11 +182,11 @@ impl Engine {
         status: Status,
         watch: &Watch,
     ) -> Result<Report, Error> {
-        let Options { algorithm, limits, paths, .. } = self.options;
+        let Options { algorithm, any, limits, paths, .. } = self.options;
         let spent = origin.position.map_or(0, Position::cost);
         let max_cost =
             origin.game.stage.limit.map(|limit| u64::try_from(limit).ok()?.checked_sub(spent));
-        if algorithm != Algorithm::Bfs && max_cost.is_none() && limits.moves.is_none() {
+        if algorithm.is_depth_first() && !any && max_cost.is_none() && limits.moves.is_none() {
             let diagnostic =
                 Diagnostic::error("a depth-first search needs a bound on the length of a solution");
             return Err(diagnostic
@@ -186,31 +215,59 @@ impl Engine {
             }
         };
         let mut stats = Stats::default();
-        let done = self.run(
-            worker,
-            (origin, Purpose::Solve),
-            watch,
-            &mut stats,
-            |Run { space, watch, buffers }| {
-                let task = Task { max_cost: max_cost.flatten(), wants_path: paths, watch };
-                let Outcome { verdict, states, bytes } = match space.sweep(&task) {
-                    Some(outcome) => outcome,
-                    None => task.run(algorithm, space, buffers)?,
-                };
-                let mut choices = Vec::new();
-                let verdict = self.labelled(verdict, space, origin, watch, &mut choices);
-                if !matches!(verdict, Ok(Verdict::Solved(_))) {
-                    choices.clear();
+        let done = self.run(worker, (origin, Purpose::Solve), watch, &mut stats, |run| {
+            self.search(
+                origin,
+                Task { max_cost: max_cost.flatten(), wants_path: paths, watch: run.watch },
+                run,
+            )
+        })?;
+        let mut report = done
+            .unwrap_or_else(|reason| Ok(Report::of(Verdict::Undecided { reason, at_least: 0 })))?;
+        let search_time = watch.elapsed().saturating_sub(stats.compile_time);
+        report.stats =
+            Stats { states: report.stats.states, bytes: report.stats.bytes, search_time, ..stats };
+        Ok(report)
+    }
+
+    /// Of the report's statistics, it gives only the states and their memory.
+    fn search(
+        &self,
+        origin: Origin,
+        task: Task,
+        Run { space, watch, buffers }: Run,
+    ) -> Result<Result<Report, Error>, Faulted<()>> {
+        let mut at_least = None;
+        let (outcome, guidance) = match (space.sweep(&task), self.options.algorithm) {
+            (Some(outcome), _) => (outcome, None),
+            _ if self.options.any => task.tracing_faults(|task| {
+                let (guided, least) = self.search_any(origin, task, space, buffers);
+                at_least = Some(least);
+                guided
+            })?,
+            (_, Algorithm::Auto) => {
+                task.tracing_faults(|task| self.search_guided(origin, task, space, buffers))?
+            }
+            (_, algorithm) => (task.run(algorithm, space, buffers)?, None),
+        };
+        let (Outcome { verdict, states, bytes }, mut choices) = (outcome, Vec::new());
+        let was_solved = matches!(verdict, Verdict::Solved(_));
+        Ok(self.labelled(verdict, space, origin, watch, &mut choices).map(|verdict| {
+            let report = match (verdict, at_least) {
+                (Verdict::Solved(found), Some(at_least)) => Report {
+                    found: Some(found),
+                    choices,
+                    ..Report::of(Verdict::Undecided { reason: Reason::Found, at_least })
+                },
+                (verdict @ Verdict::Solved(_), None) => Report { choices, ..Report::of(verdict) },
+                // What was found and could not be labelled bounds nothing.
+                (Verdict::Undecided { reason, at_least }, Some(least)) if was_solved => {
+                    Report::of(Verdict::Undecided { reason, at_least: at_least.min(least) })
                 }
-                Ok((verdict, choices, states, bytes))
-            },
-        )?;
-        let (verdict, choices);
-        (verdict, choices, stats.states, stats.bytes) = done.unwrap_or_else(|reason| {
-            (Ok(Verdict::Undecided { reason, at_least: 0 }), Vec::new(), 0, 0)
-        });
-        stats.search_time = watch.elapsed().saturating_sub(stats.compile_time);
-        Ok(Report { verdict: verdict?, stats, output: None, choices })
+                (verdict, _) => Report::of(verdict),
+            };
+            Report { guidance, stats: Stats { states, bytes, ..Stats::default() }, ..report }
+        }))
     }
 
     pub(crate) fn without_search(&self, verdict: Verdict<Vec<String>>, watch: &Watch) -> Report {
@@ -219,12 +276,8 @@ impl Engine {
         } else {
             Backend::Interpreter
         };
-        Report {
-            verdict,
-            stats: Stats { states: 1, search_time: watch.elapsed(), backend, ..Stats::default() },
-            output: None,
-            choices: Vec::new(),
-        }
+        let stats = Stats { states: 1, search_time: watch.elapsed(), backend, ..Stats::default() };
+        Report { stats, ..Report::of(verdict) }
     }
 
     /// Turns a path of states into labels, which also has the interpreter confirm that it wins.
@@ -278,6 +331,11 @@ impl Engine {
 }
 
 impl Report {
+    fn of(verdict: Verdict<Vec<String>>) -> Self {
+        let (stats, choices) = (Stats::default(), Vec::new());
+        Self { verdict, found: None, guidance: None, stats, output: None, choices }
+    }
+
     fn ran_out_of_memory(&self) -> bool {
         matches!(self.verdict, Verdict::Undecided { reason: Reason::Memory, .. })
     }

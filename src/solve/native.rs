@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::layout::compact::{Layout, Spare};
 use crate::native::{Compiled, Compiler, Mode, Program, Refusal, Workspace};
 use crate::position::Error;
-use crate::search::{Algorithm, Limits, Reason, Space, Watch};
+use crate::search::{Limits, Reason, Space, Watch};
 
 /// How many programs a thread remembers, so that a batch need not ask the shared compiler.
 const RECENT_PROGRAMS: usize = 8;
@@ -73,7 +73,7 @@ impl Engine {
         let has_costs = rules.has_costs || purpose != Purpose::Solve;
         let mode = Mode {
             has_costs,
-            skips_idle_moves: !has_costs && self.options.algorithm == Algorithm::Bfs,
+            skips_idle_moves: !has_costs && !self.options.algorithm.is_depth_first(),
             ignore_wins: purpose.ignores_wins(),
             sweeps: purpose == Purpose::Solve && self.options.allows_sweeps(),
         };

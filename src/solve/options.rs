@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::optimisations::{Checks, FastPaths, Optimisations};
-use crate::search::{Algorithm, Limits, Verdict};
+use crate::search::{Algorithm, Limits, Solution, Verdict};
 
 /// What runs a puzzle's rules. The result does not depend on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,9 +22,12 @@ pub enum Backend {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The order in which positions are tried. Any but the default needs the puzzle's `limit`, or
+    /// The order in which positions are tried. A depth-first one needs the puzzle's `limit`, or
     /// [`Limits::moves`].
     pub algorithm: Algorithm,
+    /// Whether any solution will do, in which case [`Self::algorithm`] is not used. One that is found
+    /// is in [`Report::found`].
+    pub any: bool,
     /// What runs the rules.
     pub backend: Backend,
     /// The most threads to use: 1 by default. The result does not depend on it.
@@ -54,6 +57,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             algorithm: Algorithm::default(),
+            any: false,
             backend: Backend::default(),
             threads: 1,
             limits: Limits::default(),
@@ -71,7 +75,8 @@ impl Options {
     /// Whether nothing that is asked for depends on the order of the positions within a layer.
     #[cfg(feature = "native")]
     pub(super) fn allows_sweeps(&self) -> bool {
-        self.algorithm == Algorithm::Bfs
+        !self.algorithm.is_depth_first()
+            && !self.any
             && !self.paths
             && !self.exact_counts
             && self.limits.states.is_none()
@@ -84,6 +89,12 @@ impl Options {
 pub struct Report {
     /// The answer. A path is its moves' labels.
     pub verdict: Verdict<Vec<String>>,
+    /// With [`Options::any`], a solution that is not proved to be the cheapest. The verdict is then
+    /// undecided, with [`Reason::Found`](crate::Reason::Found).
+    pub found: Option<Solution<Vec<String>>>,
+    /// Which bounds were derived from the rules, or why none were, in words that may change. It is
+    /// none if the search ended before it looked for any.
+    pub guidance: Option<String>,
     /// What it took.
     pub stats: Stats,
     /// What the spec's `output` prints, with no line end, under [`Options::output`].
@@ -98,7 +109,7 @@ pub struct Report {
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Stats {
-    /// How many positions were visited.
+    /// How many positions were visited. If the search began again, it is the most of any one time.
     pub states: u64,
     /// The memory that they took.
     pub bytes: u64,

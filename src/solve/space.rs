@@ -1,6 +1,7 @@
 //! A level as a state space, on either back end.
 
 use super::interpreted::Interpreted;
+use crate::guide::{Model, Reader};
 use crate::interpret::World;
 use crate::search::{Halt, Outcome, Reason, Space, Successors, Task};
 
@@ -22,7 +23,7 @@ macro_rules! either {
     };
 }
 
-impl LevelSpace<'_> {
+impl<'a> LevelSpace<'a> {
     /// Whether `world`, reached by as many moves as `state` was, is the position that it packs.
     pub fn holds(&self, state: &[u64], world: &World) -> bool {
         either!(self, space => space.holds(state, world))
@@ -35,6 +36,22 @@ impl LevelSpace<'_> {
             Self::Interpreted(_) => unreachable!("the interpreter agrees with itself"),
             #[cfg(feature = "native")]
             Self::Compiled(space) => space.report_mismatch(),
+        }
+    }
+
+    /// The position that a state packs, unless that takes a frame of the clock that is not known yet.
+    pub fn unpack(&self, state: &[u64]) -> Option<World> {
+        either!(self, space => space.unpack(state))
+    }
+
+    pub fn reader<'m>(&self, model: &'m Model<'m>) -> Option<Reader<'m>>
+    where
+        'a: 'm,
+    {
+        match self {
+            Self::Interpreted(space) => Some(Reader::of_plain(model, space.plain.clone())),
+            #[cfg(feature = "native")]
+            Self::Compiled(space) => Reader::of_compact(model, space.layout),
         }
     }
 

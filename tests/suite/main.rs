@@ -15,6 +15,7 @@ mod errors;
 mod formatting;
 #[cfg(feature = "cli")]
 mod gallery;
+mod guidance;
 mod level_files;
 #[cfg(feature = "cli")]
 mod level_formats;

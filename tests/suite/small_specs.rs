@@ -130,7 +130,7 @@ fn agrees(text: &str, checks: Checks) -> bool {
 }
 
 fn all_statements_agree(selections: &[&str]) {
-    let checks = Checks { every_state: true, passes: true, sabotage: false };
+    let checks = Checks { every_state: true, passes: true, ..Checks::default() };
     for selection in selections {
         for text in STATEMENTS.map(|statement| spec(selection, statement)) {
             assert!(agrees(&text, checks), "the successors differ in\n{text}");
@@ -148,7 +148,13 @@ fn every_statement_agrees_under_other_selections() {
     all_statements_agree(&SELECTIONS[7..]);
 }
 
-const SABOTAGE: Checks = Checks { every_state: false, passes: false, sabotage: true };
+const SABOTAGE: Checks = Checks {
+    every_state: false,
+    passes: false,
+    sabotage: true,
+    forced_guidance: 0,
+    inflated_bounds: false,
+};
 
 fn dials() -> Puzzle {
     Puzzle::parse("dials.puzzle", read("tests/corners/choice-of-two-dials.puzzle")).unwrap()

@@ -58,3 +58,10 @@ impl Adviser {
         self.answers.try_iter().find(|(number, _)| *number == latest).map(|(_, advice)| advice)
     }
 }
+
+impl Drop for Adviser {
+    /// Ends the search in hand, as when the spec is reloaded.
+    fn drop(&mut self) {
+        self.latest.fetch_add(1, Relaxed);
+    }
+}

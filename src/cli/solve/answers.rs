@@ -74,15 +74,12 @@ impl<'a> Answers<'a> {
         if let (Style::Judge, &Verdict::Undecided { reason, at_least, .. }) =
             (self.style, &report.verdict)
         {
-            console::message(&format!(
-                "Case {}: {}\n",
-                level.number(),
-                answer::undecided(reason, at_least)
-            ));
+            let remark = answer::undecided(reason, at_least);
+            console::message(&format!("Case {}: {remark}\n", level.number()));
         }
         self.tally.add(level, report, self.puzzle);
         if self.args.stats {
-            self.totals.add(&report.stats);
+            self.totals.add(report);
             if !self.args.judge {
                 std::mem::take(&mut self.totals).print(&level_name(level));
             }

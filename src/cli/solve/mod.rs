@@ -43,10 +43,15 @@ pub struct SolveArgs {
     /// Solve again each time the spec or the level file is saved
     #[arg(long)]
     watch: bool,
-    /// `bfs` visits each position once; `dfs` tries every sequence of moves, and `backtrack` those
-    /// that repeat no position, up to the spec's `limit` or --max-moves
-    #[arg(long, value_enum, default_value_t = Search::Bfs)]
+    /// `bfs` visits each position once; `auto` finds the same, but on a large level derives bounds
+    /// from the rules and skips what they rule out; `dfs` tries every sequence of moves, and
+    /// `backtrack` those that repeat no position, up to the spec's `limit` or --max-moves
+    #[arg(long, value_enum, default_value_t = Search::Auto)]
     search: Search,
+
+    /// Look for some solution quickly, and do not prove it the shortest
+    #[arg(long, conflicts_with = "search")]
+    any: bool,
     #[command(flatten)]
     limits: LimitArgs,
     #[command(flatten)]
@@ -55,6 +60,7 @@ pub struct SolveArgs {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Search {
+    Auto,
     Bfs,
     Backtrack,
     Dfs,
@@ -132,7 +138,9 @@ impl SolveArgs {
         options.choices = self.style() == Style::Boards;
         options.output = self.style() == Style::Judge || puzzle.shows_output();
         options.exact_counts = self.stats;
+        options.any = self.any;
         options.algorithm = match self.search {
+            Search::Auto => Algorithm::Auto,
             Search::Bfs => Algorithm::Bfs,
             Search::Backtrack => Algorithm::Backtrack,
             Search::Dfs => Algorithm::Dfs,

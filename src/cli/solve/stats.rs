@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use puzzle_run::workbench::render::ink::FAINT;
 use puzzle_run::workbench::render::words::{bytes, count, rate, time};
-use puzzle_run::{Backend, Stats};
+use puzzle_run::{Backend, Report, printable};
 
 use crate::cli::console;
 
@@ -18,10 +18,16 @@ pub struct Totals {
     search_time: Duration,
     native: u64,
     interpreted: u64,
+    /// What the last level that looked for bounds derived, and how many did.
+    guidance: Option<String>,
+    guided: u64,
 }
 
 impl Totals {
-    pub fn add(&mut self, stats: &Stats) {
+    pub fn add(&mut self, Report { stats, guidance, .. }: &Report) {
+        if guidance.is_some() {
+            (self.guidance, self.guided) = (guidance.clone(), self.guided + 1);
+        }
         self.states += stats.states;
         self.bytes = self.bytes.max(stats.bytes);
         self.compile_time += stats.compile_time;
@@ -46,6 +52,15 @@ impl Totals {
             time(self.compile_time),
             time(self.search_time),
         );
-        console::message(&format!("  {}\n", console::message_ink().paint(FAINT, line)));
+        let which = if self.guided > 1 {
+            format!(" of the last of {}", count(self.guided, "large case"))
+        } else {
+            String::new()
+        };
+        let guidance =
+            self.guidance.as_ref().map(|words| format!("bounds{which}: {}", printable(words)));
+        for line in [line].into_iter().chain(guidance) {
+            console::message(&format!("  {}\n", console::message_ink().paint(FAINT, line)));
+        }
     }
 }

@@ -11,6 +11,7 @@ use crate::cli::exit::Exit;
 #[derive(Default)]
 pub struct Tally {
     solved: u64,
+    found: u64,
     unsolvable: u64,
     undecided: u64,
     held: u64,
@@ -20,6 +21,7 @@ pub struct Tally {
 impl Tally {
     pub fn add(&mut self, level: &Level, report: &Report, puzzle: &Puzzle) {
         match report.verdict {
+            _ if report.found.is_some() => self.found += 1,
             Verdict::Unsolvable if is_only_output(puzzle, report) => self.solved += 1,
             Verdict::Solved(_) => self.solved += 1,
             Verdict::Unsolvable => self.unsolvable += 1,
@@ -33,7 +35,7 @@ impl Tally {
     }
 
     pub fn total(&self) -> u64 {
-        self.solved + self.unsolvable + self.undecided
+        self.solved + self.found + self.unsolvable + self.undecided
     }
 
     pub fn exit(&self) -> Exit {
@@ -49,6 +51,7 @@ impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kinds = [
             (self.solved, "solved"),
+            (self.found, "found"),
             (self.unsolvable, "unsolvable"),
             (self.undecided, "undecided"),
         ];

@@ -4,6 +4,7 @@
 //! plans share their code. The rest is data, which reaches the code as tables and constants.
 
 mod data;
+mod digits;
 mod pack;
 mod plan;
 mod pools;
@@ -13,6 +14,7 @@ mod row;
 mod tables;
 mod unpack;
 
+pub use digits::Digit;
 pub use plan::{
     Column, DomainId, DomainPlan, Fields, Packing, Plan, Pool, Shapes, TilesPlan, VarPlan,
 };

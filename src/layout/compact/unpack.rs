@@ -134,7 +134,7 @@ impl Layout<'_> {
     }
 
     /// Sets a column from what a state holds of it.
-    fn decode(&self, piece: &mut PieceState, column: Column, code: u64) -> Option<()> {
+    pub(super) fn decode(&self, piece: &mut PieceState, column: Column, code: u64) -> Option<()> {
         let kind = piece.kind.0;
         let value = match column {
             Column::Place if self.plan.pools[kind].numbered => {
@@ -146,7 +146,7 @@ impl Layout<'_> {
         self.set(piece, column, value)
     }
 
-    fn set(&self, piece: &mut PieceState, column: Column, value: u64) -> Option<()> {
+    pub(super) fn set(&self, piece: &mut PieceState, column: Column, value: u64) -> Option<()> {
         let (stage, kind) = (self.game.stage, piece.kind.0);
         match column {
             Column::Place if value == Grid::GONE as u64 => piece.at = None,

@@ -36,6 +36,7 @@ entries!(u32, u64);
 
 /// These fill a huge page.
 const FEWEST_BUCKETS: usize = 1 << 15;
+const BYTES_PER_SPILLED: usize = 10;
 
 /// Two odd multipliers, and their inverses modulo any power of two.
 const MIXERS: [u64; 2] = [0x9E37_79B9_7F4A_7C15, 0xD6E8_FEB8_6659_FD93];
@@ -49,6 +50,7 @@ pub struct Buckets<E, const N: usize> {
     bits: u32,
     /// The few states whose bucket was full.
     spilled: HashSet<u64>,
+    is_crammed: bool,
 }
 
 impl<E: Entry, const N: usize> Buckets<E, N> {
@@ -64,6 +66,7 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
             bucket_bits,
             bits: Self::state_bits(bucket_bits),
             spilled: HashSet::default(),
+            is_crammed: false,
         })
     }
 
@@ -76,8 +79,31 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
         10 * count <= Self::LOAD << self.bucket_bits && bits <= self.bits
     }
 
+    /// Whether `more` states fit however full the buckets are.
+    pub fn can_spill(&self, more: usize, bits: u32) -> bool {
+        self.is_crammed && self.spilled.len() + more <= self.spilled.capacity() && bits <= self.bits
+    }
+
+    /// Makes room for `more` states beside the `len` that it has. A table that cannot afford to
+    /// double gets fuller and slower, and spills more.
+    pub fn make_room(&mut self, len: usize, more: usize, budget: u64) -> Result<(), Reason> {
+        // The old buckets are given back as the new ones fill, but for one stretch of them.
+        let freed = if cfg!(target_os = "linux") { self.entries.bytes() } else { 0 };
+        let taken = (FEWEST_BUCKETS * N * size_of::<E>() + 8 * self.spilled.len()) as u64;
+        if self.grow(len + more, budget.saturating_add(freed.saturating_sub(taken))).is_ok() {
+            return Ok(());
+        }
+        let wanted = self.spilled.len() + more;
+        if wanted > self.spilled.capacity() {
+            afford::<u8>(2 * BYTES_PER_SPILLED * wanted, budget)?;
+            self.spilled.try_reserve(more).map_err(|_| Reason::Memory)?;
+        }
+        self.is_crammed = true;
+        Ok(())
+    }
+
     pub fn bytes(&self) -> u64 {
-        self.entries.bytes() + 10 * self.spilled.capacity() as u64
+        self.entries.bytes() + (BYTES_PER_SPILLED * self.spilled.capacity()) as u64
     }
 
     fn bucket_bits(count: usize) -> u32 {
@@ -110,7 +136,7 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
 
     /// Each bucket splits into neighbours, so this reads and writes in order, and the old table
     /// can be given back as the new one fills.
-    pub fn grow(&mut self, count: usize, budget: u64) -> Result<(), Reason> {
+    fn grow(&mut self, count: usize, budget: u64) -> Result<(), Reason> {
         let mut larger = Self { bits: self.bits, ..Self::new(count, budget)? };
         let (shift, (buckets, _)) =
             (larger.bits - larger.bucket_bits, larger.entries.as_chunks_mut::<N>());

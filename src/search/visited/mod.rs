@@ -144,8 +144,12 @@ impl Visited {
             Table::Bytes(_) => self.bits() <= Bytes::BITS,
             Table::Bitmap(table) => self.bits() <= table.bits(),
             Table::Masks(table) => table.has_room(more, self.len()),
-            Table::Short(table) => table.has_room(self.len() + more, self.bits()),
-            Table::Long(table) => table.has_room(self.len() + more, self.bits()),
+            Table::Short(table) => {
+                table.has_room(self.len() + more, self.bits()) || table.can_spill(more, self.bits())
+            }
+            Table::Long(table) => {
+                table.has_room(self.len() + more, self.bits()) || table.can_spill(more, self.bits())
+            }
             Table::Wide(table) => table.has_room(self.len() + more),
         }
     }
@@ -173,8 +177,10 @@ impl Visited {
             {
                 return masks.grow(more, budget);
             }
-            Table::Short(table) if bits <= table.bits() => return table.grow(count, budget),
-            Table::Long(table) if !is_short => return table.grow(count, budget),
+            Table::Short(table) if bits <= table.bits() => {
+                return table.make_room(len, more, budget);
+            }
+            Table::Long(table) if !is_short => return table.make_room(len, more, budget),
             Table::None | Table::Bytes(_) | Table::Bitmap(_)
                 if count <= MASKS_ON_TRIAL * LEAST_PER_MASK
                     && let Ok(masks) = Masks::new(count, budget) =>

@@ -8,18 +8,24 @@ use crate::search::queue::Queue;
 /// A slot holds a place in the queue, from 1, in these bits, and part of the hash in the others.
 const PLACE: u64 = (1 << 40) - 1;
 const FEWEST_SLOTS: usize = 1 << 9;
+/// In eighths: how full a table gets before it grows, and if there is no memory for that.
+const LOAD: usize = 5;
+const CRAMMED_LOAD: usize = 7;
 /// How many states are looked up together, so that their cache misses overlap.
 const GROUP: usize = 32;
 
 pub struct Wide {
     slots: Pages<u64>,
+    /// How full it may get, in eighths.
+    load: usize,
 }
 
 impl Wide {
     /// A table of the states in `queue`, with room for `count` in all.
     pub fn of(queue: &Queue, count: usize, budget: u64) -> Result<Self, Reason> {
-        let size = (count * 8).div_ceil(5).next_power_of_two().max(FEWEST_SLOTS);
-        let mut table = Self { slots: Pages::new(afford::<u64>(size, budget)?)? };
+        let size = |load: usize| (count * 8).div_ceil(load).next_power_of_two().max(FEWEST_SLOTS);
+        let load = if afford::<u64>(size(LOAD), budget).is_ok() { LOAD } else { CRAMMED_LOAD };
+        let mut table = Self { slots: Pages::new(afford::<u64>(size(load), budget)?)?, load };
         let (words, mut place) = (queue.words(), 0);
         for group in queue.runs().flat_map(|run| run.chunks(GROUP * words)) {
             for &hash in &table.hashes(group, words)[..group.len() / words] {
@@ -32,7 +38,7 @@ impl Wide {
     }
 
     pub fn has_room(&self, count: usize) -> bool {
-        count * 8 <= self.slots.len() * 5
+        count * 8 <= self.slots.len() * self.load
     }
 
     pub fn bytes(&self) -> u64 {

@@ -3,7 +3,7 @@
 use super::ink::{BAD, CAUTION, FAINT, GOOD, Ink, NOTE, STRONG};
 use super::words::{cost_and_moves, level_name};
 use crate::{
-    Error, Expect, Level, Position, Puzzle, Reason, Report, Verdict, join_path, printable,
+    Error, Expect, Level, Position, Puzzle, Reason, Report, Solution, Verdict, join_path, printable,
 };
 
 /// The verdict, the path and any output. `start` is called if the `limit` is needed.
@@ -29,6 +29,7 @@ pub fn text(
             };
             (ink.paint(BAD, "✗"), ink.paint(BAD, format!(", but expected {expected}")))
         }
+        _ if report.found.is_some() => (ink.paint(CAUTION, "~"), String::new()),
         _ if matches!(verdict, Verdict::Undecided { .. }) => {
             (ink.paint(CAUTION, "?"), String::new())
         }
@@ -39,10 +40,16 @@ pub fn text(
         _ if is_only_output(puzzle, report) => "answered".to_owned(),
         (Verdict::Unsolvable, None) => "no solution".to_owned(),
         (Verdict::Unsolvable, Some(limit)) => format!("no solution within the limit of {limit}"),
-        (&Verdict::Undecided { reason, at_least, .. }, _) => undecided(reason, at_least),
+        (&Verdict::Undecided { reason, at_least, .. }, _) => match &report.found {
+            Some(Solution { cost, moves, .. }) => {
+                format!("found {}, {}", cost_and_moves(*cost, *moves), undecided(reason, at_least))
+            }
+            None => undecided(reason, at_least),
+        },
     };
     let mut text = format!("{mark} {}: {finding}{remark}\n", ink.paint(STRONG, level_name(level)));
-    if let Verdict::Solved(solution) = verdict
+    let solved = if let Verdict::Solved(solution) = verdict { Some(solution) } else { None };
+    if let Some(solution) = solved.or(report.found.as_ref())
         && !solution.path.is_empty()
     {
         text += &format!("  {}\n", ink.paint(NOTE, printable(&join_path(&solution.path))));
@@ -60,7 +67,11 @@ pub fn is_only_output(puzzle: &Puzzle, report: &Report) -> bool {
 
 /// What is known of a level that was given up.
 pub fn undecided(reason: Reason, at_least: u64) -> String {
-    format!("undecided ({}); no solution costs less than {at_least}", why_stopped(reason))
+    let state = match reason {
+        Reason::Found => "not proved shortest".to_owned(),
+        _ => format!("undecided ({})", why_stopped(reason)),
+    };
+    format!("{state}; no solution costs less than {at_least}")
 }
 
 pub fn why_stopped(reason: Reason) -> &'static str {
@@ -85,6 +96,9 @@ pub fn expect_held(level: &Level, report: &Report) -> Option<bool> {
         (Verdict::Undecided { at_least, .. }, Expect::Cost(cost)) if cost < *at_least => {
             Some(false)
         }
-        (Verdict::Undecided { .. }, _) => None,
+        (Verdict::Undecided { .. }, expect) => {
+            let found = report.found.as_ref()?.cost;
+            (!matches!(expect, Expect::Cost(cost) if cost <= found)).then_some(false)
+        }
     }
 }

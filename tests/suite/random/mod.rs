@@ -15,6 +15,7 @@ mod agreement;
 mod dice;
 mod formatting;
 mod grammar;
+mod guidance;
 mod outcome;
 mod picture;
 mod reference;

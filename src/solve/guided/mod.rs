@@ -1,0 +1,215 @@
+//! Searches with bounds that are derived from the rules, once a level proves large.
+//!
+//! The search begins blind, and pauses each time its states have doubled to invest in tables. If
+//! they show many dead ends, it goes on without those. If a short trial shows that a ceiling on the
+//! cost saves most of the work, it begins again in *rounds*, each with a higher ceiling. All of
+//! this goes by counts of states, so a run repeats exactly.
+
+mod any;
+mod audit;
+mod ceiling;
+mod pilot;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Engine, LevelSpace, Origin};
+use crate::diagnostic::Diagnostic;
+use crate::guide::{Library, Model};
+use crate::search::{Buffers, Ending, Faulted, Outcome, Reason, Sieve, Stepwise, Task, Verdict};
+use ceiling::Ceilings;
+use pilot::Pilot;
+
+/// A level with fewer states than this is searched blind.
+const BLIND_STATES: u64 = 1_000_000;
+/// Dead ends are dropped if they are this share of a sample.
+const DEAD_SHARE: usize = 16;
+/// A trial must prove as much as the search has, in this share of its states.
+const TRIAL_SHARE: u64 = 16;
+/// Rounds do not pay in a level that cannot have this many times the states that were visited.
+const ROOM_TO_GROW: u64 = 32;
+
+/// What all the threads of a solver share of guidance.
+#[derive(Default)]
+pub struct Shared {
+    pub library: Library,
+    is_distrusted: AtomicBool,
+}
+
+/// What a search found, and what it derived on the way, in words.
+pub type Guided = Result<(Outcome, Option<String>), Faulted<()>>;
+
+/// Why a guided search did not come to its own end.
+enum Cut {
+    Stop(Reason),
+    /// A bound was caught being wrong.
+    Unsound,
+}
+
+impl From<Reason> for Cut {
+    fn from(reason: Reason) -> Self {
+        Self::Stop(reason)
+    }
+}
+
+impl Engine {
+    /// Finds what a blind search by rising cost would.
+    pub(super) fn search_guided(
+        &self,
+        origin: Origin,
+        task: Task,
+        space: &mut LevelSpace,
+        buffers: &mut Buffers,
+    ) -> Guided {
+        let mut search = Stepwise::new(task, space, buffers);
+        let is_forced = self.options.checks.forced_guidance > 0;
+        if let Some(ending) = search.advance(space, None, if is_forced { 1 } else { BLIND_STATES })
+        {
+            return ending.map(|outcome| (outcome, None));
+        }
+        let model = Model::new(origin.game, origin.world)
+            .map_err(|refusal| refusal.describe(self.puzzle.source()));
+        let mut pilot = match Pilot::new(self, &model, task, space) {
+            Ok(pilot) => pilot,
+            Err(why) => {
+                return search
+                    .finish(space)
+                    .map(|outcome| (outcome, Some(format!("none, as {why}"))));
+            }
+        };
+        let result = pilot.without_ceiling(&mut search, space);
+        pilot.count(&search);
+        drop(search);
+        task.watch.release_states();
+        let result =
+            result.and_then(|ending| ending.map_or_else(|| pilot.in_rounds(space, buffers), Ok));
+        pilot.conclude(result).unwrap_or_else(|| {
+            self.distrust_guidance();
+            self.search_guided(origin, task, space, buffers)
+        })
+    }
+
+    fn distrust_guidance(&self) {
+        let warning =
+            Diagnostic::warning("puzzle-run has a bug: a bound that it derived is too high")
+                .with_help(
+                    "a blind search solves the rest, but earlier answers of this run may be wrong: \
+             check them with `--search bfs`, and please report this spec",
+                );
+        if !self.guidance.is_distrusted.swap(true, Relaxed) {
+            self.warn.iter().for_each(|warn| warn(&warning));
+        }
+    }
+}
+
+impl Pilot<'_> {
+    /// Takes the blind search further. It gives none once rounds would do better.
+    fn without_ceiling<'s>(
+        &mut self,
+        search: &mut Stepwise<LevelSpace<'s>>,
+        space: &mut LevelSpace<'s>,
+    ) -> Result<Option<Ending<()>>, Cut> {
+        loop {
+            self.at_least = self.at_least.max(search.at_least());
+            if self.review(search.states(), |most| search.sample(most), space)? {
+                if self.is_hopeless() || self.is_forced() {
+                    return Ok(None);
+                }
+                if !self.is_useful && self.dead_share() >= 1.0 / DEAD_SHARE as f64 {
+                    self.commit(search.states(), space)?;
+                } else if self.has_guide()
+                    && self.model.most_positions() > (ROOM_TO_GROW * search.states()) as f64
+                    && self.trial(search, space)
+                {
+                    self.is_in_rounds = true;
+                    self.commit(search.states(), space)?;
+                    return Ok(None);
+                }
+            }
+            let sieve = self
+                .is_useful
+                .then(|| Sieve::new(&self.lookup, self.task.max_cost.unwrap_or(u64::MAX)));
+            if let Some(ending) =
+                search.advance(space, sieve.as_ref(), self.next_pause(search.states()))
+            {
+                return Ok(Some(ending));
+            }
+        }
+    }
+
+    /// Whether a round gets as far as the search has, in far fewer states.
+    fn trial<'s>(&self, search: &Stepwise<LevelSpace<'s>>, space: &mut LevelSpace<'s>) -> bool {
+        let (watch, buffers) =
+            (&self.task.watch.with_limits(self.task.watch.limits), &mut Buffers::default());
+        let mut round =
+            Stepwise::new(Task { wants_path: false, watch, ..self.task }, space, buffers);
+        let sieve = Sieve::new(&self.lookup, search.at_least());
+        let ending = round.advance(space, Some(&sieve), search.states() / TRIAL_SHARE);
+        matches!(
+            ending,
+            Some(Ok(Outcome { verdict: Verdict::Solved(_) | Verdict::Unsolvable, .. }))
+        )
+    }
+
+    fn in_rounds(
+        &mut self,
+        space: &mut LevelSpace,
+        buffers: &mut Buffers,
+    ) -> Result<Ending<()>, Cut> {
+        let mut ceilings = Ceilings::default();
+        while !self.is_hopeless() {
+            if !self.model.has_costs() && !self.task.allows_moves(self.at_least) {
+                return Err(Reason::Moves.into());
+            }
+            let ceiling = ceilings.next(self.at_least).min(self.task.max_cost.unwrap_or(u64::MAX));
+            let (mut round, guides) = (Stepwise::new(self.task, space, buffers), self.guides);
+            let result = self.round(&mut round, ceiling, space);
+            self.count(&round);
+            self.rounds += 1;
+            match result? {
+                (Ok(Outcome { verdict: Verdict::Unsolvable, .. }), Some(least)) => {
+                    self.at_least = self.at_least.max(least)
+                }
+                (ending, _) => return Ok(ending),
+            }
+            let states = round.states();
+            drop(round);
+            self.task.watch.release_states();
+            self.task.watch.check()?;
+            self.review(0, |_| Vec::new(), space)?;
+            ceilings.note(ceiling, (guides == self.guides).then_some(states));
+        }
+        Ok(Ok(Outcome { verdict: Verdict::Unsolvable, states: 0, bytes: 0 }))
+    }
+
+    /// Also gives the least that a win can cost by way of a state that was dropped.
+    fn round<'s>(
+        &mut self,
+        round: &mut Stepwise<LevelSpace<'s>>,
+        ceiling: u64,
+        space: &mut LevelSpace<'s>,
+    ) -> Result<(Ending<()>, Option<u64>), Cut> {
+        let mut least_dropped = None;
+        loop {
+            let sieve = Sieve::new(&self.lookup, ceiling);
+            let ending = round.advance(space, Some(&sieve), self.next_pause(round.states()));
+            least_dropped = least_dropped.into_iter().chain(sieve.least_dropped()).min();
+            match ending {
+                // States above the ceiling are taken out, and then dropped.
+                Some(Ok(Outcome {
+                    verdict: Verdict::Undecided { reason, at_least },
+                    states,
+                    bytes,
+                })) => {
+                    let verdict = Verdict::Undecided {
+                        reason,
+                        at_least: at_least.min(least_dropped.unwrap_or(u64::MAX)),
+                    };
+                    return Ok((Ok(Outcome { verdict, states, bytes }), None));
+                }
+                Some(ending) => return Ok((ending, least_dropped)),
+                None => _ = self.review(round.states(), |most| round.sample(most), space)?,
+            }
+        }
+    }
+}
