@@ -22,6 +22,7 @@ mod judge;
 mod labels;
 mod legend;
 mod list;
+mod look;
 mod motion;
 mod name;
 mod objective;
@@ -102,6 +103,7 @@ fn check(source: &Arc<Source>, with_index: bool) -> Loaded {
     checker.play();
     checker.settle_objectives();
     checker.judge();
+    checker.looks();
     checker.leftovers();
     checker.placeless();
     checker.warn();

@@ -16,6 +16,7 @@ impl Checker<'_> {
         for root in rules
             .turn_nodes()
             .chain(rules.start.iter().map(Node::Stmt))
+            .chain(rules.looks.board.iter().flat_map(|look| look.exprs()).map(Node::Expr))
             .chain(labels.map(Node::Expr))
         {
             root.walk(&mut |node| match node {
@@ -32,6 +33,8 @@ impl Checker<'_> {
         placed.extend(rules.reactions.iter().map(|reaction| {
             (reaction.span, [&reaction.kinds, reaction.place.ty.kinds()].concat())
         }));
+        let drawn = rules.looks.board.iter().map(|look| &look.things.list);
+        placed.extend(drawn.map(|things| (things.span, things.ty.kinds().to_vec())));
         for (index, added) in bare.into_iter().enumerate() {
             let kind = &mut self.rules.kinds[index];
             let Some(added) = added else {

@@ -16,6 +16,7 @@ pub struct Problem<'a> {
 pub enum ProblemKind<'a> {
     Warning(Warning),
     TooMuch(Limit),
+    Look(super::look::LookProblem<'a>),
     Misuse(Misuse),
     Input(InputProblem),
     EmptySpec,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
+use puzzle_run::workbench::render::stylist::trouble_with_looks;
 use puzzle_run::workbench::render::words::{count, level_and_origin};
 use puzzle_run::{Diagnostic, Level, Limits, Puzzle, Severity, printable};
 
@@ -108,13 +109,18 @@ impl Findings {
     }
 
     fn set_up(&mut self, puzzle: &Puzzle, level: Level, limits: Limits) {
-        let Err(error) = interrupt::start(puzzle, &level, limits) else { return };
-        if error.stopped().is_some() {
-            self.unchecked += 1;
-            Failure::fault(puzzle, &level, &error).report();
-            return;
-        }
-        let diagnostic = error.diagnostic().clone();
+        let diagnostic = match interrupt::start(puzzle, &level, limits) {
+            Ok(start) => {
+                let Some(warning) = trouble_with_looks(puzzle, &start) else { return };
+                warning
+            }
+            Err(error) if error.stopped().is_some() => {
+                self.unchecked += 1;
+                Failure::fault(puzzle, &level, &error).report();
+                return;
+            }
+            Err(error) => error.diagnostic().clone(),
+        };
         let is_same = |known: &Problem| known.diagnostic.to_string() == diagnostic.to_string();
         if !self.problems.iter().any(is_same) {
             self.problems.push(Problem { diagnostic, level: Some(level) });

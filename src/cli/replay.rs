@@ -155,6 +155,7 @@ impl ReplayArgs {
         choices: &[usize],
     ) -> Result<(), Failure> {
         let scene = animation::stage(puzzle, level, start, choices)?;
+        super::exit::print_diagnostics(&scene.warning);
         let check_limits =
             || start.check_limits().map_err(|error| Failure::fault(puzzle, level, &error));
         check_limits()?;

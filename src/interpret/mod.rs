@@ -7,6 +7,7 @@ mod fault;
 mod gather;
 mod journal;
 mod list;
+pub mod look;
 mod motion;
 mod place;
 mod question;
@@ -88,6 +89,8 @@ struct Work {
     loop_members: usize,
     /// Work of any kind since the watch was last asked.
     unwatched: usize,
+    /// How much more of that there may be, where that is limited.
+    allowance: Option<u64>,
 }
 
 const WORK_PER_CHECK: usize = 1 << 13;
@@ -172,6 +175,10 @@ impl<'a> Machine<'a> {
     #[cold]
     fn check_limits(&mut self, more: u64) -> Result<(), Abort> {
         self.long_lists.retain(|list| Arc::strong_count(list) > 1);
+        if let Some(left) = &mut self.work.allowance {
+            let used = self.work.unwatched as u64 + more / size_of::<Scalar>() as u64;
+            *left = left.checked_sub(used).ok_or(Abort::Stop(crate::search::Reason::Time))?;
+        }
         self.work.unwatched = 0;
         let Some(claim) = &mut self.claim else { return Ok(()) };
         let in_lists: usize = self.long_lists.iter().map(|list| size_of_val(&**list)).sum();

@@ -146,6 +146,14 @@ impl Machine<'_> {
         }
     }
 
+    /// A text that is neither a label nor an output line.
+    pub(super) fn written(&mut self, text: &Text) -> Result<String, Abort> {
+        let mut out = String::new();
+        self.write(text, Default::default(), &mut out)?;
+        self.spend(out.len())?;
+        Ok(out)
+    }
+
     /// The value of a var's or a field's [`Shown::As`](crate::ir::Shown::As), as text.
     pub fn shown_as(&mut self, expr: &Expr, locals: &[Scalar]) -> String {
         (0..).zip(locals).for_each(|(local, &value)| self.bind(Local(local), Value::One(value)));

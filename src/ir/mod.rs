@@ -3,9 +3,11 @@
 //!
 //! The checker is its only producer. Later stages trust every invariant that is stated here.
 
+pub mod color;
 mod expr;
 mod judge;
 mod legend;
+pub mod look;
 mod semantics;
 mod stmt;
 mod walk;
@@ -80,6 +82,7 @@ pub struct Rules {
     /// Ordered so that a default reads only the params before it.
     pub params: Vec<Param>,
     pub vars: Vec<Var>,
+    pub looks: look::Looks,
     pub moves: Vec<Move>,
     pub reactions: Vec<Reaction>,
     /// Every `start` block, joined in file order.

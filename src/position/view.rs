@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Move, Position};
 use crate::interpret;
-use crate::ir::{Expr, Glyph, Lattice, Scalar, Shown};
+use crate::ir::{Expr, FieldId, Glyph, KindId, Lattice, Scalar, Shown, VarId};
 use crate::search::Share;
 
 /// The ground of one cell.
@@ -38,6 +38,8 @@ pub struct Piece<'a> {
     pub kind_index: usize,
     /// What draws it as it is now, if anything does.
     pub glyph: Option<String>,
+    /// Its `.value`.
+    pub value: i64,
     /// Whether it may share cells with other pieces.
     pub ghost: bool,
     /// The rows and columns that it covers, in reading order.
@@ -111,6 +113,7 @@ impl Position {
                     kind: &kind.name,
                     kind_index: piece.kind.0,
                     glyph: self.piece_glyph(piece, None),
+                    value: piece.value,
                     ghost: kind.ghost,
                     cells,
                 }
@@ -171,6 +174,26 @@ impl Position {
 
     /// The [`values`](Self::values) one at a time, since a table may have millions.
     pub fn iter_values(&self) -> impl Iterator<Item = (String, String)> {
+        self.values_but(&[], &[])
+    }
+
+    /// Those that no `look` hides.
+    #[doc(hidden)]
+    pub fn shown_values(&self) -> impl Iterator<Item = (String, String)> {
+        let looks = &self.puzzle.rules().looks;
+        self.values_but(&looks.hidden_vars, &looks.hidden_fields)
+    }
+
+    /// Whether the values are what there is to see: there is no board, or some pieces are not on it.
+    pub(crate) fn is_played_in_values(&self) -> bool {
+        self.rows() == 0 || self.puzzle.rules().kinds.iter().any(|kind| kind.placeless)
+    }
+
+    fn values_but(
+        &self,
+        hidden_vars: &[VarId],
+        hidden_fields: &[(KindId, FieldId)],
+    ) -> impl Iterator<Item = (String, String)> {
         let rules = self.puzzle.rules();
         let show = |shown: &Shown, value, list: &Expr, locals: &[Scalar]| {
             let (mut machine, mut text) = (self.machine(None), String::new());
@@ -181,7 +204,9 @@ impl Position {
             }
             Some(text)
         };
-        let entries = (rules.vars.iter().zip(&self.stage.vars)).flat_map(|(var, setup)| {
+        let vars = rules.vars.iter().zip(&self.stage.vars).enumerate();
+        let vars = vars.filter(|&(index, _)| !hidden_vars.contains(&VarId(index)));
+        let entries = vars.flat_map(|(_, (var, setup))| {
             (0..setup.entries_in(&self.world).len()).map(move |entry| (var, setup, entry))
         });
         let vars = entries.filter_map(move |(var, setup, entry)| {
@@ -216,6 +241,8 @@ impl Position {
             };
             let fields =
                 kind.fields.iter().zip(&self.stage.kinds[piece.kind.0].fields).zip(&piece.fields);
+            let fields =
+                fields.filter(|((field, _), _)| !hidden_fields.contains(&(piece.kind, field.id)));
             fields.filter_map(move |((field, domain), &place)| {
                 let value =
                     show(&field.shown, domain.value(place), &field.list, &[(index as i64).into()])?;

@@ -70,6 +70,7 @@ pub enum DeclKind<'s> {
         unsolved: Option<Expr<'s>>,
         between: String,
     },
+    Look(Box<super::look::Look<'s>>),
     Level(Level<'s>),
     Broken(Broken<'s>),
 }

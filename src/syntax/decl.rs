@@ -39,6 +39,7 @@ impl<'s> Builder<'s> {
                 }
             }
             Rule::enumeration => DeclKind::Enum(parts.name(), Parts::of(parts.any_part()).names()),
+            Rule::look => DeclKind::Look(Box::new(super::look::look(parts))),
             Rule::param => DeclKind::Param(parts.name(), parts.expr()),
             Rule::var => DeclKind::Var(var(parts)),
             Rule::def => DeclKind::Def(routine(parts, Parts::expr)),

@@ -53,6 +53,7 @@ pub const DECLARATIONS: &[Form] = &[
     form("when", "when hero enters mud { charge 2 }", &["enters", "leaves"], &["on"]).with_statements(),
     form("start", "start { slide hero down }", &[], &["init", "setup", "begin"]).with_statements(),
     form("each", "each turn { try step guard right }", &["turn"], &["every", "after"]).with_statements(),
+    form("look", "look box { brown square }\nlook [X in] THINGS [where CONDITION] { COLOURS SHAPE \"TEXT\", by N, size N, toward VECTOR }", &["by", "size", "toward", "sprite", "key", "light", "dark"], &["draw", "color", "colour", "sprite", "style"]),
     form("win", "win when hero on goal", &["when"], &["goal", "solved"]),
     form("lose", "lose when hero on guard", &["when"], &["fail", "die"]),
     form("limit", "limit 10 moves", &["moves"], &["max"]),

@@ -9,6 +9,7 @@ mod decl;
 mod expr;
 mod forms;
 mod habits;
+pub mod look;
 mod mistake;
 mod parts;
 mod recover;

@@ -23,6 +23,7 @@ pub(super) fn wanted(rule: Rule) -> Option<&'static str> {
         Rule::no_equals => "`=`",
         Rule::no_gone => "`gone`",
         Rule::no_in => "`in`",
+        Rule::no_key => "a character, such as `'w'`",
         Rule::no_name => "a name",
         Rule::no_length => "how many go on a line",
         Rule::no_positions => "`reachable`, `best` or `path`",

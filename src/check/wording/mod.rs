@@ -1,6 +1,7 @@
 //! The words for the checker's problems.
 
 mod forms;
+mod looks;
 mod names;
 mod types;
 
@@ -84,6 +85,7 @@ impl Problem<'_> {
         let written = self.span.of(text);
         let this = quoted(written);
         match &self.kind {
+            Look(problem) => problem.words(written),
             Warning(warning) => warning.words(&this, text),
             TooMuch(limit) => limit.words(), Misuse(misuse) => misuse.words(&this),
             Input(problem) => problem.words(&this),

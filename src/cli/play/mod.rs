@@ -172,7 +172,7 @@ impl Table<'_> {
             is_stale = true;
             let Event::Key(key) = event else { continue };
             let was_won = game.is_won();
-            let done = match action(key) {
+            let done = match action(key, game.keys()) {
                 Some(Action::Pick(Key::Enter)) if was_won => return Ok(Leave::Onwards),
                 Some(Action::Pick(key)) => game.press(key),
                 Some(Action::Hint) => {
@@ -241,7 +241,7 @@ fn one_line(failure: Failure) -> String {
     }
 }
 
-fn action(key: KeyEvent) -> Option<Action> {
+fn action(key: KeyEvent, own: &[(char, String)]) -> Option<Action> {
     let with_control = key.modifiers.contains(KeyModifiers::CONTROL);
     Some(match key.code {
         _ if key.is_release() => return None,
@@ -250,6 +250,7 @@ fn action(key: KeyEvent) -> Option<Action> {
         // A line feed arrives as Ctrl-J.
         KeyCode::Char('j') if with_control => Action::Pick(Key::Enter),
         _ if with_control => return None,
+        KeyCode::Char(key) if own.iter().any(|it| it.0 == key) => Action::Pick(Key::Own(key)),
         KeyCode::Up => Action::Pick(Key::Arrow(UP)),
         KeyCode::Down => Action::Pick(Key::Arrow(DOWN)),
         KeyCode::Left => Action::Pick(Key::Arrow(LEFT)),

@@ -37,7 +37,7 @@ impl Screen {
         let mut lines = vec![ink.paint(STRONG, printable(heading)), ink.paint(FAINT, progress)];
 
         let values = shown
-            .iter_values()
+            .shown_values()
             .take(width * height)
             .map(|(name, value)| (format!("{name} = {value}"), Style::new()));
         let mut below = self.wrap(values, width);
@@ -52,7 +52,10 @@ impl Screen {
             ink.paint(style, printable(&text))
         }));
         below.extend(self.entries(picker, width));
-        below.extend(self.wrap(keys(game).into_iter().map(|key| (key.into(), FAINT)), width));
+        below.extend(self.wrap(keys(game).map(|key| (key, FAINT)), width));
+        below.extend(
+            self.painter.trouble().map(|it| ink.paint(CAUTION, printable(&it.to_string()))),
+        );
 
         let room = (width, height.saturating_sub(lines.len() + below.len()).max(2));
         lines.extend(self.board(shown, &marked(picker, shown), room));
@@ -120,7 +123,7 @@ impl Screen {
         let (mut lines, mut used) = (Vec::<String>::new(), 0);
         for (text, style) in items {
             let text = printable(&text);
-            let painted = self.ink.paint(style, &text);
+            let painted = self.ink.paint(style, self.painter.value_line(&text));
             used += GAP.len() + text.width();
             match lines.last_mut() {
                 Some(line) if used <= width => line.extend([GAP, &painted]),
@@ -150,7 +153,7 @@ fn marked(picker: &Picker, shown: &Position) -> Vec<Cell> {
 }
 
 /// What the keys do just now.
-fn keys(game: &Game) -> Vec<&'static str> {
+fn keys(game: &Game) -> impl Iterator<Item = String> {
     let picker = &game.picker;
     let mut keys = match () {
         () if game.is_won() => vec!["Enter: go on"],
@@ -163,8 +166,14 @@ fn keys(game: &Game) -> Vec<&'static str> {
         () => vec!["arrows: choose"],
     };
     keys.extend(game.position().has_hexagons().then_some("w e s d: slanted arrows"));
-    keys.extend(["m: all moves", "h: hint", "u: undo", "r: restart", "n/p: level", "q: quit"]);
-    keys
+    let own = game.keys().iter().map(|(key, name)| match key {
+        ' ' => format!("Space: {name}"),
+        key => format!("{key}: {name}"),
+    });
+    let usual = ["m: all moves", "h: hint", "u: undo", "r: restart", "n/p: level", "q: quit"];
+    let is_free = |help: &&str| !game.keys().iter().any(|(key, _)| help.starts_with(*key));
+    let usual = usual.into_iter().filter(is_free).map(String::from);
+    keys.into_iter().map(String::from).chain(own).chain(usual)
 }
 
 /// Some columns of a line, with all its escape sequences.

@@ -6,10 +6,8 @@ use std::io::{self, Write};
 use foldhash::HashMap;
 use gif::{Encoder, Frame, Repeat};
 
-use super::raster::Painter;
+use super::raster::{Painter, Pixel};
 use super::scene::{Scene, Time};
-
-type Pixel = [u8; 3];
 
 /// The time between frames while something moves.
 const FRAME: Time = 3;
@@ -25,16 +23,14 @@ pub fn write(
     let mut encoder =
         Encoder::new(out, scene.width, scene.height, &[]).map_err(io::Error::other)?;
     encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
-    let painter = Painter::new(scene);
+    let mut painter = Painter::new(scene);
     let times = frame_times(scene);
-    let mut before = Vec::new();
+
     for (index, &time) in times.iter().enumerate() {
         before_frame(index, times.len())?;
-        let pixels = painter.pixels_at(time);
-        let mut frame = changes(&before, &pixels, scene.width.into());
+        let mut frame = frame_of(&painter.advance(time), scene.width.into());
         frame.delay = (times.get(index + 1).unwrap_or(&scene.duration) - time) as u16;
         encoder.write_frame(&frame).map_err(io::Error::other)?;
-        before = pixels;
     }
     encoder.into_inner().map(drop).map_err(io::Error::other)
 }
@@ -47,20 +43,19 @@ fn frame_times(scene: &Scene) -> Vec<Time> {
     [0].into_iter().chain(during).collect()
 }
 
-/// The smallest frame that turns one picture into the next.
-fn changes(before: &[Pixel], after: &[Pixel], width: usize) -> Frame<'static> {
-    let changed: Vec<_> =
-        (0..after.len()).filter(|&at| before.get(at) != Some(&after[at])).collect();
-    let bounds = |coordinate: &dyn Fn(&usize) -> usize| {
-        let least = changed.iter().map(coordinate).min().unwrap_or(0);
-        (least, changed.iter().map(coordinate).max().unwrap_or(0) - least + 1)
+/// The smallest frame that holds some pixels, each given after its place in reading order.
+fn frame_of(changed: &[(usize, Pixel)], width: usize) -> Frame<'static> {
+    let bounds = |coordinate: &dyn Fn(usize) -> usize| {
+        let all = changed.iter().map(|&(at, _)| coordinate(at));
+        let least = all.clone().min().unwrap_or(0);
+        (least, all.max().unwrap_or(0) - least + 1)
     };
     let (left, cols) = bounds(&|at| at % width);
     let (top, rows) = bounds(&|at| at / width);
-    let (palette, entries) = quantise(changed.iter().map(|&at| after[at]));
+    let (palette, entries) = quantise(changed.iter().map(|&(_, pixel)| pixel));
     let mut buffer = vec![UNCHANGED; rows * cols];
-    for at in changed {
-        buffer[(at / width - top) * cols + at % width - left] = entries[&after[at]];
+    for (at, pixel) in changed {
+        buffer[(at / width - top) * cols + at % width - left] = entries[pixel];
     }
     let mut frame =
         Frame::from_palette_pixels(cols as u16, rows as u16, buffer, palette, Some(UNCHANGED));

@@ -1,11 +1,15 @@
 //! Pictures of a path being played. `stage` turns it into a scene, which `svg` and `gif` write.
 
+mod cast;
+mod figures;
 mod font;
+mod frame;
 mod gif;
-mod looks;
+
 mod panel;
 mod raster;
 mod scene;
+mod shapes;
 mod stage;
 mod svg;
 

@@ -2,13 +2,16 @@
 
 use super::font;
 use super::scene::{Anchor, Figure, RoundedBox, Text};
-use crate::workbench::render::palette::{FLOOR, Rgb, WALL};
+use crate::workbench::render::palette::{FLOOR, Rgb, WALL, members};
 use crate::{Position, printable};
 
 pub const LINE_HEIGHT: f32 = 28.0;
 const TEXT_SIZE: f32 = 15.0;
 const SMALLEST_TEXT: f32 = 9.0;
-const MAX_GAUGES: usize = 8;
+const MAX_GAUGES: usize = 16;
+/// The width of a list's member, and the least that it may shrink to.
+const CHIP: f32 = 26.0;
+const SMALLEST_CHIP: f32 = 14.0;
 const BAR: Rgb = Rgb(0x2f, 0x6f, 0xde);
 pub const FAINT: Rgb = Rgb(0x80, 0x85, 0x8d);
 
@@ -42,19 +45,29 @@ impl Line {
             };
             text = text.chars().take_while(fits).chain(['…']).collect();
         }
-        let x = if matches!(anchor, Anchor::End) { self.left + self.width } else { self.left };
+        let x = match anchor {
+            Anchor::Start => self.left,
+            Anchor::Middle => self.left + self.width / 2.0,
+            Anchor::End => self.left + self.width,
+        };
         Figure::Text(Text { text, x, y: self.middle, size, anchor, color })
     }
 
-    fn bar(self, color: Rgb) -> Figure {
-        let bar = RoundedBox {
-            x: self.left,
-            y: self.middle - 7.0,
-            width: self.width,
-            height: 14.0,
-            radius: 0.0,
-        };
+    fn bar(self, height: f32, color: Rgb) -> Figure {
+        let (x, y) = (self.left, self.middle - height / 2.0);
+        let bar = RoundedBox { x, y, width: self.width, height, radius: 0.0 };
         Figure::Boxes(vec![bar.inset(0.0, 4.0)], color)
+    }
+
+    /// The members of a list side by side, if there is room for them.
+    fn chips(self, members: Vec<(&str, Rgb)>) -> Option<Vec<Figure>> {
+        let pitch = (self.width / members.len().max(1) as f32).min(CHIP).floor();
+        let chips = members.into_iter().enumerate().flat_map(|(nth, (text, color))| {
+            let chip = Self { left: self.left + nth as f32 * pitch, width: pitch - 2.0, ..self };
+            [chip.bar(CHIP - 4.0, color), chip.text(text, Anchor::Middle, color.text())]
+        });
+        let track = self.bar(CHIP - 4.0, FLOOR);
+        (pitch >= SMALLEST_CHIP).then(|| [track].into_iter().chain(chips).collect())
     }
 }
 
@@ -66,22 +79,22 @@ pub struct Gauge {
 }
 
 impl Gauge {
-    /// The first few values that last through the whole path and change along it. With no board,
-    /// they need not change.
+    /// The first few values that last through the whole path and change along it. Where they are
+    /// what there is to see, they need not change.
     pub fn all(start: &Position, later: impl Iterator<Item = Position>) -> Vec<Self> {
         const MAX_WATCHED: usize = 256;
-        let first = start.iter_values().take(MAX_WATCHED);
+        let first = start.shown_values().take(MAX_WATCHED);
         let mut gauges: Vec<_> =
             first.map(|(name, value)| Self { name, values: vec![value] }).collect();
         let names: foldhash::HashSet<_> = gauges.iter().map(|gauge| gauge.name.clone()).collect();
         for position in later.take(if gauges.is_empty() { 0 } else { usize::MAX }) {
             let mut values: foldhash::HashMap<_, _> =
-                position.iter_values().filter(|(name, _)| names.contains(name)).collect();
+                position.shown_values().filter(|(name, _)| names.contains(name)).collect();
             gauges.retain_mut(|gauge| {
                 values.remove(&gauge.name).map(|value| gauge.values.push(value)).is_some()
             });
         }
-        if start.rows() > 0 || gauges.len() > MAX_GAUGES {
+        if !start.is_played_in_values() || gauges.len() > MAX_GAUGES {
             gauges.retain(|gauge| gauge.values.iter().any(|value| *value != gauge.values[0]));
         }
         gauges.truncate(MAX_GAUGES);
@@ -101,13 +114,19 @@ impl Gauge {
         line.part(0.0, 0.4).text(&self.name, Anchor::Start, FAINT)
     }
 
-    /// A value, with a bar if it is a count.
+    /// A value, with a bar if it is a count, or as chips if it is a list of numbers.
     pub fn reading(value: &str, scale: u64, line: Line) -> Vec<Figure> {
         let Ok(number) = value.parse::<u64>() else {
-            return vec![line.part(0.42, 1.0).text(value, Anchor::End, WALL)];
+            let rest = line.part(0.42, 1.0);
+            let chips = members(value).and_then(|members| rest.chips(members));
+            return chips.unwrap_or_else(|| vec![rest.text(value, Anchor::End, WALL)]);
         };
         let track = line.part(0.42, 0.86);
         let filled = track.part(0.0, number as f32 / scale as f32);
-        vec![track.bar(FLOOR), filled.bar(BAR), line.part(0.88, 1.0).text(value, Anchor::End, WALL)]
+        vec![
+            track.bar(14.0, FLOOR),
+            filled.bar(14.0, BAR),
+            line.part(0.88, 1.0).text(value, Anchor::End, WALL),
+        ]
     }
 }

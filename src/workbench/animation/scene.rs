@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::Diagnostic;
 use crate::workbench::render::palette::Rgb;
 
 /// A moment or a duration in hundredths of a second, which is all that GIF can express.
@@ -19,13 +20,34 @@ pub struct Scene {
     pub sprites: Vec<Sprite>,
     /// The stretches, in order, outside which nothing changes.
     pub transitions: Vec<Range<Time>>,
+    /// Why something that was asked for is not in the picture.
+    pub warning: Option<Diagnostic>,
 }
 
 pub enum Figure {
     /// The union of some boxes.
     Boxes(Vec<RoundedBox>, Rgb),
+    Polygons(Vec<Vec<Point>>, Rgb),
+    /// Lines of one width, with round ends and corners.
+    Lines(Vec<Vec<Point>>, f32, Rgb),
     Text(Text),
 }
+
+impl Figure {
+    /// How many boxes, points and texts it takes.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Boxes(boxes, _) => 1 + boxes.len(),
+            Self::Polygons(parts, _) | Self::Lines(parts, ..) => {
+                parts.iter().map(|points| 1 + points.len()).sum()
+            }
+            Self::Text(_) => 2,
+        }
+    }
+}
+
+/// How far to the right, and how far down.
+pub type Point = (f32, f32);
 
 #[derive(Clone, Copy)]
 pub struct RoundedBox {
@@ -37,6 +59,10 @@ pub struct RoundedBox {
 }
 
 impl RoundedBox {
+    pub fn between((x, y): Point, (other_x, other_y): Point) -> Self {
+        let (width, height) = ((other_x - x).abs(), (other_y - y).abs());
+        Self { x: x.min(other_x), y: y.min(other_y), width, height, radius: 0.0 }
+    }
     /// The box with every side moved inwards, as round as it can be up to `radius`.
     pub fn inset(self, by: f32, radius: f32) -> Self {
         let (width, height) = (self.width - 2.0 * by, self.height - 2.0 * by);
@@ -101,6 +127,17 @@ impl Sprite {
 
     pub fn last_pose(&self) -> Pose {
         self.keys[self.keys.len() - 1].1
+    }
+
+    /// The first and the last moment at which it may be seen.
+    pub fn lifetime(&self) -> (Time, Time) {
+        let is_seen = |(_, pose): &(Time, Pose)| pose.opacity > 0.0;
+        let first = self.keys.iter().position(is_seen).unwrap_or(0);
+        let last = self.keys.iter().rposition(is_seen).unwrap_or(0);
+        (
+            self.keys[first.saturating_sub(1)].0,
+            self.keys.get(last + 1).map_or(Time::MAX, |key| key.0),
+        )
     }
 
     /// Adds a change of pose, which must not begin before the last one ends.

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::scene::{Anchor, Figure, Pose, RoundedBox, Scene, Sprite, Time};
+use super::scene::{Anchor, Figure, Point, Pose, RoundedBox, Scene, Sprite, Time};
 
 /// The curve of [`Sprite::pose_at`], as a cubic Bézier.
 const EASING: &str = ".33 0 .67 1";
@@ -65,6 +65,17 @@ fn write_figure(f: &mut Formatter<'_>, figure: &Figure) -> fmt::Result {
             }
             writeln!(f, "</g>")
         }
+        Figure::Polygons(polygons, color) => {
+            writeln!(f, r#"<path fill="{color}" d="{}"/>"#, path(polygons, "Z"))
+        }
+        Figure::Lines(lines, width, color) => {
+            write!(f, r#"<path fill="none" stroke="{color}" stroke-width="{}" "#, round(*width))?;
+            writeln!(
+                f,
+                r#"stroke-linecap="round" stroke-linejoin="round" d="{}"/>"#,
+                path(lines, "")
+            )
+        }
         Figure::Text(text) => {
             let anchor = match text.anchor {
                 Anchor::Start => "start",
@@ -76,6 +87,14 @@ fn write_figure(f: &mut Formatter<'_>, figure: &Figure) -> fmt::Result {
             writeln!(f, r#"fill="{}">{}</text>"#, text.color, escape(&text.text))
         }
     }
+}
+
+fn path(parts: &[Vec<Point>], end: &str) -> String {
+    let part = |points: &Vec<Point>| {
+        let points = points.iter().map(|&(x, y)| format!("{},{}", round(x), round(y)));
+        format!("M{}{end}", points.collect::<Vec<_>>().join(" "))
+    };
+    parts.iter().map(part).collect()
 }
 
 fn round(length: f32) -> f32 {

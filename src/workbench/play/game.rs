@@ -80,6 +80,11 @@ impl Game {
         &self.positions[self.moves()]
     }
 
+    /// The keys that the spec gives to moves, each with the move's name.
+    pub fn keys(&self) -> &[(char, String)] {
+        &self.position().game().rules.looks.keys
+    }
+
     pub fn moves(&self) -> usize {
         self.positions.len() - 1
     }

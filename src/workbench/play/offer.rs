@@ -86,6 +86,11 @@ impl Offer {
         self.offered.label()
     }
 
+    pub fn has_key(&self, key: char) -> bool {
+        let keys = &self.position.game().rules.looks.keys;
+        keys.iter().any(|(other, name)| *other == key && name == self.offered.name())
+    }
+
     pub fn outcome(&self) -> &Result<Played, Error> {
         self.outcome.get_or_init(|| self.position.play(&self.offered))
     }

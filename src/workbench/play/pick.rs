@@ -22,6 +22,8 @@ pub enum Key {
     /// Opens a menu of every legal move.
     AllMoves,
     Cancel,
+    /// One that a `look` gives to some moves.
+    Own(char),
 }
 
 /// Moves to choose from, as indexes into the offers.
@@ -70,6 +72,7 @@ impl Picker {
     pub fn press(&mut self, key: Key) -> Option<usize> {
         match (key, self.menu.is_some()) {
             (Key::Entry(entry), _) => return self.page().0.get(entry).copied(),
+            (Key::Own(key), _) => return self.own(key),
             (Key::Enter, true) => return self.previewed(),
             (Key::Enter, false) => return self.enter(),
             (Key::Arrow(direction), false) => return self.arrow(direction),
@@ -136,6 +139,22 @@ impl Picker {
         let fits = |offer: &Offer| offer.subject == self.held && offer.direction == Some(direction);
         let (legal, any) = (self.legal(fits), self.offers.iter().position(fits));
         if legal.is_empty() { any } else { self.choose(legal, Some(direction)) }
+    }
+
+    /// Moves of what is pointed at come before others. Pressed again, it goes on through its menu.
+    fn own(&mut self, key: char) -> Option<usize> {
+        let mut legal = self.legal(|offer| offer.has_key(key) && self.points_at(offer));
+        if legal.is_empty() {
+            legal = self.legal(|offer| offer.has_key(key));
+        }
+        if legal.is_empty() {
+            return self.offers.iter().position(|offer| offer.has_key(key));
+        }
+        if self.menu.as_ref().is_some_and(|menu| legal.len() > 1 && menu.entries == legal) {
+            self.cycle_menu(true);
+            return None;
+        }
+        self.choose(legal, None)
     }
 
     fn enter(&mut self) -> Option<usize> {

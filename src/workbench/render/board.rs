@@ -5,13 +5,15 @@
 use anstyle::{Ansi256Color, Style};
 use unicode_width::UnicodeWidthStr;
 
+use super::appearance::{Body, Ground, Label, Shape};
 use super::ink::Ink;
-use super::palette::{FLOOR, Palette, Rgb, WALL};
+use super::palette::{FLOOR, Rgb, WALL, members};
+use super::stylist::Stylist;
 use crate::workbench::grid::{Cell, Grid, LEFT, UP, is_walled};
-use crate::{Error, Limits, Piece, Position, Puzzle, Reason, printable};
+use crate::{Diagnostic, Error, Limits, Position, Puzzle, Reason, printable};
 
 /// About the memory that drawing takes for each cell and for each var or field.
-const BYTES_PER_CELL: u64 = 100;
+const BYTES_PER_CELL: u64 = 160;
 const BYTES_PER_VALUE: u64 = 250;
 
 /// Fails unless there is the memory to draw a level's positions as text.
@@ -38,13 +40,26 @@ pub struct PaintedCell {
 }
 
 pub struct Painter {
-    palette: Palette,
+    stylist: Stylist,
     ink: Ink,
 }
 
 impl Painter {
     pub fn new(puzzle: &Puzzle, ink: Ink) -> Self {
-        Self { palette: Palette::new(puzzle), ink }
+        Self { stylist: Stylist::new(puzzle), ink }
+    }
+
+    /// A warning of the first look that could not be drawn.
+    pub fn trouble(&self) -> Option<&Diagnostic> {
+        self.stylist.trouble()
+    }
+
+    /// A `printable` line that ends in ` = VALUE`. The members of a list of numbers get colours.
+    pub fn value_line(&self, line: &str) -> String {
+        let list = line.rsplit_once(" = ").and_then(|(name, value)| Some((name, members(value)?)));
+        let Some((name, members)) = list else { return line.to_owned() };
+        let paint = |&(text, color): &(&str, Rgb)| self.ink.paint(style(color.text(), color), text);
+        format!("{name} = [{}]", members.iter().map(paint).collect::<Vec<_>>().join(","))
     }
 
     pub fn draw(&self, position: &Position) -> Drawing {
@@ -54,30 +69,48 @@ impl Painter {
     /// Each cell in reading order. A caller may restyle some before it calls [`Self::arrange`].
     pub fn cells(&self, position: &Position) -> Vec<PaintedCell> {
         let grid = Grid::from(position);
-        let pieces = position.pieces();
-        let mut tops: Vec<Option<&Piece>> = vec![None; grid.area()];
-        // A ghost lies under a piece that is not one.
-        for piece in pieces.iter().filter(|p| p.ghost).chain(pieces.iter().filter(|p| !p.ghost)) {
-            piece.cells.iter().for_each(|&cell| tops[grid.index(cell)] = Some(piece));
+        if !self.ink.has_color() {
+            let mut is_covered = vec![false; grid.area()];
+            for cell in position.pieces().into_iter().flat_map(|piece| piece.cells) {
+                is_covered[grid.index(cell)] = true;
+            }
+            let plain = |(cell, is_covered)| PaintedCell {
+                text: glyph(position, cell, is_covered),
+                style: Style::new(),
+            };
+            return grid.cells().zip(is_covered).map(plain).collect();
         }
-        grid.cells().zip(tops).map(|(cell, top)| self.cell(position, cell, top)).collect()
+        let mut appearance = self.stylist.describe(position);
+        let mut tops: Vec<Option<&Body>> = vec![None; grid.area()];
+        for body in &appearance.bodies {
+            body.cells.iter().for_each(|&cell| tops[grid.index(cell)] = Some(body));
+        }
+        // A line only tints the cells at which it stops.
+        let mut tints = vec![None; grid.area()];
+        for stroke in &appearance.strokes {
+            let end = grid.step(stroke.from, stroke.by).filter(|_| !stroke.leaves);
+            for cell in end.into_iter().chain([stroke.from]) {
+                tints[grid.index(cell)] = Some(stroke.color);
+            }
+        }
+        let grounds = appearance.grounds.drain(..).zip(tints).zip(tops);
+        let paint = |(cell, ((ground, tint), top))| painted(position, cell, &ground, tint, top);
+        grid.cells().zip(grounds).map(paint).collect()
     }
 
-    fn cell(&self, position: &Position, (row, col): Cell, top: Option<&Piece>) -> PaintedCell {
-        let tile = position.tile(row, col);
-        let ground = self.palette.tile(&tile);
-        let glyph =
-            tile.glyph.filter(|_| top.is_none()).unwrap_or_else(|| position.glyph(row, col));
-        let text = printable(&glyph).into_owned();
-        let style = match top.map(|piece| (self.palette.piece(piece), piece.ghost)) {
-            Some((color, false)) => style(color.text(), color).bold(),
-            Some((color, true)) => {
-                let veiled = ground.mix(color, 0.65);
-                style(veiled.text(), veiled).bold().italic()
-            }
-            None => style(ground.mix(ground.text(), 0.5), ground),
+    /// Hexagons are two columns wide, so that each row is shifted by half of one against the last.
+    fn bricks(&self, position: &Position, cells: &[PaintedCell], widest: usize) -> Drawing {
+        let line = |(row, cells): (usize, &[PaintedCell])| {
+            let first = usize::from(!position.is_cell(row, 0));
+            let bricks = cells.iter().skip(first).step_by(2).map(|PaintedCell { text, style }| {
+                self.ink.paint(*style, text.clone() + &" ".repeat(2 * widest - text.width()))
+            });
+            let [left, right] =
+                [first, (cells.len() + first + 1) % 2].map(|n| " ".repeat(n * widest));
+            left + &bricks.collect::<String>() + &right
         };
-        PaintedCell { text, style }
+        let lines = cells.chunks(position.cols()).enumerate().map(line).collect();
+        Drawing { lines, width: (position.cols() + 1) * widest }
     }
 
     /// Lays out cells in rows, with the position's thin walls.
@@ -85,6 +118,9 @@ impl Painter {
         let Some(widest) = cells.iter().map(|cell| cell.text.width().max(1)).max() else {
             return Drawing::default();
         };
+        if position.has_hexagons() && self.ink.has_color() {
+            return self.bricks(position, cells, widest);
+        }
         let has_numbers = cells.iter().any(|cell| cell.text.chars().nth(1).is_some());
         let (before, after) = match (self.ink.has_color(), position.has_thin_walls()) {
             (true, true) => (1, 1),
@@ -111,6 +147,49 @@ impl Painter {
         }
         Drawing { lines, width: position.cols() * (cell_width + 1) + 1 }
     }
+}
+
+/// What the level's picture has in a cell, with the pieces or without.
+fn glyph(position: &Position, (row, col): Cell, with_pieces: bool) -> String {
+    let tile = position.tile(row, col);
+    let glyph = match tile.glyph {
+        _ if with_pieces => position.glyph(row, col),
+        Some(glyph) => glyph,
+        None => tile.kind.chars().take(1).collect(),
+    };
+    printable(&glyph).into_owned()
+}
+
+/// A terminal has no shapes, so they lend the cell their colours, and the glyph tells what is there.
+fn painted(
+    position: &Position,
+    cell: Cell,
+    ground: &Ground,
+    tint: Option<Rgb>,
+    top: Option<&Body>,
+) -> PaintedCell {
+    let marks = ground.marks.iter().map(|mark| {
+        (mark.color, if matches!(mark.shape, Shape::Square | Shape::Blob) { 1.0 } else { 0.55 })
+    });
+    let layers = marks.chain(tint.map(|color| (color, 0.4)));
+    let under = layers
+        .fold(ground.color, |under, (color, share)| Some(under.unwrap_or(FLOOR).mix(color, share)));
+    let text = match (top.map_or(&ground.label, |body| &body.label), top) {
+        (Label::Given(text), _) if !text.is_empty() => text.to_string(),
+        (_, Some(body)) if body.is_ghost => body.glyph.to_string(),
+        (_, None) if under.is_none() => String::new(),
+        _ => glyph(position, cell, top.is_some()),
+    };
+    let style = match (top, under) {
+        (Some(body), _) if body.is_veiled => {
+            let veiled = under.unwrap_or(FLOOR).mix(body.mark.color, 0.65);
+            style(veiled.text(), veiled).bold().italic()
+        }
+        (Some(Body { mark, .. }), _) => style(mark.color.text(), mark.color).bold(),
+        (None, Some(under)) => style(under.mix(under.text(), 0.5), under),
+        (None, None) => Style::new(),
+    };
+    PaintedCell { text, style }
 }
 
 /// The thin walls of a position. A row or a column here names the line just before it.

@@ -142,7 +142,7 @@ impl Graph {
             ..=MAX_CELLS => self.painter.draw(position).lines,
             _ => vec![format!("position {id}")],
         };
-        let values = position.iter_values().take(MAX_VALUES);
+        let values = position.shown_values().take(MAX_VALUES);
         lines.extend(values.map(|(name, value)| format!("{name} = {value}")));
         lines.iter().map(|line| escape(line) + "\\l").collect()
     }

@@ -1,111 +1,188 @@
-//! The colours of tiles and pieces, on a terminal and in pictures.
+//! The colours that tiles and pieces have until a `look` gives them others.
 //!
 //! They depend only on the spec, so they are the same in every level. A kind whose name holds the
-//! name of a colour has that colour, and the other kinds take those that are left.
+//! name of a colour, or of a plain thing such as water, has that colour. The other kinds take those
+//! that are left, and so do the values of a kind that has several.
 
-use std::fmt;
+use foldhash::HashMap;
 
-use crate::{Piece, Puzzle, Tile};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Rgb(pub u8, pub u8, pub u8);
+use super::appearance::{Ground, Label};
+pub use crate::ir::color::Rgb;
+use crate::ir::color::{BLACK, CREAM, HUES, SLATE, WHITE};
+use crate::ir::{Symbol, TileId, TileKind};
+use crate::{Piece, Puzzle, printable};
 
 /// The ground that a spec declares first, unless it is solid.
-pub const FLOOR: Rgb = Rgb(0xee, 0xec, 0xe6);
+pub const FLOOR: Rgb = CREAM;
 /// The first solid tile, and thin walls.
-pub const WALL: Rgb = Rgb(0x44, 0x49, 0x52);
-const BLACK: Rgb = Rgb(0x1c, 0x1c, 0x1e);
-const WHITE: Rgb = Rgb(0xff, 0xff, 0xff);
+pub const WALL: Rgb = SLATE;
 
-/// In the order in which they are handed out, so that neighbours differ most.
-const HUES: [(&[&str], Rgb); 12] = [
-    (&["blue"], Rgb(0x2f, 0x6f, 0xde)),
-    (&["orange"], Rgb(0xf0, 0x8a, 0x1d)),
-    (&["green"], Rgb(0x2e, 0xa0, 0x4f)),
-    (&["purple", "violet"], Rgb(0x8e, 0x55, 0xd0)),
-    (&["yellow", "gold"], Rgb(0xf2, 0xcf, 0x1d)),
-    (&["cyan", "aqua"], Rgb(0x2c, 0xc4, 0xe0)),
-    (&["red"], Rgb(0xdc, 0x32, 0x32)),
-    (&["brown"], Rgb(0x96, 0x61, 0x38)),
-    (&["pink"], Rgb(0xf5, 0x8f, 0xbd)),
-    (&["teal"], Rgb(0x12, 0x85, 0x80)),
-    (&["lime"], Rgb(0xa2, 0xd1, 0x3a)),
-    (&["magenta"], Rgb(0xc8, 0x2d, 0xa8)),
+const THINGS: [(&[&str], Rgb); 7] = [
+    (&["water", "sea", "lake", "river", "pool", "pond"], Rgb(0x3f, 0x9b, 0xe8)),
+    (&["ice"], Rgb(0xa5, 0xe3, 0xf5)),
+    (&["snow"], WHITE),
+    (&["fire", "lava", "flame"], Rgb(0xf0, 0x55, 0x1d)),
+    (&["grass", "hedge", "tree", "bush"], Rgb(0x58, 0xa8, 0x48)),
+    (&["sand"], Rgb(0xec, 0xd4, 0x96)),
+    (&["dirt", "mud", "wood", "log"], Rgb(0x9c, 0x6b, 0x3f)),
 ];
 
-/// Given only to kinds that are named after them.
-const NEUTRALS: [(&[&str], Rgb); 4] = [
-    (&["black"], BLACK),
-    (&["white"], WHITE),
-    (&["grey", "gray"], Rgb(0x8a, 0x8f, 0x98)),
-    (&["silver"], Rgb(0xb8, 0xbd, 0xc4)),
-];
+/// Glyphs that are all among the initials of these stand for them.
+const INITIALS: [&str; 7] = ["red", "green", "blue", "yellow", "orange", "white", "purple"];
 
 pub struct Palette {
-    pieces: Vec<Assigned>,
-    tiles: Vec<Assigned>,
-    /// The hues that no piece kind has, for telling apart shapes of one kind.
-    spare: Vec<Rgb>,
-}
-
-#[derive(Clone, Copy)]
-struct Assigned {
-    color: Rgb,
-    by_name: bool,
+    /// By kind and value.
+    pieces: HashMap<(usize, i64), Rgb>,
+    /// By kind, and the place of the value.
+    grounds: Vec<Vec<Ground>>,
 }
 
 impl Palette {
     pub fn new(puzzle: &Puzzle) -> Self {
-        let taken: Vec<_> =
-            puzzle.piece_kinds().chain(puzzle.tile_kinds()).flat_map(named).collect();
-        let free = hues_other_than(&taken);
-        let mut free = free.iter().copied().cycle();
-        let mut assign = |kind| match named(kind) {
-            Some(color) => Assigned { color, by_name: true },
-            None => Assigned { color: free.next().unwrap_or(WALL), by_name: false },
-        };
-        let pieces: Vec<_> = puzzle.piece_kinds().map(&mut assign).collect();
-        let tiles = puzzle.tile_kinds().map(&mut assign).collect();
-        Self { pieces, tiles, spare: hues_other_than(&taken) }
-    }
-
-    /// Shapes of one kind, such as cars, differ by their glyphs, so that those that touch stand out.
-    pub fn piece(&self, piece: &Piece) -> Rgb {
-        let Assigned { color, by_name } = self.pieces[piece.kind_index];
-        match &piece.glyph {
-            Some(glyph) if piece.cells.len() > 1 && !by_name => {
-                self.spare[glyph.chars().map(|c| c as usize).sum::<usize>() % self.spare.len()]
+        let rules = puzzle.rules();
+        let (mut tile_glyphs, mut piece_glyphs) = (HashMap::default(), HashMap::default());
+        for glyph in rules.glyphs.iter().rev() {
+            if glyph.pieces.is_empty() {
+                tile_glyphs.insert((glyph.tile.0, glyph.tile_value), glyph.symbol);
             }
-            _ => color,
+            let drawn =
+                glyph.pieces.iter().map(|piece| ((piece.kind.0, piece.value), glyph.symbol));
+            piece_glyphs.extend(drawn);
         }
+        let glyphs_of = |glyphs: &HashMap<_, Symbol>, kind: usize, values: &[i64]| -> Vec<_> {
+            values.iter().map(|&value| glyphs.get(&(kind, value)).map(Symbol::to_string)).collect()
+        };
+
+        let kinds = || puzzle.piece_kinds().chain(puzzle.tile_kinds());
+        let mut taken: Vec<_> = kinds().flat_map(named).collect();
+        let mut free = hues_other_than(&taken).into_iter().cycle();
+        let own: Vec<_> = kinds()
+            .map(|kind| named(kind).or(thing(kind)).or_else(|| free.next()).unwrap_or(WALL))
+            .collect();
+        let plain = rules.kinds.iter().zip(&own).filter(|(kind, _)| kind.values.len() == 1);
+        taken.extend(plain.map(|(_, color)| color));
+        let spare = hues_other_than(&taken);
+
+        let mut pieces = HashMap::default();
+        for (index, kind) in rules.kinds.iter().enumerate() {
+            let glyphs = glyphs_of(&piece_glyphs, index, &kind.values);
+            let colors = by_value(&kind.name, own[index], &glyphs, &spare);
+            pieces.extend(kind.values.iter().map(|&value| (index, value)).zip(colors));
+        }
+        let first_solid = rules.tiles.iter().position(|kind| kind.solid);
+        let values_matter = puzzle.prepared().tile_values_are_state;
+        let grounds = rules.tiles.iter().enumerate().map(|(index, kind)| {
+            let (own, glyphs) =
+                (own[rules.kinds.len() + index], glyphs_of(&tile_glyphs, index, &kind.values));
+            let is_blank = |glyph: &Option<String>| glyph.as_deref().is_some_and(is_filler);
+            let are_spellings = !values_matter && glyphs.iter().all(is_blank);
+            let colors = by_value(&kind.name, own, &glyphs, &spare);
+            let each = glyphs.iter().zip(colors).enumerate().map(|(place, (glyph, color))| {
+                let is_plain = place == 0 && (kind.solid || is_blank(glyph) || glyphs.len() == 1);
+                let of_value = (!is_plain && !are_spellings).then_some(color);
+                let is_first = if kind.solid { Some(index) == first_solid } else { index == 0 };
+                ground(kind, is_first, own, of_value, glyph.as_deref())
+            });
+            each.collect()
+        });
+        Self { pieces, grounds: grounds.collect() }
     }
 
-    /// Open ground is pale and solid ground dark, so that pieces stand out from both.
-    pub fn tile(&self, tile: &Tile) -> Rgb {
-        let Assigned { color, by_name } = self.tiles[tile.kind_index];
-        match (by_name, tile.solid) {
-            (true, true) => color,
-            (true, false) => color.mix(FLOOR, 0.35),
-            (false, true) if tile.kind_index <= 1 => WALL,
-            (false, true) => color.mix(WALL, 0.7),
-            (false, false) if tile.kind_index == 0 => FLOOR,
-            (false, false) => color.mix(FLOOR, 0.6),
-        }
+    pub fn piece(&self, piece: &Piece) -> Rgb {
+        self.pieces.get(&(piece.kind_index, piece.value)).copied().unwrap_or(WALL)
     }
+
+    pub(super) fn ground(&self, tile: TileId, place: usize) -> &Ground {
+        &self.grounds[tile.0][place]
+    }
+}
+
+/// Open ground is pale and solid ground dark, so that pieces stand out from both. The first kind
+/// of each is plain.
+fn ground(
+    kind: &TileKind,
+    is_first: bool,
+    own: Rgb,
+    of_value: Option<Rgb>,
+    glyph: Option<&str>,
+) -> Ground {
+    let is_named = named(&kind.name).or(thing(&kind.name)).is_some();
+    let color = match (of_value.or(is_named.then_some(own)), kind.solid) {
+        (Some(color), true) if is_named => color,
+        (Some(color), true) => color.mix(WALL, 0.5),
+        (Some(color), false) => color.mix(FLOOR, 0.35),
+        (None, true) if is_first => WALL,
+        (None, true) => own.mix(WALL, 0.7),
+        (None, false) if is_first => FLOOR,
+        (None, false) => own.mix(FLOOR, 0.6),
+    };
+    let is_plain = of_value.is_none() && is_first;
+    let is_tinted = !kind.solid && !is_plain && (!is_named || of_value.is_some());
+    let label = glyph.filter(|_| !is_plain).map(|glyph| Label::Glyph(printable(glyph).into()));
+    // A solid space is what lies around a board that is no rectangle.
+    let color = Some(color).filter(|_| !(kind.solid && glyph == Some(" ")));
+    Ground {
+        color,
+        is_solid: kind.solid,
+        is_tinted,
+        marks: Vec::new(),
+        label: label.unwrap_or_default(),
+    }
+}
+
+/// A colour for each value of a kind, given the glyph of each.
+fn by_value(kind: &str, own: Rgb, glyphs: &[Option<String>], spare: &[Rgb]) -> Vec<Rgb> {
+    if glyphs.len() == 1 {
+        return vec![own];
+    }
+    let initial = |glyph: &Option<String>| {
+        let glyph = glyph.as_deref()?.to_lowercase();
+        Rgb::named(INITIALS.into_iter().find(|name| name[..1] == glyph)?)
+    };
+    let meant: Option<Vec<_>> = glyphs.iter().map(initial).collect();
+    let are_distinct =
+        |colors: &Vec<Rgb>| (1..colors.len()).all(|n| !colors[..n].contains(&colors[n]));
+    let is_named = named(kind).is_some();
+    let nth = |place: usize| match spare[place % spare.len()] {
+        _ if is_named => own.mix(own.text(), 0.7 * place as f32 / glyphs.len() as f32),
+        hue => [hue, hue.light(), hue.dark()][place / spare.len() % 3],
+    };
+    meant.filter(are_distinct).unwrap_or_else(|| (0..glyphs.len()).map(nth).collect())
+}
+
+/// The members of a value that is written as a list of numbers, each with its colour.
+pub fn members(value: &str) -> Option<Vec<(&str, Rgb)>> {
+    let members = value.strip_prefix('[')?.strip_suffix(']')?.split_terminator(',');
+    members.map(|member| Some((member, Rgb::nth(member.parse().ok()?)))).collect()
+}
+
+/// Whether a glyph is a picture of something round, which is better drawn than spelt.
+pub fn is_ring(glyph: &str) -> bool {
+    ["o", "O"].contains(&glyph)
+}
+
+/// Whether a glyph is one of those that pictures use for "nothing here".
+pub fn is_filler(glyph: &str) -> bool {
+    [" ", ".", "-", "_"].contains(&glyph)
 }
 
 /// The colour that a word of a name such as `red`, `blue_key` or `GreenDoor2` stands for.
 fn named(kind: &str) -> Option<Rgb> {
+    by_word(kind, Rgb::named)
+}
+
+fn thing(kind: &str) -> Option<Rgb> {
+    by_word(kind, |word| THINGS.iter().find(|(names, _)| names.contains(&word)).map(|it| it.1))
+}
+
+fn by_word(kind: &str, color: impl Fn(&str) -> Option<Rgb>) -> Option<Rgb> {
     let mut spaced = String::new();
     for (before, letter) in std::iter::once(' ').chain(kind.chars()).zip(kind.chars()) {
         spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
         spaced.push(letter.to_ascii_lowercase());
     }
-    spaced.split(|c: char| !c.is_alphabetic()).find_map(|word| {
-        let word = word.strip_suffix('s').unwrap_or(word);
-        let mut colors = HUES.iter().chain(&NEUTRALS);
-        colors.find(|(names, _)| names.contains(&word)).map(|&(_, color)| color)
-    })
+    let mut words = spaced.split(|c: char| !c.is_alphabetic());
+    words.find_map(|word| color(word).or_else(|| color(word.strip_suffix('s')?)))
 }
 
 /// Never empty: if all are taken, they are used again.
@@ -116,13 +193,6 @@ fn hues_other_than(taken: &[Rgb]) -> Vec<Rgb> {
 }
 
 impl Rgb {
-    /// This colour, moved by `share`, from 0 to 1, of the way to `other`.
-    pub fn mix(self, other: Self, share: f32) -> Self {
-        let mix =
-            |a: u8, b: u8| (f32::from(a) * (1.0 - share) + f32::from(b) * share).round() as u8;
-        Self(mix(self.0, other.0), mix(self.1, other.1), mix(self.2, other.2))
-    }
-
     /// Black or white, whichever reads better on this colour.
     pub fn text(self) -> Self {
         let brightness =
@@ -144,13 +214,6 @@ impl Rgb {
     }
 }
 
-/// As in CSS: `#dc3232`.
-impl fmt::Display for Rgb {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{:02x}{:02x}{:02x}", self.0, self.1, self.2)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -167,7 +230,7 @@ mod tests {
     fn no_other_kind_takes_a_named_colour() {
         let spec = "tile floor '.'\npieces ball 'o'\npieces blue 'B'\npieces box 'x'";
         let pieces = Palette::new(&Puzzle::parse("spec", spec).unwrap()).pieces;
-        let [ball, blue, other] = [0, 1, 2].map(|kind| pieces[kind].color);
+        let [ball, blue, other] = [0, 1, 2].map(|kind| pieces[&(kind, 0)]);
         assert_eq!(Some(blue), named("blue"));
         assert!(ball != blue && ball != other && other != blue);
     }

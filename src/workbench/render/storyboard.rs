@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::board::{Drawing, Painter};
-use super::ink::{FAINT, Ink, NOTE};
+use super::ink::{CAUTION, FAINT, Ink, NOTE};
 use crate::{Position, Puzzle, printable};
 
 const MARGIN: &str = "  ";
 const GUTTER: &str = "   ";
 /// The most vars and fields that stand under one board.
-const MAX_VALUES: usize = 8;
+const MAX_VALUES: usize = 16;
 
 /// Bands of boards, each as wide as fits in `width`. `labels` are the moves between the positions.
 pub fn draw<'a>(
@@ -21,7 +21,7 @@ pub fn draw<'a>(
     ink: Ink,
     width: usize,
 ) -> impl Iterator<Item = String> + use<'a> {
-    let painter = Painter::new(puzzle, ink);
+    let (painter, mut has_warned) = (Painter::new(puzzle, ink), false);
     let mut frames = (positions.iter().enumerate())
         .map(move |(number, position)| {
             let mut frame = Drawing::default();
@@ -33,7 +33,11 @@ pub fn draw<'a>(
             }
             frame.append(painter.draw(position));
             for line in value_lines(position, &positions[number.saturating_sub(1)]) {
-                frame.push(&line, str::to_owned);
+                frame.push(&line, |line| painter.value_line(line));
+            }
+            if let Some(trouble) = painter.trouble().filter(|_| !has_warned) {
+                frame.push(&trouble.to_string(), |text| ink.paint(CAUTION, text));
+                has_warned = true;
             }
             frame
         })
@@ -49,10 +53,10 @@ pub fn draw<'a>(
     })
 }
 
-/// The vars and fields that a move changed or, where there is no board to look at, all of them.
+/// The vars and fields that a move changed or, where they are what there is to see, all of them.
 fn value_lines(position: &Position, before: &Position) -> Vec<String> {
     let mut lines: Vec<_> = assignments(position).collect();
-    if position.rows() > 0 {
+    if !position.is_played_in_values() {
         let mut old = HashMap::<String, isize>::new();
         assignments(before).for_each(|line| *old.entry(line).or_default() += 1);
         lines.retain(|line| {
@@ -72,7 +76,7 @@ fn value_lines(position: &Position, before: &Position) -> Vec<String> {
 
 /// A piece's place is left out of the names of its fields, so that moving it changes none of them.
 fn assignments(position: &Position) -> impl Iterator<Item = String> {
-    position.iter_values().map(|(name, value)| {
+    position.shown_values().map(|(name, value)| {
         let parts = name.rsplit_once('.').and_then(|(piece, field)| {
             let (glyph, place) = piece.rsplit_once('@')?;
             place.contains(':').then_some((glyph, field))

@@ -4,6 +4,7 @@ mod diff;
 mod explore;
 mod generate;
 mod level_sets;
+mod looks;
 mod needs;
 mod pictures;
 #[cfg(unix)]
