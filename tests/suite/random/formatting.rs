@@ -42,7 +42,10 @@ fn loosened(spec: &str, dice: &Dice) -> String {
 }
 
 fn answers(spec: &str) -> Vec<String> {
-    let puzzle = Puzzle::parse("spec", spec).unwrap();
+    let puzzle = match Puzzle::parse("spec", spec) {
+        Ok(puzzle) => puzzle,
+        Err(error) => return error.diagnostics().iter().map(|it| it.message().into()).collect(),
+    };
     let mut solver =
         Solver::new(&puzzle, options(Backend::Interpreter, Optimisations::NONE, 1, STATES));
     let answers = puzzle.levels().iter().map(|level| match solver.solve(level) {
