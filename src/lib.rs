@@ -65,4 +65,6 @@ pub use position::{Argument, Error, Move, Piece, Played, Position, Status, Tile}
 pub use puzzle::editor;
 pub use puzzle::{LevelReader, Puzzle, SpecError};
 pub use search::{Algorithm, Limits, Progress, Reason, Solution, Verdict};
+#[doc(hidden)]
+pub use solve::Profile;
 pub use solve::{Backend, Options, Report, Solver, Stats};

@@ -22,6 +22,8 @@ pub struct Optimisations {
     pub tidy_code: bool,
     /// Expand a layer at once, as a bitboard, where one piece walks among a clock.
     pub sweep: bool,
+    /// Work a choice's effect, or a question about the whole board, out once and look it up later.
+    pub memory: bool,
 }
 
 impl Optimisations {
@@ -42,6 +44,7 @@ impl Optimisations {
             unroll: bits & 64 != 0,
             tidy_code: bits & 128 != 0,
             sweep: bits & 256 != 0,
+            memory: bits & 512 != 0,
         }
     }
 }
@@ -138,6 +141,10 @@ fast_paths! {
     DeadStores: tidy_code,
     /// A layer is expanded as a bitboard.
     Sweep: sweep,
+    /// Each choice's effect is looked up by the few bits that it depends on.
+    MoveTable: memory,
+    /// A fold over the board or the pieces is worked out once for a parent.
+    RememberedFold: memory,
 }
 
 /// A set of fast paths.

@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::mismatch;
 use super::walk::Map;
-use crate::explore::graph::{Edge, Id};
+use crate::explore::graph::Id;
 use crate::interpret::{Abort, Findings};
 use crate::position::Error;
 use crate::search::Claim;
@@ -41,9 +41,7 @@ impl<'a> Best<'a> {
         if map.graph.least_cost() != Some(cost) {
             return Err(mismatch());
         }
-        let last = map.graph.wins.iter().filter(|win| win.total == cost).map(|win| win.from);
-        let is_cheapest = |edge: Edge| map.cost(edge.from) + edge.cost == map.cost(edge.to);
-        let is_best = map.graph.reaching(last, is_cheapest);
+        let is_best = map.graph.on_best_paths();
         let (mut steps, mut claim) = (Vec::new(), Claim::empty(map.inquiry.watch));
         map.walk(|turn| {
             if !turn

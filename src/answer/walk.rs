@@ -54,8 +54,8 @@ impl<'a> Map<'a> {
         let Inquiry { engine, origin, watch, .. } = *inquiry;
         let has_costs = origin.game.rules.has_costs;
         let ceiling = most.saturating_sub((!has_costs).into());
-        let work = |Run { space, watch, buffers }: Run| {
-            survey(space, has_costs, Extent::Within(ceiling), watch, buffers)
+        let work = |Run { space, watch, .. }: Run| {
+            survey(space, has_costs, Extent::Within(ceiling), watch)
         };
         watch.release_states();
         let done = engine.run(

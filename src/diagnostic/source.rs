@@ -70,6 +70,11 @@ impl Source {
         &self.files[self.file_index(offset)]
     }
 
+    /// The line of a byte, as `FILE:LINE`.
+    pub fn line_name(&self, offset: usize) -> String {
+        format!("{}:{}", self.file_at(offset).name, self.locate(offset).0)
+    }
+
     /// The line and column of a byte in its file, both from 1. Columns count characters.
     pub(super) fn locate(&self, offset: usize) -> (usize, usize) {
         let file = self.file_at(offset);

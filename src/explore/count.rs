@@ -29,18 +29,16 @@ impl fmt::Display for Count {
     }
 }
 
-pub fn shortest_solutions(graph: &Graph, watch: &Watch) -> Result<Count, Reason> {
+/// `useful` is as [`Graph::on_best_paths`] gives it.
+pub fn shortest_solutions(graph: &Graph, useful: &[bool], watch: &Watch) -> Result<Count, Reason> {
     let least = graph.least_cost();
     let mut last_moves = HashMap::<Id, u64>::default();
     for win in graph.wins.iter().filter(|win| Some(win.total) == least) {
         *last_moves.entry(win.from).or_default() += 1;
     }
-    let cost = |id: Id| graph.nodes[id as usize].cost;
-    let is_tight = |edge: Edge| cost(edge.from) + edge.cost == cost(edge.to);
-    let useful = graph.reaching(last_moves.keys().copied(), is_tight);
     // Every way from the start along these edges to a last move is a shortest solution.
     let onward =
-        |from| graph.edges(from).filter(|&edge| is_tight(edge) && useful[edge.to as usize]);
+        |from| graph.edges(from).filter(|&edge| useful[edge.to as usize] && graph.is_tight(edge));
 
     let mut uncounted = vec![0_u32; graph.nodes.len()];
     let mut pending = vec![0];

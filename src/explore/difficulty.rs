@@ -27,20 +27,25 @@ impl Difficulty {
         self.tenths as f64 / 10.0
     }
 
-    /// The graph must reach as far as its first win.
-    pub(super) fn of(graph: &Graph, watch: &Watch) -> Result<Option<Self>, Reason> {
+    /// The graph must reach as far as its first win. `useful` is as [`Graph::on_best_paths`] gives it.
+    pub(super) fn of(
+        graph: &Graph,
+        useful: &[bool],
+        watch: &Watch,
+    ) -> Result<Option<Self>, Reason> {
         let Some(least) = graph.least_cost() else { return Ok(None) };
         let _room = watch.claim(BYTES_PER_STATE * graph.nodes.len() as u64)?;
         let cost = |id: Id| graph.nodes[id as usize].cost;
-        let is_cheapest =
-            |edge: &Edge| cost(edge.from) + edge.cost == cost(edge.to) && cost(edge.to) <= least;
+        let is_cheapest = |edge: &Edge| graph.is_tight(*edge) && cost(edge.to) <= least;
+        // Off the best paths only depths matter, and those only to moves that cost nothing.
+        let needs_depths = graph.costs.contains(&0);
 
         let (mut order, mut depths) = (vec![0], vec![u32::MAX; graph.nodes.len()]);
         depths[0] = 0;
         for next in 0.. {
             let Some(&from) = order.get(next) else { break };
             for Edge { to, .. } in graph.edges(from).filter(is_cheapest) {
-                if depths[to as usize] == u32::MAX {
+                if (needs_depths || useful[to as usize]) && depths[to as usize] == u32::MAX {
                     depths[to as usize] = depths[from as usize] + 1;
                     order.push(to);
                 }

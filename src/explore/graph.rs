@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+/// How often the states are gone through in their order, before the edges are turned round.
+const SWEEPS: usize = 4;
+
 /// A state's number. The start is 0.
 pub type Id = u32;
 
@@ -62,21 +65,55 @@ impl Graph {
     /// How many states lie at each cost.
     pub fn into_histogram(self) -> BTreeMap<u64, u64> {
         let mut histogram = BTreeMap::new();
-        self.nodes.iter().for_each(|node| *histogram.entry(node.cost).or_default() += 1);
+        for run in self.nodes.chunk_by(|a, b| a.cost == b.cost) {
+            *histogram.entry(run[0].cost).or_default() += run.len() as u64;
+        }
         histogram
     }
 
-    /// For each state, whether one of `goals` can be reached from it by edges that are `allowed`.
-    pub fn reaching(
+    /// Whether an edge ends a cheapest way to its target.
+    pub fn is_tight(&self, edge: Edge) -> bool {
+        self.nodes[edge.from as usize].cost + edge.cost == self.nodes[edge.to as usize].cost
+    }
+
+    /// For each state, whether a win can be reached from it.
+    pub fn winnable(&self) -> Vec<bool> {
+        self.reaching(self.wins.iter(), u64::MAX, |_| true)
+    }
+
+    /// For each state, whether a cheapest solution passes through it.
+    pub fn on_best_paths(&self) -> Vec<bool> {
+        let least = self.least_cost().unwrap_or(0);
+        let wins = self.wins.iter().filter(|win| win.total == least);
+        self.reaching(wins, least, |edge| self.is_tight(edge))
+    }
+
+    /// For each state that costs up to `most`, whether edges that are `allowed` lead to one of `wins`.
+    fn reaching<'w>(
         &self,
-        goals: impl Iterator<Item = Id>,
+        wins: impl Iterator<Item = &'w Win>,
+        most: u64,
         allowed: impl Fn(Edge) -> bool,
     ) -> Vec<bool> {
-        let edges = || {
-            (0..self.nodes.len() as Id)
-                .flat_map(|from| self.edges(from))
-                .filter(|&edge| allowed(edge))
-        };
+        let mut reaches = vec![false; self.nodes.len()];
+        wins.for_each(|win| reaches[win.from as usize] = true);
+        let is_open = |&id: &Id| !reaches[id as usize] && self.nodes[id as usize].cost <= most;
+        let mut open: Vec<_> = (0..self.nodes.len() as Id).filter(is_open).collect();
+        // Nearly all paths lead away from the start, or back to it and then away.
+        for _ in 0..SWEEPS {
+            let before = open.len();
+            open.reverse();
+            open.retain(|&id| {
+                let found = self.edges(id).any(|edge| reaches[edge.to as usize] && allowed(edge));
+                reaches[id as usize] = found;
+                !found
+            });
+            if open.len() == before || open.is_empty() {
+                return reaches;
+            }
+        }
+
+        let edges = || open.iter().flat_map(|&from| self.edges(from)).filter(|&edge| allowed(edge));
         // A counting sort by target: each bound runs down from the end of its group to the start.
         let mut bounds = vec![0_u32; self.nodes.len() + 1];
         edges().for_each(|edge| bounds[edge.to as usize] += 1);
@@ -87,9 +124,8 @@ impl Graph {
             sources[bounds[edge.to as usize] as usize] = edge.from;
         }
 
-        let mut reaches = vec![false; self.nodes.len()];
+        let mut pending: Vec<_> = (0..).zip(&reaches).filter(|it| *it.1).map(|it| it.0).collect();
         let mut is_new = |id: &Id| !std::mem::replace(&mut reaches[*id as usize], true);
-        let mut pending: Vec<_> = goals.filter(&mut is_new).collect();
         while let Some(id) = pending.pop() {
             let group = bounds[id as usize] as usize..bounds[id as usize + 1] as usize;
             pending.extend(sources[group].iter().copied().filter(&mut is_new));
@@ -99,7 +135,7 @@ impl Graph {
 
     /// The memory that it holds, and that working on it will take.
     pub fn bytes(&self) -> u64 {
-        let nodes = self.nodes.len() as u64 * (size_of::<Node>() + 2 * size_of::<Id>()) as u64;
+        let nodes = self.nodes.len() as u64 * (size_of::<Node>() + 3 * size_of::<Id>()) as u64;
         let edges = 2 * size_of_val(&self.targets[..]) as u64 + size_of_val(&self.costs[..]) as u64;
         nodes + edges + size_of_val(&self.wins[..]) as u64
     }

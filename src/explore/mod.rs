@@ -84,10 +84,10 @@ impl Solver {
     ) -> Result<Explored<Exploration>, Error> {
         self.with_explorer(level, |explorer| {
             let graph = explorer.graph(Extent::Whole, false)?;
-            let winnable = graph.reaching(graph.wins.iter().map(|win| win.from), |_| true);
-            let dead_ends = winnable.iter().filter(|&&winnable| !winnable).count() as u64;
-            let (cost, shortest_solutions) = explorer.shortest(&graph)?;
-            let difficulty = explorer.difficulty(&graph)?;
+            let dead_ends = graph.winnable().iter().filter(|&&winnable| !winnable).count() as u64;
+            let useful = graph.on_best_paths();
+            let (cost, shortest_solutions) = explorer.shortest(&graph, &useful)?;
+            let difficulty = explorer.difficulty(&graph, &useful)?;
             let has_wins = !graph.wins.is_empty();
             let mut by_cost = graph.into_histogram();
             if ignore_win && cost.is_some() {
@@ -120,7 +120,7 @@ impl Solver {
     pub fn count_shortest(&mut self, level: &Level) -> Result<Explored<Count>, Error> {
         self.with_explorer(level, |explorer| {
             let graph = explorer.graph(Extent::ToFirstWin, false)?;
-            Ok(explorer.shortest(&graph)?.1)
+            Ok(explorer.shortest(&graph, &graph.on_best_paths())?.1)
         })
     }
 
@@ -131,7 +131,7 @@ impl Solver {
     ) -> Result<Explored<Option<Difficulty>>, Error> {
         self.with_explorer(level, |explorer| {
             let graph = explorer.graph(Extent::ToFirstWin, false)?;
-            explorer.difficulty(&graph)
+            explorer.difficulty(&graph, &graph.on_best_paths())
         })
     }
 
@@ -177,8 +177,7 @@ impl Explorer<'_> {
         self.watch.release_states();
         let has_costs = self.engine.puzzle.rules().has_costs;
         let task = (Origin::at(&self.start), Purpose::Explore { ignore_wins });
-        let work =
-            |Run { space, watch, buffers }: Run| survey(space, has_costs, extent, watch, buffers);
+        let work = |Run { space, watch, .. }: Run| survey(space, has_costs, extent, watch);
         match self
             .engine
             .run(self.worker, task, self.watch, &mut Stats::default(), work)
@@ -191,21 +190,23 @@ impl Explorer<'_> {
     }
 
     /// The least cost of a solution, and how many have it.
-    fn shortest(&self, graph: &Graph) -> Result<(Option<u64>, Count), Cut> {
+    fn shortest(&self, graph: &Graph, useful: &[bool]) -> Result<(Option<u64>, Count), Cut> {
         let stop = |reason| Cut::Stop { reason, states: graph.nodes.len() as u64 };
         Ok(match (self.start.status(), graph.least_cost()) {
             (Status::Won, _) => (Some(0), Count::Exactly("1".into())),
             (_, None) => (None, Count::Exactly("0".into())),
-            (_, least) => (least, count::shortest_solutions(graph, self.watch).map_err(stop)?),
+            (_, least) => {
+                (least, count::shortest_solutions(graph, useful, self.watch).map_err(stop)?)
+            }
         })
     }
 
-    fn difficulty(&self, graph: &Graph) -> Result<Option<Difficulty>, Cut> {
+    fn difficulty(&self, graph: &Graph, useful: &[bool]) -> Result<Option<Difficulty>, Cut> {
         if self.start.status() == Status::Won {
             return Ok(Some(Difficulty::NONE));
         }
         let states = graph.nodes.len() as u64;
-        Difficulty::of(graph, self.watch).map_err(|reason| Cut::Stop { reason, states })
+        Difficulty::of(graph, useful, self.watch).map_err(|reason| Cut::Stop { reason, states })
     }
 
     /// Solves the level once without each move, rule and reaction.

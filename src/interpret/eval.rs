@@ -12,7 +12,7 @@ use crate::diagnostic::Span;
 use crate::ir::{Binary, Expr, ExprKind, Fold, KindId, Scalar, Selection, Type, Unary, VarId};
 
 impl Machine<'_> {
-    pub(super) fn value(&mut self, expr: &Expr) -> Result<Value, Abort> {
+    pub fn value(&mut self, expr: &Expr) -> Result<Value, Abort> {
         Ok(if let Type::List(_) = expr.ty {
             Value::Many(self.list(expr)?)
         } else {
@@ -51,6 +51,7 @@ impl Machine<'_> {
     fn compound_scalar(&mut self, expr: &Expr) -> Result<Scalar, Abort> {
         // The next statement or member of a list asks the watch.
         self.work.unwatched += 1;
+        self.count_for(expr.span, 1);
         match &expr.kind {
             ExprKind::Var(var, indexes) => {
                 let (entry, setup) = (self.entry(*var, indexes)?, &self.game.stage.vars[var.0]);
@@ -101,7 +102,7 @@ impl Machine<'_> {
     }
 
     /// The place of an entry among its var's.
-    pub(super) fn entry(&mut self, var: VarId, indexes: &[Expr]) -> Result<usize, Abort> {
+    pub fn entry(&mut self, var: VarId, indexes: &[Expr]) -> Result<usize, Abort> {
         let (setup, declared) = (&self.game.stage.vars[var.0], &self.game.rules.vars[var.0]);
         let mut offset = 0;
         for ((index, domain), list) in indexes.iter().zip(&setup.indexes).zip(&declared.indexes) {
@@ -347,6 +348,7 @@ impl Machine<'_> {
             if items.len() >= LONG_LIST && Arc::strong_count(items) == 1 {
                 self.long_lists.push(items.clone());
             }
+            self.count_for(expr.span, items.len());
             self.spend(items.len())?;
         }
         Ok(list)

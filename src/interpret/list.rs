@@ -91,11 +91,11 @@ impl List {
 
     /// The first index of a value.
     pub fn find(&self, value: &Value) -> Option<u64> {
-        match self {
-            Self::Range(low, _) => {
-                self.contains(value.scalar()).then(|| value.scalar().0.abs_diff(*low))
+        match (self, value) {
+            (Self::Range(low, _), &Value::One(one)) => {
+                self.contains(one).then(|| one.0.abs_diff(*low))
             }
-            Self::Board(geometry) => geometry.index(value.scalar()).map(|index| index as u64),
+            (Self::Board(geometry), &Value::One(cell)) => geometry.index(cell).map(|at| at as u64),
             _ => self.values().position(|member| member == *value).map(|index| index as u64),
         }
     }

@@ -32,6 +32,7 @@ pub use text::{OutputFacts, character, join_path};
 pub use turn::{Choice, Ending};
 pub use world::{Ground, PieceState, World};
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -73,8 +74,10 @@ pub struct Machine<'a> {
     work: Work,
     /// The memory that it holds, if it is watched.
     claim: Option<Claim<'a>>,
-    /// The long lists that were in use when the watch was last asked, or were made since.
     trace: Option<Box<trace::Trace>>,
+    /// If it is there, the work is counted in it, by the start of the text that causes it.
+    pub tally: Option<&'a mut BTreeMap<usize, u64>>,
+    /// The long lists that were in use when the watch was last asked, or were made since.
     long_lists: Vec<Arc<[Scalar]>>,
 }
 
@@ -116,6 +119,7 @@ impl<'a> Machine<'a> {
             claim: watch.map(Claim::empty),
             long_lists: Vec::new(),
             trace: None,
+            tally: None,
         }
     }
 
@@ -128,7 +132,7 @@ impl<'a> Machine<'a> {
         &self.locals[self.frame + local.0]
     }
 
-    fn bind(&mut self, local: Local, value: Value) {
+    pub fn bind(&mut self, local: Local, value: Value) {
         let slot = self.frame + local.0;
         while self.locals.len() <= slot {
             self.locals.push(Value::One(Scalar::default()));
@@ -136,8 +140,16 @@ impl<'a> Machine<'a> {
         self.locals[slot] = value;
     }
 
+    #[inline]
+    fn count_for(&mut self, span: Span, work: usize) {
+        if let Some(tally) = &mut self.tally {
+            add_to(tally, span, work);
+        }
+    }
+
     /// Counts a step or a pass of a loop.
     fn count_step(&mut self, span: Span) -> Result<(), Abort> {
+        self.count_for(span, 1);
         self.work.steps += 1;
         if self.work.steps > MAX_STEPS {
             return Err(FaultKind::EndlessTurn.at(span));
@@ -147,6 +159,7 @@ impl<'a> Machine<'a> {
 
     /// Counts a member of a list that a selection looks at.
     fn count_look(&mut self, span: Span) -> Result<(), Abort> {
+        self.count_for(span, 1);
         self.work.looks += 1;
         if self.work.looks > MAX_LOOKS {
             return Err(FaultKind::TooManyLooks.at(span));
@@ -193,6 +206,11 @@ impl<'a> Machine<'a> {
             .inspect_err(|_| self.work.unwatched = WORK_PER_CHECK)
             .map_err(Abort::Stop)
     }
+}
+
+#[cold]
+fn add_to(tally: &mut BTreeMap<usize, u64>, span: Span, work: usize) {
+    *tally.entry(span.start).or_default() += work as u64;
 }
 
 /// Runs `work` on a new piece of stack if this one is running out: reactions may nest 100,000 deep.

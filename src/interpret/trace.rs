@@ -50,6 +50,7 @@ impl Machine<'_> {
     /// Runs a statement, and notes it if there is a trace.
     #[inline]
     pub(super) fn noted_stmt(&mut self, stmt: &Stmt) -> Result<(), Abort> {
+        self.count_for(stmt.span, 1);
         if self.trace.is_some() { self.traced_stmt(stmt) } else { self.stmt(stmt) }
     }
 

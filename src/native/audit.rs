@@ -38,14 +38,17 @@ impl Compiled<'_> {
             if end > *done * words {
                 self.expand_from(&states[..end], done, out)?;
             } else if let Some(allowance) = self.allowance() {
-                let (parents, first) = (*done * words, out.len);
+                let (before, parents, first) = (*done, *done * words, out.len);
                 let states = &states[..states.len().min(parents + PARENTS_PER_CHECK * words)];
                 self.expand_from(states, done, out)?;
                 if out.won || !out.is_closed() {
                     let parents = &states[parents..];
                     // The search must not take up successors, or a win, that may be wrong.
                     self.audit(allowance, |space, watch| space.agrees(parents, out, first, watch))
-                        .inspect_err(|_| out.clear())
+                        .inspect_err(|_| {
+                            (out.len, out.won, *done) = (first, false, before);
+                            out.ends.truncate(before);
+                        })
                         .map_err(Halt::Stop)?;
                 }
             }

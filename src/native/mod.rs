@@ -7,8 +7,10 @@
 mod audit;
 mod compiler;
 mod emit;
+mod explain;
 mod frames;
 mod lower;
+mod move_table;
 mod program;
 mod runtime;
 mod sampler;
@@ -16,7 +18,10 @@ mod scalar;
 mod space;
 mod sweep;
 mod verify;
+mod windows;
 
 pub use compiler::Compiler;
+pub use explain::explain;
 pub use program::{Mode, Program, Refusal};
 pub use space::{Compiled, Workspace};
+use windows::Windows;

@@ -145,7 +145,7 @@ impl Program {
 
 impl Finished {
     pub fn entry(&self, entry: Entry) -> EntryFunction {
-        self.code.entries[entry as usize]
+        self.code.entries[entry.position()]
     }
 }
 

@@ -15,6 +15,10 @@ pub enum Header {
     Out,
     OutEnd,
     Tags,
+    /// With costs, where to note the address past each state's last tag.
+    Ends,
+    /// Added to a parent's address, it gives a number that no earlier parent had.
+    Epoch,
     /// The old words of undoable stores, each after its address.
     TrailTop,
     TrailEnd,
@@ -71,12 +75,25 @@ pub struct Poller<'a> {
     pub stopped: Option<Reason>,
 }
 
-/// The functions of a program that Rust calls, in their order.
+/// The functions of a program that Rust calls.
 #[derive(Clone, Copy)]
 pub enum Entry {
     Expand,
     Tick,
     Sweep,
+    /// Only a program with no clock has this one.
+    Judge,
+}
+
+impl Entry {
+    /// Where it comes among a program's entries.
+    pub fn position(self) -> usize {
+        match self {
+            Self::Expand => 0,
+            Self::Tick | Self::Judge => 1,
+            Self::Sweep => 2,
+        }
+    }
 }
 
 pub type EntryFunction = unsafe extern "C" fn(*mut u64) -> usize;
@@ -90,6 +107,7 @@ impl Header {
             self,
             Self::ParentsEnd
                 | Self::OutEnd
+                | Self::Epoch
                 | Self::Arena
                 | Self::ArenaEnd
                 | Self::Frames

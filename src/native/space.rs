@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::frames::Frames;
+use super::move_table::Tabling;
 use super::program::Finished;
 use super::runtime::{Entry, Exit, Header, Poller, Status};
 use super::sampler::Sampler;
@@ -29,6 +30,8 @@ pub struct Workspace {
     words: Vec<u64>,
     trail: Vec<u64>,
     arena: Vec<u64>,
+    /// The bytes of all the parents that it has been given.
+    given: u64,
     pub(super) frames: Frames,
     pub(super) boards: Boards,
     pub(super) sampler: Sampler,
@@ -50,6 +53,7 @@ pub struct Compiled<'a> {
     pub(super) workspace: Box<Workspace>,
     runs_to_verify: usize,
     pub(super) has_swept: bool,
+    pub(super) tabling: Tabling,
 }
 
 impl Workspace {
@@ -66,9 +70,10 @@ impl Workspace {
         work: impl FnOnce(&Memory) -> T,
     ) -> T {
         let Self { words, arena, frames, boards, .. } = self;
-        let [states, tags] = out.map_or([&[][..]; 2], |out| [&out.states, &out.tags]);
+        let [states, tags, ends] =
+            out.map_or([&[][..]; 3], |out| [&out.states, &out.tags, &out.ends]);
         let (layer, next) = (&boards.layer, &boards.next);
-        work(&Memory(&[words, arena, &frames.rows, layer, next, parents, states, tags]))
+        work(&Memory(&[words, arena, &frames.rows, layer, next, parents, states, tags, ends]))
     }
 }
 
@@ -102,14 +107,26 @@ impl<'a> Compiled<'a> {
         }
         let finished = program.finished();
         let runs_to_verify = if compiler.checks.passes { VERIFIED_RUNS } else { 0 };
-        let has_swept = false;
-        Self { layout, program, finished, compiler, watch, workspace, runs_to_verify, has_swept }
+        let (has_swept, tabling) =
+            (false, Tabling::new(program.info.has_judge, compiler.checks.every_state));
+        Self {
+            layout,
+            program,
+            finished,
+            compiler,
+            watch,
+            workspace,
+            runs_to_verify,
+            has_swept,
+            tabling,
+        }
     }
 
     pub fn fast_paths(&self) -> FastPaths {
         let mut paths = self.program.info.fast_paths.union(self.finished.fast_paths);
         paths.note(FastPath::KeptPlan, self.layout.kept_plan);
         paths.note(FastPath::Sweep, self.has_swept);
+        paths.note(FastPath::MoveTable, matches!(self.tabling, Tabling::Now(_)));
         paths
     }
 
@@ -242,7 +259,7 @@ impl<'a> Compiled<'a> {
     }
 
     /// Expands states from the one at `done` on, and moves `done` along.
-    pub(super) fn expand_from(
+    pub(super) fn expand_by_code(
         &mut self,
         states: &[u64],
         done: &mut usize,
@@ -258,12 +275,20 @@ impl<'a> Compiled<'a> {
             self.publish_frames();
         }
         let (parents, mut wanted) = (states.as_ptr_range(), 0);
+        let Workspace { words: header, given, .. } = &mut *self.workspace;
+        header[Header::Epoch as usize] = (*given + 1).wrapping_sub(parents.start.addr() as u64);
+        *given += size_of_val(states) as u64;
         loop {
             if !out.reserve(wanted + slack) {
                 return Ok(());
             }
             let (first, room) = (out.states.as_mut_ptr().expose_provenance(), out.room());
+            let (begun, ends) = (*done, out.ends.len());
+            if out.has_costs {
+                out.ends.resize(ends + states.len() / words - begun, 0);
+            }
             self.set([
+                (Header::Ends, out.ends.as_mut_ptr().wrapping_add(ends).expose_provenance()),
                 (Header::Parent, parents.start.wrapping_add(*done * words).expose_provenance()),
                 (Header::ParentsEnd, parents.end.addr()),
                 (Header::Out, first + 8 * words * out.len),
@@ -273,6 +298,11 @@ impl<'a> Compiled<'a> {
             let result = self.run(Entry::Expand, Buffers { parents: states, out: Some(out) });
             let count = |bytes: usize| if words == 1 { bytes / 8 } else { bytes / (8 * words) };
             *done = count(self.get(Header::Parent) - parents.start.addr());
+            if out.has_costs {
+                let tags = out.tags.as_ptr().addr() as u64;
+                out.ends.truncate(ends + *done - begun);
+                out.ends[ends..].iter_mut().for_each(|end| *end = (*end - tags) / 8);
+            }
             // Unless the state was finished or ends the search, it is begun again.
             out.len = count(self.get(Header::Out) - first);
             match result.map_err(Halt::Stop)? {
@@ -314,13 +344,17 @@ impl Space for Compiled<'_> {
         (done, result.err())
     }
 
+    fn expand_each(&mut self, states: &[u64], out: &mut Successors) -> (usize, Option<Halt<()>>) {
+        self.expand_all(states, out)
+    }
+
     fn has_costs(&self) -> bool {
         self.program.mode.has_costs
     }
 
     fn fork(&self) -> Option<Self> {
         let workspace = Workspace { sampler: Sampler::default(), ..*self.workspace.clone() };
-        Some(Self { workspace: Box::new(workspace), ..*self })
+        Some(Self { workspace: Box::new(workspace), tabling: self.tabling.clone(), ..*self })
     }
 
     fn bytes(&self) -> u64 {

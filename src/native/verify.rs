@@ -28,7 +28,7 @@ pub fn predict(snapshots: &[Snapshot], entry: Entry, memory: &Memory) -> Option<
     let mut before: Option<Observed> = None;
     for Snapshot { pass, functions } in snapshots {
         let mut entries = (0..functions.len()).filter(|&index| functions[index].is_entry());
-        let index = entries.nth(entry as usize).expect("the program has this entry");
+        let index = entries.nth(entry.position()).expect("the program has this entry");
         let args = [workspace as i64];
         let mut after = match evaluate(functions, index, &args, memory, *pass != Pass::Speculate) {
             Ok(observed) => observed,

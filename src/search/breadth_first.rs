@@ -5,23 +5,15 @@
 
 use std::ops::{ControlFlow, Range};
 
+use super::pipeline::{BATCH_WORDS, Expanded, Intake, Pipeline};
 use super::stepwise::{Ending, spread};
 use super::{
     Buffers, Faulted, Halt, Outcome, Reason, Sieve, Solution, Space, Successors, Task, Verdict,
-    Visited, pipeline,
+    Visited,
 };
 
-/// The words of successors to aim for in one batch: few enough to stay in the first cache.
-const BATCH_WORDS: usize = 2048;
-/// The words of successors to aim for in a batch that goes to another thread.
-const SHARED_BATCH_WORDS: usize = if cfg!(test) { 16 } else { 16 * BATCH_WORDS };
-/// A layer of fewer batches than this is not worth starting threads for.
-const FEWEST_SHARED_BATCHES: usize = 3;
 /// Reading the clock after each batch would slow down searches of a few dozen states.
 const BATCHES_PER_REPORT: usize = 16;
-
-/// A smaller batch that is not crowded says too little about the next to be worth a division.
-const FEWEST_MEASURED: usize = 64;
 /// A search can pause after a stretch of parents. One has at least this many, and otherwise a
 /// share of the states that are still to come before the pause.
 const SHORTEST_STRETCH: u64 = 1 << 12;
@@ -35,33 +27,27 @@ pub struct Batch {
 }
 
 /// Why the search ended within a layer.
-pub enum End<F> {
+enum End<F> {
     Won { parent: usize, state: Vec<u64> },
     Halted { parent: usize, halt: Halt<F> },
 }
 
-/// The part of the search that takes expanded batches, strictly in order.
-pub struct Frontier<'a> {
+struct Frontier<'a> {
     task: Task<'a>,
-    pub visited: &'a mut Visited,
+    visited: &'a mut Visited,
     batches: &'a mut Vec<Batch>,
     accepted: usize,
-    pub depth: u64,
-    /// The words of successors for each parent, in the last batch.
-    branching: usize,
-    /// What the spaces and their buffers hold, on all threads, and what one space holds.
-    pub space_bytes: u64,
-    one_space_bytes: u64,
+    depth: u64,
+    space_bytes: u64,
 }
 
 pub struct Search<'a, S> {
     frontier: Frontier<'a>,
-    successors: &'a mut Successors,
+    pipeline: Pipeline<'a, S>,
     /// It waits to be stored.
     start: Option<Vec<u64>>,
     /// The states of the layer in hand that are yet to be expanded.
     layer: Range<usize>,
-    forks: Vec<S>,
 }
 
 impl<'a, S: Space> Search<'a, S> {
@@ -69,17 +55,9 @@ impl<'a, S: Space> Search<'a, S> {
         let Buffers { visited, successors, batches } = buffers;
         visited.reset(start.len());
         batches.clear();
-        let frontier = Frontier {
-            task,
-            visited,
-            batches,
-            accepted: 0,
-            depth: 0,
-            branching: 4 * start.len(),
-            space_bytes: 0,
-            one_space_bytes: space.bytes(),
-        };
-        Self { frontier, successors, start: Some(start), layer: 0..1, forks: Vec::new() }
+        let frontier = Frontier { task, visited, batches, accepted: 0, depth: 0, space_bytes: 0 };
+        let pipeline = Pipeline::new(space, successors, task.watch);
+        Self { frontier, pipeline, start: Some(start), layer: 0..1 }
     }
 
     pub fn states(&self) -> u64 {
@@ -119,7 +97,7 @@ impl<'a, S: Space> Search<'a, S> {
                 Verdict::Solved(Solution { cost, moves: cost, path: Vec::new() })
             }
             Some(End::Won { parent, state }) => {
-                match frontier.path_to(parent, space, self.successors) {
+                match frontier.path_to(parent, space, self.pipeline.successors()) {
                     Ok(mut path) => {
                         path.push(state);
                         Verdict::Solved(Solution { cost, moves: cost, path })
@@ -132,7 +110,7 @@ impl<'a, S: Space> Search<'a, S> {
                 return Some(Err(Faulted { fault, path: Vec::new() }));
             }
             Some(End::Halted { parent, halt: Halt::Fault(fault) }) => {
-                match frontier.path_to(parent, space, self.successors) {
+                match frontier.path_to(parent, space, self.pipeline.successors()) {
                     Ok(path) => return Some(Err(Faulted { fault, path })),
                     Err(reason) => undecided(reason),
                 }
@@ -140,7 +118,7 @@ impl<'a, S: Space> Search<'a, S> {
         };
         Some(Ok(Outcome {
             verdict,
-            states: self.states().min(task.max_states()),
+            states: (frontier.visited.len() as u64).min(task.max_states()),
             bytes: frontier.bytes(),
         }))
     }
@@ -167,7 +145,13 @@ impl<'a, S: Space> Search<'a, S> {
             let len = (to_come / STRETCHES_TO_PAUSE)
                 .max(SHORTEST_STRETCH)
                 .min(self.layer.len() as u64) as usize;
-            self.expand(space, sieve, self.layer.start..self.layer.start + len)?;
+            let (stretch, depth) = (self.layer.start..self.layer.start + len, self.frontier.depth);
+            self.pipeline.expand(space, &mut self.frontier, stretch, |out, space, parents| {
+                match sieve {
+                    Some(sieve) => sieve.fill(space, parents, depth, out),
+                    None => out.fill(space, parents),
+                }
+            })?;
             self.layer.start += len;
             if self.layer.is_empty() {
                 self.layer.end = self.frontier.visited.len();
@@ -175,40 +159,6 @@ impl<'a, S: Space> Search<'a, S> {
             }
         }
         Ok(ControlFlow::Break(()))
-    }
-
-    fn expand(
-        &mut self,
-        space: &mut S,
-        sieve: Option<&Sieve>,
-        mut stretch: Range<usize>,
-    ) -> Result<(), End<S::Fault>> {
-        let Self { frontier, successors, forks, .. } = self;
-        while !stretch.is_empty() {
-            let helpers = frontier.helpers_for(&stretch);
-            forks.extend((forks.len()..helpers).map_while(|_| space.fork()));
-            if helpers > 0 && !forks.is_empty() {
-                let helpers = helpers.min(forks.len());
-                return pipeline::expand(
-                    frontier,
-                    space,
-                    &mut forks[..helpers],
-                    sieve,
-                    stretch,
-                    successors,
-                );
-            }
-            let size = stretch.len().min(frontier.batch_size(BATCH_WORDS));
-            let parents = frontier.visited.queue().run(stretch.start..stretch.start + size);
-            let (done, halt) = match sieve {
-                Some(sieve) => sieve.fill(space, parents, frontier.depth, successors),
-                None => successors.fill(space, parents),
-            };
-            frontier.space_bytes = space.bytes() + successors.bytes();
-            frontier.accept(stretch.start, done, successors, halt)?;
-            stretch.start += done;
-        }
-        Ok(())
     }
 }
 
@@ -218,36 +168,17 @@ impl Drop for Frontier<'_> {
     }
 }
 
-impl Frontier<'_> {
-    fn helpers_for(&self, layer: &Range<usize>) -> usize {
-        let batches = layer.len().saturating_mul(self.branching) / SHARED_BATCH_WORDS;
-        if batches < FEWEST_SHARED_BATCHES {
-            return 0;
-        }
-        // Each helper has a space and buffers of its own. Together they get a quarter of the memory.
-        let buffers =
-            8 * pipeline::BATCHES_AHEAD_PER_THREAD * self.branching.max(SHARED_BATCH_WORDS);
-        let memory = self.task.watch.limits.memory.unwrap_or(u64::MAX);
-        let affordable = (memory / 4 / (self.one_space_bytes + buffers as u64)).min(batches as u64);
-        self.task.watch.crew.spare_threads().min(affordable as usize)
+impl<F> Intake<F> for Frontier<'_> {
+    type End = End<F>;
+
+    fn parents(&self, places: Range<usize>) -> &[u64] {
+        self.visited.queue().run(places)
     }
 
-    pub fn shared_batch_size(&self) -> usize {
-        self.batch_size(SHARED_BATCH_WORDS)
-    }
-
-    fn batch_size(&self, words: usize) -> usize {
-        (words >> self.branching.ilog2()).max(1)
-    }
-
-    /// Stores the successors of the `done` parents from `first` on, and of the one that halted.
-    pub fn accept<F>(
-        &mut self,
-        first: usize,
-        done: usize,
-        successors: &mut Successors,
-        halt: Option<Halt<F>>,
-    ) -> Result<(), End<F>> {
+    #[inline]
+    fn accept(&mut self, batch: Expanded<F>) -> Result<(), End<F>> {
+        let Expanded { first, done, successors, halt, space_bytes } = batch;
+        self.space_bytes = space_bytes;
         let parent = first + done;
         let stop = |reason| End::Halted { parent, halt: Halt::Stop(reason) };
         self.accepted += 1;
@@ -255,10 +186,6 @@ impl Frontier<'_> {
             self.batches.push(Batch { parents: first, found: self.visited.len() });
         } else {
             self.visited.forget_before(first);
-        }
-        let made = successors.len * successors.words + successors.hidden_work;
-        if done > 0 && (done > FEWEST_MEASURED || made > BATCH_WORDS / 2) {
-            self.branching = made.div_ceil(done).max(successors.words);
         }
         let others = self.bytes_beside_states();
         self.visited.insert(successors.states_mut(), self.task.watch, others).map_err(stop)?;
@@ -281,7 +208,9 @@ impl Frontier<'_> {
         }
         Ok(())
     }
+}
 
+impl Frontier<'_> {
     fn bytes_beside_states(&self) -> u64 {
         self.space_bytes + size_of_val(self.batches.as_slice()) as u64
     }

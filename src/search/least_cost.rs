@@ -1,13 +1,14 @@
 //! Dijkstra's search with a bucket for each cost, for spaces whose moves differ in cost.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::pages::prefetch;
+use super::pipeline::{Expanded, Intake, Pipeline};
 use super::stepwise::{Ending, spread};
 use super::waiting::Waiting;
 use super::{
     Buffers, Faulted, Halt, Outcome, Reason, Sieve, Solution, Space, Successors, Task, Verdict,
-    Visited, Watch,
+    Visited,
 };
 
 /// Sums of costs stop here.
@@ -44,13 +45,16 @@ enum End<F> {
     Faulted(F),
 }
 
-pub struct Search<'a> {
+pub struct Search<'a, S> {
+    frontier: Frontier<'a>,
+    pipeline: Pipeline<'a, S>,
+}
+
+struct Frontier<'a> {
     task: Task<'a>,
-    max_moves: Option<u64>,
     visited: &'a mut Visited,
-    successors: &'a mut Successors,
     waiting: Waiting,
-    /// How many states were taken out. The rest of the last one's batch may be stored already.
+    /// How many states were taken out. The rest of the last one's bucket is stored already.
     taken: usize,
     /// One for each of those, if paths are kept. Then a state waits with its parent's index, and
     /// otherwise with the number of moves to it.
@@ -60,69 +64,63 @@ pub struct Search<'a> {
     unreported: usize,
 }
 
-/// Expands each state of a space that has no wins, once, by rising cost. So the space may note what
-/// it is asked, and leave out moves that it knows to be useless. It keeps the limit on moves itself.
-pub fn exhaust<S: Space>(
-    space: &mut S,
-    watch: &Watch,
-    buffers: &mut Buffers,
-) -> Result<Outcome, Faulted<S::Fault>> {
-    let (task, start) = (Task { max_cost: None, wants_path: true, watch }, space.start());
-    buffers.successors.configure(start.len(), true, watch.limits.memory);
-    Search::new(task, None, start, buffers)
-        .advance(space, None, u64::MAX)
-        .expect("no search visits that many states")
+/// The new states of one bucket, which lie in the queue from `first` on.
+struct Bucket<'f, 'a> {
+    frontier: &'f mut Frontier<'a>,
+    sieve: Option<&'f Sieve<'f>>,
+    cost: u64,
+    first: usize,
+    /// The number that came with each.
+    tags: &'f [u64],
 }
 
-impl Drop for Search<'_> {
+impl Drop for Frontier<'_> {
     fn drop(&mut self) {
         self.visited.clear();
     }
 }
 
-impl<'a> Search<'a> {
-    pub fn new(
-        task: Task<'a>,
-        max_moves: Option<u64>,
-        start: Vec<u64>,
-        buffers: &'a mut Buffers,
-    ) -> Self {
+impl<'a, S: Space> Search<'a, S> {
+    pub fn new(task: Task<'a>, space: &S, start: Vec<u64>, buffers: &'a mut Buffers) -> Self {
         let Buffers { visited, successors, .. } = buffers;
         visited.reset(start.len());
         let mut waiting = Waiting::new();
         waiting.push(0, 0, &start);
+        let (taken, links, best, space_bytes, unreported) = Default::default();
         Self {
-            task,
-            max_moves,
-            visited,
-            successors,
-            waiting,
-            taken: 0,
-            links: Vec::new(),
-            best: None,
-            space_bytes: 0,
-            unreported: 0,
+            frontier: Frontier {
+                task,
+                visited,
+                waiting,
+                taken,
+                links,
+                best,
+                space_bytes,
+                unreported,
+            },
+            pipeline: Pipeline::new(space, successors, task.watch),
         }
     }
 
     pub fn states(&self) -> u64 {
-        self.taken as u64
+        self.frontier.taken as u64
     }
 
     pub fn bytes(&self) -> u64 {
-        self.visited.bytes() + self.bytes_beside_states()
+        self.frontier.bytes()
     }
 
     pub fn at_least(&self) -> u64 {
-        self.waiting.least()
+        self.frontier.waiting.least()
     }
 
     pub fn sample(&self, most: usize) -> Vec<Vec<u64>> {
-        let (queue, recent) = (self.visited.queue(), self.taken.min(RECENT));
-        spread(recent, most).map(|nth| queue.get(self.taken - recent + nth).to_vec()).collect()
+        let (queue, taken) = (self.frontier.visited.queue(), self.frontier.taken);
+        let recent = taken.min(RECENT);
+        spread(recent, most).map(|nth| queue.get(taken - recent + nth).to_vec()).collect()
     }
 
-    pub fn advance<S: Space>(
+    pub fn advance(
         &mut self,
         space: &mut S,
         sieve: Option<&Sieve>,
@@ -132,10 +130,11 @@ impl<'a> Search<'a> {
             Ok(ControlFlow::Continue(())) => return None,
             result => result.err(),
         };
-        let task = self.task;
-        let verdict = match (end, self.best.take()) {
+        let (task, frontier) = (self.frontier.task, &mut self.frontier);
+        let verdict = match (end, frontier.best.take()) {
             (Some(End::Faulted(fault)), _) => {
-                let path = if task.wants_path { self.path_to(self.taken - 1) } else { Vec::new() };
+                let path =
+                    if task.wants_path { frontier.path_to(frontier.taken - 1) } else { Vec::new() };
                 return Some(Err(Faulted { fault, path }));
             }
             (Some(End::Stopped { reason, at_least }), _) => Verdict::Undecided { reason, at_least },
@@ -151,7 +150,7 @@ impl<'a> Search<'a> {
             }
             (_, Some(Win { cost, moves, parent, state })) => {
                 let path = if task.wants_path {
-                    self.path_to(parent).into_iter().chain([state]).collect()
+                    frontier.path_to(parent).into_iter().chain([state]).collect()
                 } else {
                     Vec::new()
                 };
@@ -163,140 +162,178 @@ impl<'a> Search<'a> {
     }
 
     /// Expands bucket after bucket. It breaks when no state is left.
-    fn run<S: Space>(
+    fn run(
         &mut self,
         space: &mut S,
         sieve: Option<&Sieve>,
         until: u64,
     ) -> Result<ControlFlow<()>, End<S::Fault>> {
-        let words = self.successors.words;
-        let (mut states, mut entries) = (Vec::new(), Vec::new());
-        while self.states() < until {
-            self.waiting.note_taken(self.taken, self.task.watch.limits.memory);
-            let Some((cost, bucket)) = self.waiting.take() else {
+        let (frontier, mut states) = (&mut self.frontier, Vec::new());
+        while (frontier.taken as u64) < until {
+            frontier.waiting.note_taken(frontier.taken, frontier.task.watch.limits.memory);
+            let Some((cost, mut entries)) = frontier.waiting.take() else {
                 return Ok(ControlFlow::Break(()));
             };
-            if self.has_win_within(cost) {
+            if frontier.has_win_within(cost) {
                 return Err(End::Won);
             }
-            for batch in bucket.chunks(BATCH.div_ceil(words) * (1 + words)) {
-                let stop = |reason| End::Stopped { reason, at_least: cost };
-                entries.clear();
-                entries.extend(
-                    batch.chunks_exact(1 + words).map(|entry| entry[0] as usize).enumerate(),
-                );
-                let state = |place: usize| &batch[place * (1 + words) + 1..][..words];
-                let gather = |entries: &[(usize, usize)], states: &mut Vec<u64>| {
-                    states.clear();
-                    entries
-                        .iter()
-                        .for_each(|&(place, _)| states.extend(state(place).iter().copied()));
-                };
-                gather(&entries, &mut states);
-                if let Some(sieve) = sieve {
-                    let mut verdicts = Vec::new();
-                    sieve.sift(&states, words, (cost, 0), |_, passes| verdicts.push(passes));
-                    entries.retain(|&(place, _)| verdicts[place]);
-                    gather(&entries, &mut states);
-                    self.task.watch.check().map_err(stop)?;
-                }
-                if self.task.wants_path {
-                    entries.iter().for_each(|&(_, parent)| prefetch(&self.links, parent));
-                } else {
-                    self.visited.forget_before(self.taken.saturating_sub(RECENT));
-                }
-                let others = self.bytes_beside_states();
-                self.visited.insert(&mut states, self.task.watch, others).map_err(stop)?;
-                // The new states were stored in order, each for the first entry that has it.
-                for &(place, parent) in &entries {
-                    let index = self.taken;
-                    if index < self.visited.len()
-                        && self.visited.queue().get(index).iter().eq(state(place))
-                    {
-                        self.expand(space, sieve, cost, parent, state(place))?;
-                    }
-                }
-            }
+            let first = frontier.taken;
+            frontier
+                .store(&mut entries, &mut states, sieve)
+                .map_err(|reason| End::Stopped { reason, at_least: cost })?;
+            let mut bucket = Bucket { frontier, sieve, cost, first, tags: &entries };
+            let places = first..first + entries.len();
+            self.pipeline.expand(space, &mut bucket, places, Successors::fill)?;
+            frontier.waiting.give_back(entries);
         }
         Ok(ControlFlow::Continue(()))
     }
+}
 
-    fn expand<S: Space>(
-        &mut self,
-        space: &mut S,
-        sieve: Option<&Sieve>,
-        cost: u64,
-        parent: usize,
-        state: &[u64],
-    ) -> Result<(), End<S::Fault>> {
+impl<F> Intake<F> for Bucket<'_, '_> {
+    type End = End<F>;
+
+    fn parents(&self, places: Range<usize>) -> &[u64] {
+        self.frontier.visited.queue().run(places)
+    }
+
+    fn accept(&mut self, batch: Expanded<F>) -> Result<(), End<F>> {
+        let Expanded { first, done, successors, halt, space_bytes } = batch;
+        let cost = self.cost;
         let stop = |reason| End::Stopped { reason, at_least: cost };
-        let (index, mut moves) = (self.taken, parent as u64);
-        self.taken += 1;
-        if self.task.wants_path {
-            moves = self.links.get(parent).map_or(0, |link| link.moves + 1);
-            self.links.push(Link { parent, moves });
+        self.frontier.space_bytes = space_bytes;
+        if successors.len >= WORDS_PER_REPORT {
+            self.frontier.afford(successors).map_err(stop)?;
         }
-        let tag = if self.task.wants_path { index } else { moves as usize + 1 };
-        match () {
-            () if cost == TOO_COSTLY => return Err(stop(Reason::Cost)),
-            () if index as u64 >= self.task.max_states() => return Err(stop(Reason::States)),
-            () if self.max_moves.is_some_and(|most| moves >= most) => {
-                return Err(stop(Reason::Moves));
-            }
-            () => {}
+        if successors.words == 1 {
+            successors.states_mut().iter().for_each(|&next| self.frontier.waiting.prefetch(next));
         }
-
-        let (_, halt) = self.successors.fill(space, state);
-        if self.successors.len >= WORDS_PER_REPORT {
-            self.space_bytes = space.bytes();
-            self.afford_successors(cost).map_err(stop)?;
-        }
-        for next in self.successors.iter() {
-            let total = (cost + next.cost).min(TOO_COSTLY);
-            if !self.task.allows_cost(total) || self.has_win_within(total) {
-                continue;
-            }
-            if next.wins {
-                if sieve.is_none_or(|sieve| sieve.passes_win(total)) {
-                    self.best = Some(Win {
-                        cost: total,
-                        moves: moves + 1,
-                        parent: index,
-                        state: next.state.to_vec(),
-                    });
-                }
-            } else {
-                self.waiting.push(total, tag, next.state);
+        for nth in 0..done + usize::from(halt.is_some()) {
+            let tag = self.tags[first + nth - self.first];
+            self.take_out(tag, successors, successors.of_parent(nth)).map_err(stop)?;
+            if self.frontier.has_win_within(cost) {
+                return Err(End::Won);
             }
         }
         match halt {
-            _ if self.has_win_within(cost) => return Err(End::Won),
-            Some(Halt::Stop(reason)) => return Err(stop(reason)),
-            Some(Halt::Fault(fault)) => return Err(End::Faulted(fault)),
-            None => {}
+            Some(Halt::Stop(reason)) => Err(stop(reason)),
+            Some(Halt::Fault(fault)) => Err(End::Faulted(fault)),
+            None => {
+                let words = (successors.len + done) * successors.words + successors.hidden_work;
+                self.frontier.report_after(words).map_err(stop)
+            }
         }
-        self.unreported += (self.successors.len + 1) * state.len() + self.successors.hidden_work;
-        if self.unreported >= WORDS_PER_REPORT {
-            (self.unreported, self.space_bytes) = (0, space.bytes());
-            self.report(cost).map_err(stop)?;
+    }
+}
+
+impl Bucket<'_, '_> {
+    /// Counts the next state as taken out, and has its successors wait.
+    #[inline]
+    fn take_out(
+        &mut self,
+        tag: u64,
+        successors: &Successors,
+        own: Range<usize>,
+    ) -> Result<(), Reason> {
+        let (frontier, cost) = (&mut *self.frontier, self.cost);
+        let (task, index, mut moves) = (frontier.task, frontier.taken, tag);
+        frontier.taken += 1;
+        if task.wants_path {
+            moves = frontier.links.get(tag as usize).map_or(0, |link| link.moves + 1);
+            frontier.links.push(Link { parent: tag as usize, moves });
         }
+        let tag = if task.wants_path { index } else { moves as usize + 1 };
+        match () {
+            () if cost == TOO_COSTLY => return Err(Reason::Cost),
+            () if index as u64 >= task.max_states() => return Err(Reason::States),
+            () if !task.allows_moves(moves + 1) => return Err(Reason::Moves),
+            () => {}
+        }
+        for next in own.map(|index| successors.with_cost(index)) {
+            let total = (cost + next.cost).min(TOO_COSTLY);
+            if !task.allows_cost(total) || frontier.has_win_within(total) {
+                continue;
+            }
+            if !next.wins {
+                frontier.waiting.push(total, tag, next.state);
+            } else if self.sieve.is_none_or(|sieve| sieve.passes_win(total)) {
+                let state = next.state.to_vec();
+                frontier.best = Some(Win { cost: total, moves: moves + 1, parent: index, state });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Frontier<'_> {
+    /// Stores the new states among a bucket's entries, of which it leaves only their numbers.
+    fn store(
+        &mut self,
+        entries: &mut Vec<u64>,
+        states: &mut Vec<u64>,
+        sieve: Option<&Sieve>,
+    ) -> Result<(), Reason> {
+        let (words, cost, mut kept) = (self.visited.queue().words(), self.waiting.least(), 0);
+        if !self.task.wants_path {
+            self.visited.forget_before(self.taken.saturating_sub(RECENT));
+        }
+        let batch_words = BATCH.div_ceil(words) * (1 + words);
+        for start in (0..entries.len()).step_by(batch_words) {
+            let batch = start..entries.len().min(start + batch_words);
+            states.clear();
+            let all = entries[batch.clone()].chunks_exact(1 + words);
+            match words {
+                1 => states.extend(all.map(|entry| entry[1])),
+                _ => all.for_each(|entry| states.extend_from_slice(&entry[1..])),
+            }
+            if let Some(sieve) = sieve {
+                let all = std::mem::take(states);
+                sieve.sift(&all, words, (cost, 0), |place, passes| {
+                    states.extend(all[place * words..][..words].iter().filter(|_| passes))
+                });
+                self.task.watch.check()?;
+            }
+            let (mut next, others) = (self.visited.len(), self.bytes_beside_states());
+            self.visited.insert(states, self.task.watch, others)?;
+            // The new states were stored in order, each for the first entry that has it.
+            let (queue, mut new) = (self.visited.queue(), &[][..]);
+            for place in batch.step_by(1 + words) {
+                if new.is_empty() && next < queue.len() {
+                    new = queue.run(next..queue.len());
+                    next += new.len() / words;
+                }
+                if new.iter().take(words).eq(&entries[place + 1..][..words]) {
+                    prefetch(&self.links, entries[place] as usize);
+                    (entries[kept], new) = (entries[place], &new[words..]);
+                    kept += 1;
+                }
+            }
+            self.report_after(states.len())?;
+        }
+        entries.truncate(kept);
         Ok(())
     }
 
     /// Fails unless there is room for the successors to wait, with a bucket for each of their costs.
     #[cold]
-    fn afford_successors(&self, cost: u64) -> Result<(), Reason> {
-        self.report(cost)?;
-        let mut costs = self.successors.tags[..self.successors.len].to_vec();
-        costs.sort_unstable();
-        costs.dedup();
-        let words = self.successors.len * (1 + self.successors.words);
-        self.task.watch.claim(Waiting::bytes_for(words, costs.len())).map(drop)
+    fn afford(&mut self, successors: &Successors) -> Result<(), Reason> {
+        self.report_after(WORDS_PER_REPORT)?;
+        let costs = &successors.tags[..successors.len];
+        let words = successors.len * (1 + successors.words);
+        self.task.watch.claim(Waiting::bytes_for(words, costs)).map(drop)
     }
 
-    fn report(&self, cost: u64) -> Result<(), Reason> {
-        let bytes = self.visited.bytes() + self.bytes_beside_states() + self.successors.bytes();
-        self.task.watch.report(cost, self.states(), bytes)
+    fn report_after(&mut self, words: usize) -> Result<(), Reason> {
+        self.unreported += words;
+        if self.unreported < WORDS_PER_REPORT {
+            return Ok(());
+        }
+        self.unreported = 0;
+        self.task.watch.report(self.waiting.least(), self.taken as u64, self.bytes())
+    }
+
+    fn bytes(&self) -> u64 {
+        self.visited.bytes() + self.bytes_beside_states()
     }
 
     fn has_win_within(&self, cost: u64) -> bool {

@@ -52,14 +52,15 @@ use std::time::Duration;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use clock::set_clock;
 pub(crate) use greedy::Greedy;
-pub(crate) use least_cost::exhaust;
 pub(crate) use pages::{Pages, prefetch};
+pub(crate) use pipeline::{Expanded, Intake, Pipeline};
 pub(crate) use sieve::{Bound, NEVER, Sieve};
 pub use space::{Halt, Space, Successors};
 pub(crate) use state_map::StateMap;
 pub(crate) use stepwise::{Ending, Stepwise};
 pub use verdict::{Faulted, Outcome, Reason, Solution, Verdict};
 pub(crate) use visited::Visited;
+pub(crate) use waiting::Waiting;
 pub use watch::Progress;
 pub(crate) use watch::{Claim, Crew, Observer, Share, Watch};
 

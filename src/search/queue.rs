@@ -61,11 +61,13 @@ impl Queue {
         }
     }
 
+    #[inline]
     pub fn get(&self, index: usize) -> &[u64] {
         self.run(index..index + 1)
     }
 
     /// As many of these states as lie end to end with the first of them.
+    #[inline]
     pub fn run(&self, range: Range<usize>) -> &[u64] {
         let (block, offset) = self.locate(range.start);
         let count = range.len().min((1 << self.block_bits) - offset);

@@ -51,6 +51,23 @@ pub trait Space: Send + Sized {
         }
         (states.len() / out.words, None)
     }
+
+    /// As [`Self::expand_all`], and it notes where the successors of each state end.
+    #[doc(hidden)]
+    fn expand_each(
+        &mut self,
+        states: &[u64],
+        out: &mut Successors,
+    ) -> (usize, Option<Halt<Self::Fault>>) {
+        for (done, state) in states.chunks_exact(out.words).enumerate() {
+            let (_, halt) = self.expand_all(state, out);
+            if halt.is_some() || out.is_closed() {
+                return (done, halt);
+            }
+            out.ends.push(out.len as u64);
+        }
+        (states.len() / out.words, None)
+    }
 }
 
 /// Why a [`Space`] could not finish expanding a state. The successors so far still count.
@@ -73,6 +90,8 @@ pub struct Successors {
     /// With costs, one for each state: its cost, with [`Self::WINS`] set for a win.
     pub(crate) tags: Vec<u64>,
     pub(crate) len: usize,
+    /// With costs, what `len` was after each parent that was finished.
+    pub(crate) ends: Vec<u64>,
     /// Without costs, the first win closes the buffer. It lies just past the other states.
     pub(crate) won: bool,
     /// The words that the space handled without adding them, which bring the next report nearer.
@@ -139,6 +158,7 @@ impl Successors {
 
     pub(crate) fn clear(&mut self) {
         (self.len, self.won, self.full, self.hidden_work) = (0, false, false, 0);
+        self.ends.clear();
     }
 
     /// Makes room for `more` states, or else closes the buffer.
@@ -165,16 +185,23 @@ impl Successors {
     }
 
     /// Empties the buffer and fills it from `states`, as [`Space::expand_all`] does. A win hides a
-    /// halt that came after it.
+    /// halt that came after it. With costs, it leaves out the parents for which there is no room.
     pub(crate) fn fill<S: Space>(
         &mut self,
         space: &mut S,
         states: &[u64],
     ) -> (usize, Option<Halt<S::Fault>>) {
         self.clear();
-        let (done, halt) = space.expand_all(states, self);
+        let (done, halt) = match self.has_costs {
+            true => space.expand_each(states, self),
+            false => space.expand_all(states, self),
+        };
         match () {
             () if self.won => (done, None),
+            () if self.full && self.has_costs && done > 0 => {
+                self.len = self.ends[done - 1] as usize;
+                (done, None)
+            }
             () if self.full => (done, Some(Halt::Stop(Reason::Memory))),
             () => (done, halt),
         }
@@ -189,13 +216,24 @@ impl Successors {
         if index >= self.len + usize::from(self.won) {
             return None;
         }
+        if self.has_costs {
+            return Some(self.with_cost(index));
+        }
         let state = &self.states[index * self.words..][..self.words];
-        Some(if self.has_costs {
-            let tag = self.tags[index];
-            Successor { state, cost: tag & !Self::WINS, wins: tag & Self::WINS != 0 }
-        } else {
-            Successor { state, cost: 1, wins: index == self.len }
-        })
+        Some(Successor { state, cost: 1, wins: index == self.len })
+    }
+
+    /// With costs, the indexes of a parent's successors. The last parent may be unfinished.
+    pub(crate) fn of_parent(&self, nth: usize) -> std::ops::Range<usize> {
+        let end = |nth: usize| self.ends.get(nth).map_or(self.len, |&end| end as usize);
+        nth.checked_sub(1).map_or(0, end)..end(nth)
+    }
+
+    /// With costs, a successor at an index that is in use.
+    #[inline]
+    pub(crate) fn with_cost(&self, index: usize) -> Successor<'_> {
+        let (state, tag) = (&self.states[index * self.words..][..self.words], self.tags[index]);
+        Successor { state, cost: tag & !Self::WINS, wins: tag & Self::WINS != 0 }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Successor<'_>> {

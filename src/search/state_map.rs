@@ -36,6 +36,12 @@ impl StateMap {
         self.table.prefetch(state);
     }
 
+    /// The second step of that, once the first has had time to load.
+    #[inline]
+    pub fn prefetch_match(&self, state: &[u64]) {
+        self.table.prefetch_match(state, &self.states);
+    }
+
     pub fn state(&self, number: usize) -> &[u64] {
         self.states.get(number)
     }

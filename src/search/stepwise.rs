@@ -7,7 +7,7 @@ pub type Ending<F> = Result<Outcome, Faulted<F>>;
 
 pub enum Stepwise<'a, S> {
     Layers(breadth_first::Search<'a, S>),
-    Costs(Box<least_cost::Search<'a>>),
+    Costs(Box<least_cost::Search<'a, S>>),
 }
 
 impl<'a, S: Space> Stepwise<'a, S> {
@@ -16,12 +16,7 @@ impl<'a, S: Space> Stepwise<'a, S> {
         let start = space.start();
         buffers.successors.configure(start.len(), space.has_costs(), task.watch.limits.memory);
         if space.has_costs() {
-            Self::Costs(Box::new(least_cost::Search::new(
-                task,
-                task.watch.limits.moves,
-                start,
-                buffers,
-            )))
+            Self::Costs(Box::new(least_cost::Search::new(task, space, start, buffers)))
         } else {
             Self::Layers(breadth_first::Search::new(task, space, start, buffers))
         }

@@ -1,13 +1,16 @@
 //! The states that a least-cost search has found but not yet taken out, by cost.
 
 use std::collections::BTreeMap;
+use std::mem::take;
 
-use super::Pages;
+use super::{Pages, prefetch};
 
 /// The costs, from the least on, whose buckets are found by an index.
 const NEAR: u64 = u64::BITS as u64;
 /// What a far bucket takes beside its entries.
 const BUCKET_BYTES: u64 = 128;
+/// The most words in a bucket whose memory is used again.
+const MAX_SPARE_WORDS: usize = 1 << 14;
 
 /// With this many states taken out, one-word states get an array of best costs, if that has no
 /// more than so many bytes for each.
@@ -22,6 +25,8 @@ pub struct Waiting {
     near: [Vec<u64>; NEAR as usize],
     filled: u64,
     far: BTreeMap<u64, Vec<u64>>,
+    /// An empty bucket that has room.
+    spare: Vec<u64>,
     /// The words in all buckets, and in the one that was taken out last.
     words: usize,
     taken_words: usize,
@@ -40,6 +45,7 @@ impl Waiting {
             near,
             filled: 0,
             far: BTreeMap::new(),
+            spare: Vec::new(),
             words: 0,
             taken_words: 0,
             best: None,
@@ -47,7 +53,13 @@ impl Waiting {
         }
     }
 
+    /// Starts to load what pushing a one-word state will need.
     #[inline]
+    pub fn prefetch(&self, state: u64) {
+        self.best.iter().for_each(|best| prefetch(best, state as usize));
+    }
+
+    #[inline(always)]
     pub fn push(&mut self, cost: u64, parent: usize, state: &[u64]) {
         if let &[word] = state
             && !self.is_cheapest(word, cost)
@@ -55,8 +67,11 @@ impl Waiting {
             return;
         }
         let bucket = if cost - self.least < NEAR {
-            self.filled |= 1 << (cost % NEAR);
-            &mut self.near[(cost % NEAR) as usize]
+            let bucket = &mut self.near[(cost % NEAR) as usize];
+            if bucket.is_empty() {
+                (*bucket, self.filled) = (take(&mut self.spare), self.filled | 1 << (cost % NEAR));
+            }
+            bucket
         } else {
             self.far.entry(cost).or_default()
         };
@@ -112,9 +127,15 @@ impl Waiting {
             self.near[place as usize] = bucket.remove();
         }
         self.filled &= !(1 << (self.least % NEAR));
-        let entries = std::mem::take(&mut self.near[(self.least % NEAR) as usize]);
+        let entries = take(&mut self.near[(self.least % NEAR) as usize]);
         self.words -= std::mem::replace(&mut self.taken_words, entries.len());
         Some((self.least, entries))
+    }
+
+    /// Takes back the memory of a bucket.
+    pub fn give_back(&mut self, mut entries: Vec<u64>) {
+        entries.clear();
+        self.spare = if entries.capacity() <= MAX_SPARE_WORDS { entries } else { Vec::new() };
     }
 
     /// No entry costs less.
@@ -123,13 +144,21 @@ impl Waiting {
     }
 
     pub fn bytes(&self) -> u64 {
-        Self::bytes_for(self.words, self.far.len()) + self.best.as_ref().map_or(0, Pages::bytes)
+        bytes(self.words, self.far.len()) + self.best.as_ref().map_or(0, Pages::bytes)
     }
 
-    /// A bucket may have room for twice its entries.
-    pub fn bytes_for(words: usize, far_buckets: usize) -> u64 {
-        16 * words as u64 + BUCKET_BYTES * far_buckets as u64
+    /// The most that entries of so many words in all can take, if they cost so much more than the least.
+    pub fn bytes_for(words: usize, costs: &[u64]) -> u64 {
+        let mut far: Vec<_> = costs.iter().filter(|&&cost| cost >= NEAR).collect();
+        far.sort_unstable();
+        far.dedup();
+        bytes(words, far.len())
     }
+}
+
+/// A bucket may have room for twice its entries.
+fn bytes(words: usize, far_buckets: usize) -> u64 {
+    16 * words as u64 + BUCKET_BYTES * far_buckets as u64
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ mod interpreted;
 #[cfg(feature = "native")]
 mod native;
 mod options;
+mod profile;
 mod replay;
 mod space;
 
@@ -14,6 +15,7 @@ use std::ops::ControlFlow;
 
 pub(crate) use engine::{Engine, Origin, Purpose, Run, Worker};
 pub use options::{Backend, Options, Report, Stats};
+pub use profile::Profile;
 pub(crate) use space::LevelSpace;
 
 use crate::diagnostic::Diagnostic;

@@ -81,6 +81,10 @@ impl Space for LevelSpace<'_> {
         either!(self, space => space.expand_all(states, out))
     }
 
+    fn expand_each(&mut self, states: &[u64], out: &mut Successors) -> (usize, Option<Halt<()>>) {
+        either!(self, space => space.expand_each(states, out))
+    }
+
     fn has_costs(&self) -> bool {
         either!(self, space => space.has_costs())
     }

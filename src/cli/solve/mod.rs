@@ -1,6 +1,7 @@
 //! `puzzle-run SPEC`: solves every level.
 
 mod answers;
+mod profile;
 mod stats;
 mod tally;
 
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use puzzle_run::workbench::render::ink::CAUTION;
-use puzzle_run::{Algorithm, Options, Puzzle, printable};
+use puzzle_run::{Algorithm, Level, Options, Puzzle, printable};
 
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs};
 use super::exit::{Exit, Failure};
@@ -40,6 +41,10 @@ pub struct SolveArgs {
     /// Report states, speed, memory, times and the back end, on standard error
     #[arg(long)]
     stats: bool,
+    /// For the level with the most states, rank the spec's lines by their work, and say what takes
+    /// the bits of a state and why a fast path does not apply, on standard error
+    #[arg(long)]
+    profile: bool,
     /// Solve again each time the spec or the level file is saved
     #[arg(long)]
     watch: bool,
@@ -48,7 +53,6 @@ pub struct SolveArgs {
     /// `backtrack` those that repeat no position, up to the spec's `limit` or --max-moves
     #[arg(long, value_enum, default_value_t = Search::Auto)]
     search: Search,
-
     /// Look for some solution quickly, and do not prove it the shortest
     #[arg(long, conflicts_with = "search")]
     any: bool,
@@ -107,7 +111,13 @@ fn solve(args: &SolveArgs) -> Result<Exit, Failure> {
     let levels = (levels.map_while(|level| level.map_err(|error| unreadable = Some(error)).ok()))
         .take_while(|_| !interrupt::requested())
         .fuse();
+    let mut largest = None::<(u64, Level)>;
     solver.solve_all(levels, |level, result| {
+        if let (true, Ok(report)) = (args.profile, &result)
+            && largest.as_ref().is_none_or(|(most, _)| report.stats.states > *most)
+        {
+            largest = Some((report.stats.states, level.clone()));
+        }
         let result = result.map_err(|error| Failure::fault(&puzzle, level, &error));
         match result.and_then(|report| answers.print(level, &report)) {
             Ok(flow) => flow,
@@ -119,6 +129,11 @@ fn solve(args: &SolveArgs) -> Result<Exit, Failure> {
     });
     let failure = fault.or(unreadable);
     let exit = answers.finish(failure.is_none());
+    if let Some((_, level)) = largest.filter(|_| failure.is_none()) {
+        let found =
+            solver.profile(&level).map_err(|error| Failure::fault(&puzzle, &level, &error))?;
+        profile::print(&level, &found);
+    }
     failure.map_or(Ok(exit), Err)
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::interpret;
 use crate::ir::Scalar;
 
-/// A longer range or param is not spelt out.
+/// A longer list is not spelt out.
 pub const MAX_SPELT: u64 = 1 << 12;
 
 /// A truth, or none if it may be either.
@@ -154,6 +154,9 @@ impl List {
     }
 
     pub fn join(mut self, other: &Self) -> Self {
+        if (self.members.len() + other.members.len()) as u64 > MAX_SPELT {
+            return Self::any_number_of(Value::Unknown);
+        }
         self.members.extend(other.members.iter().cloned());
         self.rest = self.rest.into_iter().chain(other.rest.clone()).reduce(Value::or);
         self.is_shuffled |= other.is_shuffled;

@@ -11,6 +11,7 @@ mod pools;
 mod rays;
 mod regions;
 mod row;
+mod spots;
 mod tables;
 mod unpack;
 

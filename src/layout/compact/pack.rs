@@ -42,7 +42,7 @@ impl Layout<'_> {
             .max()
     }
 
-    fn pack(&self, world: &World) -> Vec<u64> {
+    pub fn pack(&self, world: &World) -> Vec<u64> {
         let mut words = SmallVec::<[u64; 4]>::from_elem(0, self.plan.words);
         let state = &mut words[..];
         self.pack_values(world, false, state);

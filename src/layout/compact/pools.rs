@@ -12,6 +12,10 @@ const MAX_FEW: usize = 8;
 const MAX_IN_REGISTERS: usize = 20;
 /// A state that fits in this many bits with plain indexes for places is not worth narrowing.
 const NARROW_ENOUGH: usize = 22;
+/// The tables that number the places of a larger grid miss the cache, so a state of up to so
+/// many bits does without.
+const MAX_NUMBERED_GRID: usize = 1 << 16;
+const MAX_NUMBERED_BITS: usize = 26;
 /// The most entries in the table of patterns.
 const MAX_PATTERNS: usize = 1 << 18;
 /// Slots for the pieces that one turn adds: a slot is never used twice within a turn.
@@ -57,7 +61,9 @@ impl Layout<'_> {
         };
         let total =
             |layout: &Self| value_bits + kinds().map(|kind| bits_of(layout, kind)).sum::<usize>();
-        if analysis.optimisations.reach && total(self) > NARROW_ENOUGH {
+        let is_wide = total(self) > NARROW_ENOUGH
+            && (self.plan.grid.len <= MAX_NUMBERED_GRID || total(self) > MAX_NUMBERED_BITS);
+        if analysis.optimisations.reach && is_wide {
             self.outline = None;
             kinds().filter(|&kind| !is_clocked(kind)).for_each(|kind| self.number_places(kind));
         }
@@ -297,6 +303,11 @@ impl Layout<'_> {
         let pool = &mut self.plan.pools[kind.0];
         (pool.record, pool.numbered) = (Vec::new(), false);
         Some(bits)
+    }
+
+    pub fn pattern_bits(&self, kind: KindId) -> usize {
+        let classes = self.pools.classes.iter().filter(|class| class.kind == kind);
+        classes.map(|class| class.bits.count * class.bits.width as usize).sum()
     }
 
     /// Patterns take the last bits, since how many they take is no part of the plan.

@@ -4,7 +4,7 @@ use super::pools::Class;
 use super::{Column, DomainId, DomainPlan, Layout, Shapes};
 use crate::geometry::Grid;
 use crate::interpret::Domain;
-use crate::ir::{KindId, ParamId, Scalar, Tiles, VarId};
+use crate::ir::{KindId, Kinds, ParamId, Scalar, Tiles, VarId};
 use crate::layout::bits;
 use crate::level::bits_where;
 
@@ -75,6 +75,8 @@ pub enum Table {
     Patterns {
         word: usize,
     },
+    /// One entry: the bits of a one-word state that some kinds' classes have.
+    PieceBits(Kinds),
     /// By class and by the number or the bit in the state: the index.
     PatternPlaces,
     /// By shape: where its cells begin in `ShapeOffsets`, their number, its height and its width.
@@ -195,11 +197,16 @@ impl Layout<'_> {
             ),
             Table::Footprints { .. } => (8, plan.shapes.count * plan.grid.len),
             Table::Bitboard { .. } => (8, plan.grid.words()),
+            Table::PieceBits(_) => (8, 1),
             Table::Walls => (1, plan.grid.len),
             Table::Data => (8, plan.data),
             Table::Entries(var) => (8, plan.vars[var.0].data.unwrap_or(1)),
             Table::TurnedShapes => (4, plan.shapes.count),
-            Table::Ranks | Table::TileValues | Table::NumberBits(_) => (8, plan.grid.len),
+            Table::TileValues => {
+                let mut values = self.game.rules.tiles.iter().flat_map(|tile| &tile.values);
+                (if values.all(|value| (0..256).contains(value)) { 1 } else { 8 }, plan.grid.len)
+            }
+            Table::Ranks | Table::NumberBits(_) => (8, plan.grid.len),
             Table::TileFields | Table::Candidates(_) | Table::Numbers(_) | Table::PlacesIn(_) => {
                 (4, plan.grid.len)
             }
@@ -299,6 +306,7 @@ impl Layout<'_> {
                 list(&mut self.listed(*domain).map(part));
             }
             Table::Constants(values) => list(&mut values.iter().copied()),
+            Table::PieceBits(kinds) => out[0] = entry(self.bits_of_kinds(kinds) as i64),
             Table::Data => list(&mut self.data().into_iter()),
             Table::Entries(var) => list(
                 &mut stage.vars[var.0].entries_in(self.start).iter().map(|&entry| entry as i64),

@@ -3,7 +3,7 @@
 //! Visiting a selection in another order shows only in which fault comes first. So it is lowered
 //! as if it had none and, if a check for one is built after all, the whole program is lowered again.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Lower, OutlinedReaction, SweepInfo, Widening, WorkspaceLayout};
 use crate::ir::{Selection, SelectionId};
@@ -16,6 +16,9 @@ pub struct ProgramInfo {
     /// The most successors that are written between two checks for room.
     pub unchecked_successors: usize,
     pub sweep: Option<SweepInfo>,
+    pub has_judge: bool,
+    /// The folds that are remembered, each with the number of its array.
+    pub(super) remembered: HashMap<String, usize>,
     pub fast_paths: FastPaths,
     /// The reactions that have a function.
     pub(super) reactions: Vec<OutlinedReaction>,

@@ -21,11 +21,12 @@ mod sweep;
 mod value;
 mod workspace;
 
+pub use entry::is_judged;
 pub use info::ProgramInfo;
 pub use sweep::SweepInfo;
 pub use workspace::{ConstantSlot, Widening};
 
-use super::Mode;
+use super::{Mode, Windows};
 use crate::analysis::Analysis;
 use crate::ir::Rules;
 use crate::layout::compact::{Layout, Plan};
@@ -44,8 +45,8 @@ use stmt::{OutlinedReaction, size_of};
 use value::{Guarded, Item, PieceRef, Value};
 use workspace::{Region, Scratch, WorkspaceLayout};
 
-/// Function 0 expands states. Function 1, if there is a clock, makes its next frame. The last,
-/// if the mode asks for it and the spec allows, expands a layer.
+/// Function 0 expands states. Function 1 makes the clock's next frame, or looks for wins among the
+/// states that a move table gives. The last, if the mode asks for it and the spec allows, expands a layer.
 pub fn lower(
     layout: &Layout,
     mode: Mode,
@@ -60,6 +61,8 @@ pub fn lower(
         if layout.analysis.clock.is_some() {
             functions.push(entry::tick(context, &mut info));
         }
+        info.has_judge = Windows::check_spec(layout).is_ok();
+        functions.extend(info.has_judge.then(|| entry::judge(context, mode, &mut info)));
         let entries = functions.len();
         while let Some(&reaction) = info.reactions.get(functions.len() - entries) {
             functions.push(stmt::reaction_function(context, reaction, &mut info));
@@ -103,6 +106,9 @@ struct Lower<'a> {
     is_undoable: bool,
     /// How many copies unrolling is making of the current code.
     copies: usize,
+    /// Whether this function expands parents, and whether it leaves the pieces of its states packed.
+    expands: bool,
+    is_packed: bool,
 
     registers: Registers,
     frames: ClockFrames,
@@ -137,6 +143,8 @@ impl<'a> Lower<'a> {
             kept: None,
             is_undoable: true,
             copies: 1,
+            expands: false,
+            is_packed: false,
             registers: Registers::default(),
             frames: ClockFrames::new(zero, layout.plan.row.words, ticking),
             scope: Scope::default(),

@@ -29,6 +29,8 @@ pub enum Scratch {
     Words,
     /// What passes between a reaction's function and its caller.
     Spill,
+    /// The results of one fold: its number, and the words for them.
+    Results(usize, usize),
 }
 
 /// Where things lie in the workspace, in words. Each gets its room when code first uses it.
@@ -162,6 +164,7 @@ impl Lower<'_> {
             Scratch::Column { .. } => (8, self.plan.slots.next_power_of_two(), Sharing::Private),
             Scratch::Cover(_) => (4, self.plan.grid.len, Sharing::Private),
             Scratch::Words => (8, self.plan.words, Sharing::Private),
+            Scratch::Results(_, words) => (8, words, Sharing::Other),
             Scratch::Spill => (8, 2 * self.registers.all().len() + 5, Sharing::Other),
         };
         let WorkspaceLayout { words, scratch: known, covers, .. } = &mut self.info.workspace;

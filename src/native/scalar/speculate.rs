@@ -49,7 +49,11 @@ impl Merger<'_> {
     /// Takes a successor into a block, if one can be taken.
     fn merge(&mut self, block: usize) -> bool {
         match self.function.blocks[block].end.clone() {
-            End::Jump(edge) if self.arrivals[edge.to] == 1 => {
+            // A long block is left where it is, or a chain of them would be moved again and again.
+            End::Jump(edge)
+                if self.arrivals[edge.to] == 1
+                    && self.function.blocks[edge.to].body.len() <= MAX_SPECULATED =>
+            {
                 self.function.blocks[block].end = self.take(block, &edge, None);
                 true
             }

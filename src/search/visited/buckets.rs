@@ -159,6 +159,23 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
     }
 
     pub fn keep_new(&mut self, states: &mut [u64]) -> usize {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") {
+            // SAFETY: The processor has both.
+            return unsafe { self.keep_new_with_avx2(states) };
+        }
+        self.keep_new_anywhere(states)
+    }
+
+    /// A bucket is then compared in two instructions.
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi2")]
+    fn keep_new_with_avx2(&mut self, states: &mut [u64]) -> usize {
+        self.keep_new_anywhere(states)
+    }
+
+    #[inline(always)]
+    fn keep_new_anywhere(&mut self, states: &mut [u64]) -> usize {
         let (bits, shift) = (self.bits, self.bits - self.bucket_bits);
         let locate = |buckets: &[[E; N]], state: u64| {
             let hash = hashed(state, bits);
@@ -167,20 +184,26 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
         };
         let (spilled, mut unused) = (&mut self.spilled, [E::zeroed(); N]);
         let (buckets, _) = self.entries.as_chunks_mut::<N>();
-        keep_new_prefetched(buckets, states, locate, |buckets, state, hash| {
-            let (bucket, entry) = (&mut buckets[(hash >> shift) as usize], Self::entry(hash));
-            let is_new = bucket.iter().fold(true, |is_new, &stored| is_new & (stored != entry));
-            let count = bucket[N - 1].widen();
-            let after = count + u64::from(is_new);
-            if after == N as u64 {
-                return spilled.insert(state);
-            }
-            // Writing to the bucket of a state that is not new would make the cache write it back.
-            let bucket = std::hint::select_unpredictable(is_new, bucket, &mut unused);
-            bucket[count as usize % N] = entry;
-            bucket[N - 1] = E::truncate(after);
-            is_new
-        })
+        keep_new_prefetched(
+            buckets,
+            states,
+            locate,
+            #[inline(always)]
+            |buckets, state, hash| {
+                let (bucket, entry) = (&mut buckets[(hash >> shift) as usize], Self::entry(hash));
+                let is_new = bucket.iter().fold(true, |is_new, &stored| is_new & (stored != entry));
+                let count = bucket[N - 1].widen();
+                let after = count + u64::from(is_new);
+                if after == N as u64 {
+                    return spilled.insert(state);
+                }
+                // Writing to the bucket of a state that is not new would make the cache write it back.
+                let bucket = std::hint::select_unpredictable(is_new, bucket, &mut unused);
+                bucket[count as usize % N] = entry;
+                bucket[N - 1] = E::truncate(after);
+                is_new
+            },
+        )
     }
 }
 

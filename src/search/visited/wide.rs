@@ -52,9 +52,7 @@ impl Wide {
             let hashes = self.hashes(group, words);
             let slots = &mut *self.slots;
             for &hash in &hashes[..group.len() / words] {
-                if let Some(place) = (slots[probe(slots, hash, |_| true)] & PLACE).checked_sub(1) {
-                    prefetch(queue.get(place as usize), 0);
-                }
+                prefetch_match(slots, hash, queue);
             }
             for (state, hash) in group.chunks_exact(words).zip(hashes) {
                 find_or_add(slots, state, hash, queue)?;
@@ -72,6 +70,11 @@ impl Wide {
     #[inline]
     pub fn prefetch(&self, state: &[u64]) {
         prefetch(&self.slots, home(&self.slots, hash_of(state)));
+    }
+
+    #[inline]
+    pub fn prefetch_match(&self, state: &[u64], queue: &Queue) {
+        prefetch_match(&self.slots, hash_of(state), queue);
     }
 
     /// Hashes a group of states, and starts to load their slots.
@@ -92,6 +95,14 @@ fn hash_of(state: &[u64]) -> u64 {
         let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
         product as u64 ^ (product >> 64) as u64
     })
+}
+
+/// Starts to load the stored state that has a hash.
+#[inline(always)]
+fn prefetch_match(slots: &[u64], hash: u64, queue: &Queue) {
+    if let Some(place) = (slots[probe(slots, hash, |_| true)] & PLACE).checked_sub(1) {
+        prefetch(queue.get(place as usize), 0);
+    }
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `RANDOM_SEED` | the first seed. A seed and a bound on states give one spec |
 //! | `RANDOM_SPECS` | how many specs |
-//! | `RANDOM_FAMILY` | only one family: 0 for free drafts, 4 for those with lists and other boards, 5 for tiny specs |
+//! | `RANDOM_FAMILY` | only one family: 0 for free drafts, 4 for those with lists and other boards, 5 for local moves, 6 for tiny specs |
 //! | `RANDOM_STATES` | the most states that one search of a free draft may store |
 //! | `RANDOM_FILE` | a spec to check in place of random ones, such as one that failed. Give its seed too, which picks the optimisations |
 //!
@@ -47,6 +47,7 @@ enum Family {
     Crowd,
     Marbles,
     Walker,
+    Local,
     Tiny,
 }
 
@@ -54,7 +55,7 @@ impl Family {
     /// The tiny specs take the least time, and so are the most.
     fn of(seed: u64) -> Self {
         let seed = setting("RANDOM_FAMILY").unwrap_or(seed);
-        [Self::Draft, Self::Crowd, Self::Marbles, Self::Walker, Self::Lists]
+        [Self::Draft, Self::Crowd, Self::Marbles, Self::Walker, Self::Lists, Self::Local]
             .get(seed as usize % 40)
             .copied()
             .unwrap_or(Self::Tiny)
@@ -63,7 +64,7 @@ impl Family {
     fn states(self) -> u64 {
         match self {
             Self::Draft => setting("RANDOM_STATES").unwrap_or(DRAFT_STATES),
-            Self::Lists | Self::Crowd | Self::Marbles | Self::Walker => THEME_STATES,
+            Self::Lists | Self::Crowd | Self::Marbles | Self::Walker | Self::Local => THEME_STATES,
             Self::Tiny => agreement::TINY_STATES,
         }
     }
@@ -74,6 +75,7 @@ impl Family {
             Self::Crowd => themes::crowd(&Dice::new(seed)),
             Self::Marbles => themes::marbles(&Dice::new(seed)),
             Self::Walker => themes::walker(&Dice::new(seed)),
+            Self::Local => themes::local(&Dice::new(seed)),
             Self::Tiny => themes::tiny(&Dice::new(seed)),
         }
     }

@@ -86,6 +86,23 @@ pub fn marbles(dice: &Dice) -> String {
     )
 }
 
+pub fn local(dice: &Dice) -> String {
+    let mut grammar = Grammar::new(dice);
+    grammar.offer("theme local", &[]);
+    let rules = grammar.fill("$rules").expect("every hole has a form");
+    let pegs = if rules.contains("peg") { dice.pick(&["1", "12"]) } else { "" };
+    let level = |_| {
+        let mut cells: Vec<_> = pegs.chars().cycle().take(dice.within(9..=11)).collect();
+        cells.resize_with(16, || dice.pick(&['.', '.', 'T', '*', '*', ',', '#']));
+        dice.shuffle(&mut cells);
+        let lines = cells.chunks(4).map(|line| format!("{}\n", String::from_iter(line)));
+        format!("level \"\"\"\n{}\"\"\"\n", String::from_iter(lines))
+    };
+    let board = dice.pick(&["", "", "", "board wraps"]);
+    let levels = String::from_iter((0..LEVELS).map(level));
+    format!("{board}{GROUND}    pieces peg 1..2; var marks[0..3] = false\n{rules}\n{levels}")
+}
+
 pub fn tiny(dice: &Dice) -> String {
     let mut grammar = Grammar::new(dice);
     grammar.offer("theme tiny", &[]);

@@ -56,6 +56,11 @@ impl FuelMeter {
         self.nest.static_cost
     }
 
+    /// All that decides which of the loops that are built here are counted.
+    pub fn counting(&self) -> (bool, u64) {
+        (self.nest.in_counted_loop, self.nest.trip_count)
+    }
+
     /// Accounts for some work without building any code.
     pub fn add_cost(&mut self, fuel: u64) {
         let LoopNest { trip_count, static_cost, .. } = self.nest;

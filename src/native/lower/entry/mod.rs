@@ -2,9 +2,11 @@
 //! undoes each of its choices, in the interpreter's order.
 
 mod choices;
+mod judge;
 mod screening;
 mod tick;
 
+pub use judge::{is_judged, judge};
 pub use tick::tick;
 
 use super::{Context, LoopKind, Lower, ProgramInfo, StateReg};
@@ -35,7 +37,10 @@ pub fn expand(context: Context, mode: Mode, info: &mut ProgramInfo) -> Function 
     let [first, end, out, tags] = [Header::Parent, Header::ParentsEnd, Header::Out, Header::Tags]
         .map(|field| lower.header(field));
     lower.code.set(lower.out, out);
-    let [parent, tag, tried] = [first, tags, first].map(|first| lower.code.reg(first, Range::ANY));
+    lower.expands = true;
+    let ends = lower.header(Header::Ends);
+    let [parent, tag, tried, ends] =
+        [first, tags, first, ends].map(|first| lower.code.reg(first, Range::ANY));
     lower.looped(u64::MAX, LoopKind::Play, |lower, exit| {
         lower.parent = lower.code.get(parent);
         lower.set_header(Header::Parent, lower.parent);
@@ -56,6 +61,11 @@ pub fn expand(context: Context, mode: Mode, info: &mut ProgramInfo) -> Function 
         }
         lower.is_undoable = false;
         lower.clear_covers();
+        if mode.has_costs {
+            lower.code.store(lower.code.get(ends), OUTPUT, 0, lower.code.get(tag));
+            let next = lower.code.add(lower.code.get(ends), 8);
+            lower.code.set(ends, next);
+        }
         let next = lower.code.add(lower.parent, 8 * lower.plan.words as i64);
         lower.code.set(parent, next);
     });

@@ -1,7 +1,8 @@
 //! Questions about whole lists: folds and membership.
 
 use crate::ir::{Expr, Fold, KindId, Node, Selection};
-use crate::native::lower::{Item, List, LoopKind, Lower, Members, Value};
+use crate::layout::compact::Table;
+use crate::native::lower::{Item, List, LoopKind, Lower, Members, StateReg, Value};
 use crate::native::scalar::{Bin, Label, Range, Val};
 use crate::optimisations::FastPath;
 
@@ -158,6 +159,12 @@ impl Lower<'_> {
         match &list.members {
             Members::Tiles { tiles, in_past } => {
                 self.at_time(*in_past, |lower| lower.count_tiles(tiles))
+            }
+            Members::Pieces { kinds, .. } if self.is_packed => {
+                let first = self.code.constant(0);
+                let places = self.look_up(Table::PieceBits(kinds.clone()), first, Range::ANY);
+                let pieces = self.code.and(self.read_register(StateReg::Word(0)), places);
+                Some(self.code.count_ones(pieces))
             }
             Members::Pieces { kinds, .. }
                 if kinds.iter().all(|kind| !self.analysis.kinds[kind.0].removed) =>

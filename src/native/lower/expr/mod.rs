@@ -4,6 +4,7 @@
 mod arithmetic;
 mod folds;
 mod overlap;
+mod remembered;
 
 use super::{Item, Lower, Occupant, PieceRef, Value};
 use crate::interpret::with_stack;
@@ -91,7 +92,8 @@ impl Lower<'_> {
             ExprKind::Unary(op, operand) => return self.unary(*op, operand),
             ExprKind::Binary(op, left, right) => return self.binary(*op, left, right, &expr.ty),
             ExprKind::Fold(fold, selection, term) => {
-                return self.fold(*fold, selection, term.as_deref());
+                let fold = |lower: &mut Self| lower.fold(*fold, selection, term.as_deref());
+                return self.remembered(expr, selection, fold);
             }
             ExprKind::If(test, then, otherwise) => {
                 let (test, mut item_regs) = (self.truth(test), self.item_regs());

@@ -132,6 +132,14 @@ impl Lower<'_> {
         }
     }
 
+    /// Whether the whole state is sure to be that of the parent.
+    pub fn sees_parent(&self) -> bool {
+        self.registers.positions.keys().all(|&which| {
+            matches!(which, StateReg::Charged | StateReg::ArenaTop)
+                || self.read_register(which) == self.registers.before(which)
+        })
+    }
+
     /// Whether the registers of a kind that has them are sure to hold what the parent gave them.
     pub fn is_as_in_parent(&self, kind: KindId) -> bool {
         let pool = self.pool(kind);
