@@ -28,7 +28,8 @@
 //!
 //! The default cargo feature `native` compiles rules to machine code. Without it they are
 //! interpreted, with the same results. The default feature `cli` builds the `puzzle-run` command,
-//! and a program that uses only the library can leave it out.
+//! and a program that uses only the library can leave it out. The feature `cluster` lets that
+//! command share a search among machines.
 
 #[cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 mod analysis;
@@ -54,6 +55,8 @@ mod syntax;
 pub mod workbench;
 
 pub use diagnostic::{Diagnostic, Place, Severity, printable};
+#[doc(hidden)]
+pub use explore::Census;
 pub use explore::{Count, Difficulty, Exploration, Explored};
 pub use interpret::join_path;
 pub use ir::{Expect, Symbol};

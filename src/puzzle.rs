@@ -187,6 +187,12 @@ impl Puzzle {
         Self { spec, ..self.clone() }
     }
 
+    /// The text of all its files.
+    #[doc(hidden)]
+    pub fn whole_text(&self) -> &str {
+        &self.source().text
+    }
+
     pub(crate) fn rules(&self) -> &Rules {
         &self.spec.rules
     }

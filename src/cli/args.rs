@@ -131,7 +131,7 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 /// Bytes, or powers of 1024 of them: `200M`, `1.5GB`, `64 KiB`.
-fn size(text: &str) -> Result<u64, &'static str> {
+pub fn size(text: &str) -> Result<u64, &'static str> {
     let text = text.to_ascii_lowercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let unit = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(unit);

@@ -16,11 +16,19 @@ const BUFFER_BYTES: usize = 1 << 16;
 /// The width of output that is not for a terminal.
 const DEFAULT_WIDTH: usize = 100;
 
-static CONSOLE: Mutex<Console> = Mutex::new(Console { results: Vec::new(), status: None });
+static CONSOLE: Mutex<Console> =
+    Mutex::new(Console { results: Vec::new(), status: None, is_mute: false });
 
 struct Console {
     results: Vec<u8>,
     status: Option<ProgressBar>,
+    is_mute: bool,
+}
+
+/// Drops all results from now on.
+#[cfg(feature = "cluster")]
+pub fn mute() {
+    lock().is_mute = true;
 }
 
 /// Prints results. If they cannot be written, the program ends: quietly, for a closed pipe.
@@ -31,7 +39,9 @@ pub fn print(text: &str) {
 /// The same, for the text of a user's file in its own encoding.
 pub fn print_bytes(bytes: &[u8]) {
     let mut console = lock();
-    console.results.extend_from_slice(bytes);
+    if !console.is_mute {
+        console.results.extend_from_slice(bytes);
+    }
     if console.results.len() >= BUFFER_BYTES {
         console.flush();
     }

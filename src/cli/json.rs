@@ -8,7 +8,8 @@ use puzzle_run::workbench::render::answer::expect_held;
 use puzzle_run::workbench::replay::Summary;
 use puzzle_run::workbench::sample::Answer;
 use puzzle_run::{
-    Diagnostic, Expect, Exploration, Explored, Level, Place, Reason, Report, Severity, Verdict,
+    Census, Diagnostic, Expect, Exploration, Explored, Level, Place, Reason, Report, Severity,
+    Verdict,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -91,6 +92,9 @@ fn undecided(reason: Reason) -> impl Serialize {
         Reason::Time => "max-time",
         Reason::Memory => "max-memory",
         Reason::Cost => "overflow",
+        Reason::Disk => "max-disk",
+        Reason::Damaged => "damaged",
+        Reason::Hosts => "hosts",
         _ => "interrupted",
     };
     object! { status: "undecided", reason: reason }
@@ -109,6 +113,23 @@ pub fn problem(diagnostic: &Diagnostic, level: Option<&Level>) -> String {
     let first = places.next();
     let related = object! { related: Vec::from_iter(places.map(|place| json!(place))) };
     line(join(join(level.map(name), what), join(first, related)))
+}
+
+pub fn census(level: &Level, counted: &Explored<Census>) -> String {
+    match counted {
+        Explored::Done(found) => {
+            let found = object! {
+                status: if found.cost.is_some() { "solved" } else { "unsolvable" },
+                states: found.by_cost.values().sum::<u64>(),
+                by_cost: by_cost(&found.by_cost),
+                cost: found.cost,
+            };
+            line(join(name(level), found))
+        }
+        Explored::Undecided { reason, states, .. } => {
+            line(join(name(level), join(undecided(*reason), object! { states: states })))
+        }
+    }
 }
 
 pub fn exploration(level: &Level, explored: &Explored<Exploration>) -> String {

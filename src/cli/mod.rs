@@ -2,6 +2,8 @@
 
 mod args;
 mod check;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod console;
 mod diff;
 mod exit;
@@ -16,6 +18,7 @@ mod load;
 mod lsp;
 mod memory;
 mod new;
+mod partitions;
 mod play;
 mod progress;
 mod replay;

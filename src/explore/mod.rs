@@ -15,7 +15,7 @@ use survey::{Extent, survey};
 use crate::level::Level;
 use crate::position::{Error, Position, Status};
 use crate::puzzle::parts::{Marked, Part, PartKind};
-use crate::search::{Algorithm, Crew, Reason, Verdict, Watch};
+use crate::search::{Algorithm, Crew, Partitioned, Partitions, Reason, Task, Verdict, Watch};
 use crate::solve::{Engine, Options, Origin, Purpose, Run, Solver, Stats, Worker};
 
 /// What came of going through a state space.
@@ -56,6 +56,14 @@ pub struct Exploration {
     pub needed_reactions: Vec<String>,
     /// How hard a shortest solution is to come upon, if there is one.
     pub difficulty: Option<Difficulty>,
+}
+
+/// The part of an [`Exploration`] that needs no graph. It is not yet stable.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Census {
+    pub by_cost: BTreeMap<u64, u64>,
+    pub cost: Option<u64>,
 }
 
 /// Why an exploration ends without its result.
@@ -114,6 +122,23 @@ impl Solver {
                 difficulty,
             })
         })
+    }
+
+    /// Counts a level's positions by a [partitioned](Self::partition) search.
+    #[doc(hidden)]
+    pub fn census(&mut self, level: &Level, ignore_win: bool) -> Result<Explored<Census>, Error> {
+        let counted = self.with_explorer(level, |explorer| {
+            let mut census = explorer.census(false)?;
+            if ignore_win && census.cost.is_some() {
+                census.by_cost = explorer.census(true)?.by_cost;
+            }
+            Ok(census)
+        });
+        self.engine.leave_level(match counted {
+            Ok(Explored::Undecided { reason, .. }) => Some(reason),
+            _ => None,
+        });
+        counted
     }
 
     /// [`Exploration::shortest_solutions`] alone, which needs no position past the least cost.
@@ -186,6 +211,27 @@ impl Explorer<'_> {
             Ok(Explored::Done(graph)) => Ok(graph),
             Ok(Explored::Undecided { reason, states }) => Err(Cut::Stop { reason, states }),
             Err(reason) => Err(Cut::Stop { reason, states: 0 }),
+        }
+    }
+
+    fn census(&mut self, ignore_wins: bool) -> Result<Census, Cut> {
+        match (self.start.status(), ignore_wins) {
+            (Status::Won, false) => return Ok(Census { cost: Some(0), ..Census::default() }),
+            (Status::Lost, _) => return Ok(Census::default()),
+            _ => self.watch.release_states(),
+        }
+        let (engine, spare) = (self.engine, Partitions::new(None, None));
+        let partitions = engine.partitions.as_deref().unwrap_or(&spare);
+        let work = |Run { space, watch, .. }: Run| match engine.agree_on(space) {
+            Err(reason) => Ok(Err((reason, 0))),
+            Ok(()) => Task { max_cost: None, wants_path: false, watch, partitions: None }
+                .tracing_faults(|task| Partitioned::new(task, partitions, space, 0).census(space)),
+        };
+        let task = (Origin::at(&self.start), Purpose::Explore { ignore_wins });
+        let done = engine.run(self.worker, task, self.watch, &mut Stats::default(), work);
+        match done.map_err(Cut::Fault)?.unwrap_or_else(|reason| Err((reason, 0))) {
+            Ok((by_cost, cost)) => Ok(Census { by_cost, cost }),
+            Err((reason, states)) => Err(Cut::Stop { reason, states }),
         }
     }
 

@@ -59,6 +59,12 @@ pub struct Level {
 }
 
 impl Level {
+    /// All that its answer depends on, spelt out.
+    #[doc(hidden)]
+    pub fn essence(&self) -> String {
+        format!("{:?}", (self.number, &self.params, &self.data, &self.board, &self.goal))
+    }
+
     /// A level that has nothing but a board.
     fn bare(number: usize, origin: (Arc<str>, usize), board: Board) -> Self {
         Self {

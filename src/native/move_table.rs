@@ -37,10 +37,11 @@ pub enum Tabling {
 pub struct MoveTable {
     windows: Windows,
     entries: Box<[u64; 1 << u16::BITS]>,
-    /// For each byte of a state and each of its values, what it adds to each choice's index.
-    parts: Vec<[u16; LANES]>,
-    /// For each choice, the index of its entry for the state in hand.
-    indexes: Vec<[u16; LANES]>,
+    /// The bytes of a state that any window has a bit in: 4 or 8.
+    bytes: usize,
+    /// For each group of choices, each of those bytes and each of its values, what that adds to
+    /// the choices' indexes. Entry 0 is for the lanes that have no choice.
+    parts: Vec<[[u16; LANES]; 256]>,
 }
 
 impl Tabling {
@@ -55,43 +56,68 @@ impl Tabling {
 
 impl MoveTable {
     fn new(windows: Windows) -> Self {
-        let all = windows.choices.iter().fold(1, |all, (_, window)| all | window);
-        let groups = windows.choices.len().div_ceil(LANES);
-        let (mut parts, mut first) =
-            (vec![[0; LANES]; (all.ilog2() as usize / 8 + 1) * 256 * groups], 0);
+        let bytes = if windows.choices.iter().all(|(_, window)| window >> 32 == 0) { 4 } else { 8 };
+        let mut parts = vec![[[0; LANES]; 256]; windows.choices.len().div_ceil(LANES) * bytes];
+        let mut first = 1;
         for (choice, &(_, window)) in windows.choices.iter().enumerate() {
-            for (row, parts) in parts.chunks_mut(groups).enumerate() {
-                let state = (row as u64 % 256) << (8 * (row / 256));
+            for (byte, value) in (0..bytes).flat_map(|byte| (0..256).map(move |it| (byte, it))) {
                 let bits = (0..u64::BITS).filter(|bit| window >> bit & 1 == 1).enumerate();
-                let part: usize = bits.map(|(nth, bit)| ((state >> bit & 1) as usize) << nth).sum();
-                parts[choice / LANES][choice % LANES] =
-                    (part + if row < 256 { first } else { 0 }) as u16;
+                let state = (value as u64) << (8 * byte);
+                let part: u64 = bits.map(|(nth, bit)| (state >> bit & 1) << nth).sum();
+                parts[choice / LANES * bytes + byte][value][choice % LANES] =
+                    (part + if byte == 0 { first } else { 0 }) as u16;
             }
             first += 1 << window.count_ones();
         }
-        let entries = vec![UNKNOWN; 1 << u16::BITS].try_into().expect("it has that length");
-        Self { windows, entries, parts, indexes: vec![[0; LANES]; groups] }
+        let mut entries: Box<[_; _]> =
+            vec![UNKNOWN; 1 << u16::BITS].try_into().expect("it is that long");
+        entries[0] = ILLEGAL;
+        Self { windows, entries, bytes, parts }
+    }
+
+    /// The room that the successors of one state need.
+    fn lanes(&self) -> usize {
+        self.windows.choices.len().next_multiple_of(LANES)
+    }
+
+    fn index(&self, choice: usize, state: u64) -> usize {
+        indexes(&self.parts[choice / LANES * self.bytes..][..self.bytes], state)[choice % LANES]
+            .into()
     }
 
     /// Writes the successors of a state, and counts them. It gives none if an entry is unknown.
-    #[inline]
-    fn expand(&mut self, state: u64, out: &mut [u64]) -> Option<usize> {
-        let groups = self.indexes.len();
-        self.indexes.fill([0; LANES]);
-        for (rows, byte) in self.parts.chunks(256 * groups.max(1)).zip(state.to_le_bytes()) {
-            for (sums, parts) in self.indexes.iter_mut().zip(&rows[usize::from(byte) * groups..]) {
-                *sums = std::array::from_fn(|lane| sums[lane].wrapping_add(parts[lane]));
-            }
+    #[inline(always)]
+    fn expand(&self, state: u64, out: &mut [u64]) -> Option<usize> {
+        if self.bytes == 4 {
+            self.expand_by::<4>(state, out)
+        } else {
+            self.expand_by::<8>(state, out)
         }
+    }
+
+    #[inline(always)]
+    fn expand_by<const BYTES: usize>(&self, state: u64, out: &mut [u64]) -> Option<usize> {
         let (mut count, mut flags) = (0, 0);
-        for &index in &self.indexes.as_flattened()[..self.windows.choices.len()] {
-            let entry = self.entries[usize::from(index)];
-            out[count] = state ^ entry;
-            count += usize::from(entry & ILLEGAL == 0);
-            flags |= entry;
+        for group in self.parts.as_chunks::<BYTES>().0 {
+            let (room, mut illegal) = (&mut out[count..count + LANES], 0);
+            for (lane, index) in indexes(group, state).into_iter().enumerate() {
+                let entry = self.entries[usize::from(index)];
+                room[(lane - illegal) % LANES] = state ^ entry;
+                (illegal, flags) = (illegal + (entry / ILLEGAL) as usize, flags | entry);
+            }
+            count += LANES - illegal;
         }
         (flags & UNKNOWN != UNKNOWN).then_some(count)
     }
+}
+
+/// No lane overflows, so four are added at a time.
+#[inline(always)]
+fn indexes(group: &[[[u16; LANES]; 256]], state: u64) -> [u16; LANES] {
+    let parts = group.iter().zip(state.to_le_bytes()).map(|(parts, byte)| parts[usize::from(byte)]);
+    bytemuck::cast(
+        parts.map(bytemuck::cast::<_, [u64; 2]>).fold([0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]),
+    )
 }
 
 impl Compiled<'_> {
@@ -155,7 +181,7 @@ impl Compiled<'_> {
         out: &mut Successors,
     ) -> Result<bool, Halt<()>> {
         let first = out.len;
-        if !out.reserve(states.len() * table.windows.choices.len()) {
+        if !out.reserve(states.len() * table.lanes()) {
             return Ok(false);
         }
         for &state in states {
@@ -185,12 +211,11 @@ impl Compiled<'_> {
         Ok(exit.status == Status::Done)
     }
 
-    /// Fills in the entries that the table has just missed for a state, unless a move faults there.
+    /// Fills in the entries that a state needs, unless a move faults there.
     #[cold]
     fn learn(&self, table: &mut MoveTable, state: u64) -> Option<()> {
-        let MoveTable { windows: Windows { crowded, choices }, entries, indexes, .. } = table;
+        let MoveTable { windows: Windows { crowded, choices }, entries, .. } = &*table;
         let (game, world) = (self.layout.game, self.unpack(&[state])?);
-        let index = |place: usize| usize::from(indexes.as_flattened()[place]);
         let (mut effects, mut next) = (vec![ILLEGAL; choices.len()], 0);
         let mut machine = Machine::new(game, &world, Some(self.watch));
         let stray = machine.each_choice(&mut |machine, choice| {
@@ -212,7 +237,7 @@ impl Compiled<'_> {
             };
             let place = next + skipped;
             next = place + 1;
-            if entries[index(place)] == UNKNOWN
+            if entries[table.index(place, state)] == UNKNOWN
                 && let Ending::Legal { .. } = machine.play(choice, true)?
             {
                 effects[place] = self.layout.pack(&machine.tidy_world())[0] ^ state;
@@ -227,7 +252,7 @@ impl Compiled<'_> {
             return None;
         }
         for (place, effect) in effects.into_iter().enumerate() {
-            let entry = &mut entries[index(place)];
+            let entry = &mut table.entries[table.index(place, state)];
             *entry = if *entry == UNKNOWN { effect } else { *entry };
         }
         Some(())

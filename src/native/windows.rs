@@ -18,7 +18,7 @@ use crate::search::Watch;
 const MAX_CHOICES: usize = 256;
 const MAX_WINDOW_BITS: u32 = 12;
 /// The most arrangements of all windows together.
-const MAX_ENTRIES: usize = 1 << 16;
+const MAX_ENTRIES: usize = u16::MAX as usize;
 /// The most nodes that are looked at, for all choices.
 const MAX_WORK: usize = 1 << 20;
 /// A move table keeps these for itself.

@@ -72,6 +72,10 @@ impl<'a, S: Space> Search<'a, S> {
         self.frontier.depth + 1
     }
 
+    pub fn visited(&mut self) -> &mut Visited {
+        self.frontier.visited
+    }
+
     pub fn sample(&self, most: usize) -> Vec<Vec<u64>> {
         let queue = self.frontier.visited.queue();
         spread(queue.len() - self.layer.start, most)

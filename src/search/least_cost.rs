@@ -114,6 +114,10 @@ impl<'a, S: Space> Search<'a, S> {
         self.frontier.waiting.least()
     }
 
+    pub fn visited(&mut self) -> &mut Visited {
+        self.frontier.visited
+    }
+
     pub fn sample(&self, most: usize) -> Vec<Vec<u64>> {
         let (queue, taken) = (self.frontier.visited.queue(), self.frontier.taken);
         let recent = taken.min(RECENT);
@@ -178,9 +182,11 @@ impl<'a, S: Space> Search<'a, S> {
                 return Err(End::Won);
             }
             let first = frontier.taken;
-            frontier
-                .store(&mut entries, &mut states, sieve)
-                .map_err(|reason| End::Stopped { reason, at_least: cost })?;
+            let stored = match frontier.visited.queue().words() {
+                1 => frontier.store(&mut entries, &mut states, sieve, 1),
+                words => frontier.store(&mut entries, &mut states, sieve, words),
+            };
+            stored.map_err(|reason| End::Stopped { reason, at_least: cost })?;
             let mut bucket = Bucket { frontier, sieve, cost, first, tags: &entries };
             let places = first..first + entries.len();
             self.pipeline.expand(space, &mut bucket, places, Successors::fill)?;
@@ -205,15 +211,10 @@ impl<F> Intake<F> for Bucket<'_, '_> {
         if successors.len >= WORDS_PER_REPORT {
             self.frontier.afford(successors).map_err(stop)?;
         }
-        if successors.words == 1 {
-            successors.states_mut().iter().for_each(|&next| self.frontier.waiting.prefetch(next));
-        }
-        for nth in 0..done + usize::from(halt.is_some()) {
-            let tag = self.tags[first + nth - self.first];
-            self.take_out(tag, successors, successors.of_parent(nth)).map_err(stop)?;
-            if self.frontier.has_win_within(cost) {
-                return Err(End::Won);
-            }
+        let parents = first..first + done + usize::from(halt.is_some());
+        match successors.words {
+            1 => self.take_out(parents, successors, 1)?,
+            words => self.take_out(parents, successors, words)?,
         }
         match halt {
             Some(Halt::Stop(reason)) => Err(stop(reason)),
@@ -227,38 +228,53 @@ impl<F> Intake<F> for Bucket<'_, '_> {
 }
 
 impl Bucket<'_, '_> {
-    /// Counts the next state as taken out, and has its successors wait.
-    #[inline]
-    fn take_out(
+    /// Counts some states as taken out, and has their successors wait.
+    #[inline(always)]
+    fn take_out<F>(
         &mut self,
-        tag: u64,
+        parents: Range<usize>,
         successors: &Successors,
-        own: Range<usize>,
-    ) -> Result<(), Reason> {
-        let (frontier, cost) = (&mut *self.frontier, self.cost);
-        let (task, index, mut moves) = (frontier.task, frontier.taken, tag);
-        frontier.taken += 1;
-        if task.wants_path {
-            moves = frontier.links.get(tag as usize).map_or(0, |link| link.moves + 1);
-            frontier.links.push(Link { parent: tag as usize, moves });
+        words: usize,
+    ) -> Result<(), End<F>> {
+        let Frontier { task, waiting, taken, links, best, .. } = &mut *self.frontier;
+        let (task, cost, max_states) = (*task, self.cost, task.max_states());
+        let (states, costs) =
+            (&successors.states[..successors.len * words], &successors.tags[..successors.len]);
+        if words == 1 {
+            states.iter().for_each(|&next| waiting.prefetch(next));
         }
-        let tag = if task.wants_path { index } else { moves as usize + 1 };
-        match () {
-            () if cost == TOO_COSTLY => return Err(Reason::Cost),
-            () if index as u64 >= task.max_states() => return Err(Reason::States),
-            () if !task.allows_moves(moves + 1) => return Err(Reason::Moves),
-            () => {}
-        }
-        for next in own.map(|index| successors.with_cost(index)) {
-            let total = (cost + next.cost).min(TOO_COSTLY);
-            if !task.allows_cost(total) || frontier.has_win_within(total) {
-                continue;
+        let stop = |reason| Err(End::Stopped { reason, at_least: cost });
+        let too_much = task.max_cost.map_or(u64::MAX, |most| most.saturating_add(1));
+        let mut too_much = best.as_ref().map_or(too_much, |win| win.cost);
+        for (nth, index) in parents.enumerate() {
+            let (tag, mut moves) = (self.tags[index - self.first], self.tags[index - self.first]);
+            *taken = index + 1;
+            if task.wants_path {
+                moves = links.get(tag as usize).map_or(0, |link| link.moves + 1);
+                links.push(Link { parent: tag as usize, moves });
             }
-            if !next.wins {
-                frontier.waiting.push(total, tag, next.state);
-            } else if self.sieve.is_none_or(|sieve| sieve.passes_win(total)) {
-                let state = next.state.to_vec();
-                frontier.best = Some(Win { cost: total, moves: moves + 1, parent: index, state });
+            match () {
+                () if cost == TOO_COSTLY => return stop(Reason::Cost),
+                () if index as u64 >= max_states => return stop(Reason::States),
+                () if !task.allows_moves(moves + 1) => return stop(Reason::Moves),
+                () => {}
+            }
+            let tag = if task.wants_path { index } else { moves as usize + 1 };
+            for next in successors.of_parent(nth) {
+                let total = (cost + (costs[next] & !Successors::WINS)).min(TOO_COSTLY);
+                let state = &states[next * words..][..words];
+                if total >= too_much {
+                    continue;
+                } else if costs[next] < Successors::WINS {
+                    waiting.push(total, tag, state);
+                } else if self.sieve.is_none_or(|sieve| sieve.passes_win(total)) {
+                    let win =
+                        Win { cost: total, moves: moves + 1, parent: index, state: state.to_vec() };
+                    (*best, too_much) = (Some(win), total);
+                }
+            }
+            if too_much == cost {
+                return Err(End::Won);
             }
         }
         Ok(())
@@ -267,13 +283,15 @@ impl Bucket<'_, '_> {
 
 impl Frontier<'_> {
     /// Stores the new states among a bucket's entries, of which it leaves only their numbers.
+    #[inline(always)]
     fn store(
         &mut self,
         entries: &mut Vec<u64>,
         states: &mut Vec<u64>,
         sieve: Option<&Sieve>,
+        words: usize,
     ) -> Result<(), Reason> {
-        let (words, cost, mut kept) = (self.visited.queue().words(), self.waiting.least(), 0);
+        let (cost, mut kept) = (self.waiting.least(), 0);
         if !self.task.wants_path {
             self.visited.forget_before(self.taken.saturating_sub(RECENT));
         }
@@ -302,7 +320,7 @@ impl Frontier<'_> {
                     new = queue.run(next..queue.len());
                     next += new.len() / words;
                 }
-                if new.iter().take(words).eq(&entries[place + 1..][..words]) {
+                if new.get(..words) == Some(&entries[place + 1..][..words]) {
                     prefetch(&self.links, entries[place] as usize);
                     (entries[kept], new) = (entries[place], &new[words..]);
                     kept += 1;

@@ -34,6 +34,7 @@ mod depth_first;
 mod greedy;
 mod least_cost;
 mod pages;
+mod partitioned;
 mod pipeline;
 mod queue;
 mod sieve;
@@ -53,6 +54,9 @@ use std::time::Duration;
 pub use clock::set_clock;
 pub(crate) use greedy::Greedy;
 pub(crate) use pages::{Pages, prefetch};
+pub(crate) use partitioned::Search as Partitioned;
+#[doc(hidden)]
+pub use partitioned::{Hosts, Partitions, Scratch};
 pub(crate) use pipeline::{Expanded, Intake, Pipeline};
 pub(crate) use sieve::{Bound, NEVER, Sieve};
 pub use space::{Halt, Space, Successors};
@@ -122,7 +126,8 @@ pub fn search<S: Space>(space: &mut S, settings: &Settings) -> Result<Outcome, F
     let crew = Crew::new(settings.threads);
     let _seat = crew.sit();
     let watch = Watch::new(settings.limits, &crew, None);
-    let task = Task { max_cost: settings.max_cost, wants_path: true, watch: &watch };
+    let task =
+        Task { max_cost: settings.max_cost, wants_path: true, watch: &watch, partitions: None };
     task.run(settings.algorithm, space, &mut Buffers::default())
 }
 
@@ -133,6 +138,8 @@ pub(crate) struct Task<'a> {
     /// Without it, a solution's path may be empty, and states that were expanded may be forgotten.
     pub wants_path: bool,
     pub watch: &'a Watch<'a>,
+    /// Where a search by rising cost goes if it is shared, or outgrows memory.
+    pub partitions: Option<&'a Partitions>,
 }
 
 /// Memory that one search leaves for the next, so that a small one allocates nothing.

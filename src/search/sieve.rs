@@ -39,10 +39,18 @@ impl<'a> Sieve<'a> {
         Some(self.least_dropped.load(Relaxed)).filter(|&cost| cost != u64::MAX)
     }
 
+    pub(super) fn ceiling(&self) -> u64 {
+        self.ceiling
+    }
+
+    pub(super) fn note_dropped(&self, cost: u64) {
+        self.least_dropped.fetch_min(cost, Relaxed);
+    }
+
     /// Whether a win at this cost is within the ceiling.
     pub(super) fn passes_win(&self, cost: u64) -> bool {
         if cost > self.ceiling {
-            self.least_dropped.fetch_min(cost, Relaxed);
+            self.note_dropped(cost);
         }
         cost <= self.ceiling
     }
@@ -66,7 +74,7 @@ impl<'a> Sieve<'a> {
             judge(place, passes);
         }
         if least != NEVER {
-            self.least_dropped.fetch_min(cost + u64::from(least), Relaxed);
+            self.note_dropped(cost + u64::from(least));
         }
     }
 

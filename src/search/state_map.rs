@@ -30,6 +30,10 @@ impl StateMap {
         self.table.insert_one(state, &mut self.states)
     }
 
+    pub fn contains(&self, state: &[u64]) -> bool {
+        self.table.contains(state, &self.states)
+    }
+
     /// Starts to load what inserting `state` will need, so that several cache misses overlap.
     #[inline]
     pub fn prefetch(&self, state: &[u64]) {

@@ -1,13 +1,32 @@
 //! A search by rising cost that can be paused, looked at, and taken up again with a sieve.
 
-use super::{Buffers, Faulted, Outcome, Sieve, Space, Successors, Task, breadth_first, least_cost};
+use super::{
+    Buffers, Faulted, Outcome, Partitioned, Reason, Sieve, Space, Successors, Task, Verdict,
+    Visited, breadth_first, least_cost,
+};
 
 /// How a search ended. The path to a fault is empty if the search was to keep none.
 pub type Ending<F> = Result<Outcome, Faulted<F>>;
 
-pub enum Stepwise<'a, S> {
+pub struct Stepwise<'a, S> {
+    task: Task<'a>,
+    search: Search<'a, S>,
+}
+
+enum Search<'a, S> {
     Layers(breadth_first::Search<'a, S>),
     Costs(Box<least_cost::Search<'a, S>>),
+    Partitioned(Box<Partitioned<'a>>),
+}
+
+macro_rules! any {
+    ($value:expr, $search:ident => $work:expr) => {
+        match $value {
+            Search::Layers($search) => $work,
+            Search::Costs($search) => $work,
+            Search::Partitioned($search) => $work,
+        }
+    };
 }
 
 impl<'a, S: Space> Stepwise<'a, S> {
@@ -15,11 +34,16 @@ impl<'a, S: Space> Stepwise<'a, S> {
     pub fn new(task: Task<'a>, space: &S, buffers: &'a mut Buffers) -> Self {
         let start = space.start();
         buffers.successors.configure(start.len(), space.has_costs(), task.watch.limits.memory);
-        if space.has_costs() {
-            Self::Costs(Box::new(least_cost::Search::new(task, space, start, buffers)))
-        } else {
-            Self::Layers(breadth_first::Search::new(task, space, start, buffers))
-        }
+        let search = match task.partitions.filter(|partitions| partitions.comes_first()) {
+            Some(partitions) => {
+                Search::Partitioned(Partitioned::new(task, partitions, space, 0).into())
+            }
+            None if space.has_costs() => {
+                Search::Costs(least_cost::Search::new(task, space, start, buffers).into())
+            }
+            None => Search::Layers(breadth_first::Search::new(task, space, start, buffers)),
+        };
+        Self { task, search }
     }
 
     /// Goes on to the end, or to a point at which it has visited at least `until` states. Which
@@ -30,10 +54,25 @@ impl<'a, S: Space> Stepwise<'a, S> {
         sieve: Option<&Sieve>,
         until: u64,
     ) -> Option<Ending<S::Fault>> {
-        match self {
-            Self::Layers(search) => search.advance(space, sieve, until),
-            Self::Costs(search) => search.advance(space, sieve, until),
-        }
+        let ending = any!(&mut self.search, search => search.advance(space, sieve, until));
+        let Some(Ok(Outcome {
+            verdict: Verdict::Undecided { reason: Reason::Memory, at_least },
+            ..
+        })) = ending
+        else {
+            return ending;
+        };
+        let (partitions, visited) = match (self.task.partitions, &mut self.search) {
+            (Some(partitions), Search::Layers(search)) => (partitions, search.visited()),
+            (Some(partitions), Search::Costs(search)) => (partitions, search.visited()),
+            _ => return ending,
+        };
+        // What fits in memory is a small part of such a search, so it just begins again.
+        *visited = Visited::default();
+        self.search =
+            Search::Partitioned(Partitioned::new(self.task, partitions, space, at_least).into());
+        self.task.watch.release_states();
+        self.advance(space, sieve, until)
     }
 
     pub fn finish(mut self, space: &mut S) -> Ending<S::Fault> {
@@ -41,33 +80,21 @@ impl<'a, S: Space> Stepwise<'a, S> {
     }
 
     pub fn states(&self) -> u64 {
-        match self {
-            Self::Layers(search) => search.states(),
-            Self::Costs(search) => search.states(),
-        }
+        any!(&self.search, search => search.states())
     }
 
     pub fn bytes(&self) -> u64 {
-        match self {
-            Self::Layers(search) => search.bytes(),
-            Self::Costs(search) => search.bytes(),
-        }
+        any!(&self.search, search => search.bytes())
     }
 
     /// No win costs less, but by way of a state that a sieve has dropped.
     pub fn at_least(&self) -> u64 {
-        match self {
-            Self::Layers(search) => search.at_least(),
-            Self::Costs(search) => search.at_least(),
-        }
+        any!(&self.search, search => search.at_least())
     }
 
     /// Up to `most` of the states at the edge of the search, evenly spread.
     pub fn sample(&self, most: usize) -> Vec<Vec<u64>> {
-        match self {
-            Self::Layers(search) => search.sample(most),
-            Self::Costs(search) => search.sample(most),
-        }
+        any!(&self.search, search => search.sample(most))
     }
 }
 

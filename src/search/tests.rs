@@ -113,6 +113,7 @@ fn a_search_for_no_path_forgets_old_states_and_still_traces_a_fault() {
     let run = |faulty| {
         let crew = Crew::new(1);
         let task = Task {
+            partitions: None,
             max_cost: None,
             wants_path: false,
             watch: &Watch::new(Limits::default(), &crew, None),

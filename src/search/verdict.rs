@@ -49,6 +49,12 @@ pub enum Reason {
     Cost,
     /// [`Options::any`](crate::Options::any) asked for some solution only, and one was found.
     Found,
+    /// A search on disk has used all that it may, or could not write.
+    Disk,
+    /// What a search on disk read back is not what it wrote.
+    Damaged,
+    /// The hosts of a search no longer take the same steps.
+    Hosts,
 }
 
 /// The result of [`search`](super::search).

@@ -46,7 +46,8 @@ where
     F: FnMut(&Level, Answer) -> ControlFlow<()> + Send,
 {
     let crew = Crew::new(engine.options.threads);
-    if crew.threads == 1 {
+    // A level that may fill the disk, or needs the other hosts, has the machine to itself.
+    if crew.threads == 1 || engine.partitions.is_some() {
         let _ = levels.enumerate().try_for_each(|(index, level)| {
             if engine.settles_before(index) {
                 engine.guidance.library.settle(true);

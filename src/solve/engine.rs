@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::interpret::{Game, Opening, World};
 use crate::position::{Error, Position, Status};
 use crate::puzzle::Puzzle;
-use crate::search::{Buffers, Faulted, Observer, Reason, Watch};
+use crate::search::{Buffers, Faulted, Observer, Partitions, Reason, Watch};
 
 type Warn = dyn Fn(&Diagnostic) + Send + Sync;
 
@@ -19,6 +19,7 @@ pub struct Engine {
     pub options: Options,
     pub observer: Option<Box<Observer>>,
     pub warn: Option<Arc<Warn>>,
+    pub partitions: Option<Arc<Partitions>>,
     pub(super) guidance: super::guided::Shared,
     #[cfg(feature = "native")]
     pub(super) native: super::native::Shared,
@@ -83,6 +84,23 @@ impl<'a> Origin<'a> {
 }
 
 impl Engine {
+    /// Whether every search is partitioned. Its hosts must then choose nothing by their clocks.
+    pub fn is_partitioned(&self) -> bool {
+        self.partitions.as_deref().is_some_and(Partitions::comes_first)
+    }
+
+    /// Ends the work on a level, which any other hosts must have done too before the next.
+    pub fn leave_level(&self, reason: Option<Reason>) {
+        self.partitions.iter().for_each(|partitions| partitions.team().leave(reason));
+    }
+
+    /// Fails unless any other hosts pack their states as this space does.
+    pub fn agree_on(&self, space: &LevelSpace) -> Result<(), Reason> {
+        let Some(team) = self.partitions.as_deref().map(Partitions::team) else { return Ok(()) };
+        team.presume(matches!(space, LevelSpace::Interpreted(_)));
+        team.sum(0).map(drop)
+    }
+
     /// Runs `work` on the state space that begins at `origin`, and notes in `stats` what ran it.
     /// `work` may be cut short and begun again on the other back end.
     pub fn run<T>(

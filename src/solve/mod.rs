@@ -25,7 +25,7 @@ use crate::level::Level;
 use crate::position::{Error, Position, Status};
 use crate::puzzle::Puzzle;
 use crate::search::{
-    Algorithm, Crew, Faulted, Outcome, Progress, Reason, Solution, Task, Verdict, Watch,
+    Algorithm, Crew, Faulted, Outcome, Partitions, Progress, Reason, Solution, Task, Verdict, Watch,
 };
 use replay::{Cut, Replay};
 
@@ -63,6 +63,7 @@ impl Solver {
                 options: options.for_output_of(puzzle),
                 observer: None,
                 warn: None,
+                partitions: None,
                 guidance: Default::default(),
                 #[cfg(feature = "native")]
                 native: Default::default(),
@@ -85,6 +86,13 @@ impl Solver {
     /// later ones, but answers that machine code gave earlier may be wrong.
     pub fn on_warning(&mut self, warn: impl Fn(&Diagnostic) + Send + Sync + 'static) {
         self.engine.warn = Some(std::sync::Arc::new(warn));
+    }
+
+    /// Has its searches by rising cost go on disk when they outgrow memory, or share them with other
+    /// hosts, whose solvers must be asked the same things in the same order.
+    #[doc(hidden)]
+    pub fn partition(&mut self, partitions: std::sync::Arc<Partitions>) {
+        self.engine.partitions = Some(partitions);
     }
 
     /// Solves one level.
@@ -174,6 +182,10 @@ impl Engine {
             Err(fault) => Err(Error::in_set_up(&self.puzzle, fault)),
         };
         worker.opening = (opening.world.bytes() <= MAX_KEPT_BYTES).then_some(opening);
+        self.leave_level(match report {
+            Ok(Report { verdict: Verdict::Undecided { reason, .. }, .. }) => Some(reason),
+            _ => None,
+        });
         report
     }
 
@@ -218,9 +230,13 @@ impl Engine {
         };
         let mut stats = Stats::default();
         let done = self.run(worker, (origin, Purpose::Solve), watch, &mut stats, |run| {
+            if let Err(reason) = self.agree_on(run.space) {
+                return Ok(Ok(Report::of(Verdict::Undecided { reason, at_least: 0 })));
+            }
+            let (max_cost, partitions) = (max_cost.flatten(), self.partitions.as_deref());
             self.search(
                 origin,
-                Task { max_cost: max_cost.flatten(), wants_path: paths, watch: run.watch },
+                Task { max_cost, wants_path: paths, watch: run.watch, partitions },
                 run,
             )
         })?;

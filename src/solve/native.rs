@@ -75,7 +75,9 @@ impl Engine {
             has_costs,
             skips_idle_moves: !has_costs && !self.options.algorithm.is_depth_first(),
             ignore_wins: purpose.ignores_wins(),
-            sweeps: purpose == Purpose::Solve && self.options.allows_sweeps(),
+            sweeps: purpose == Purpose::Solve
+                && self.options.allows_sweeps()
+                && !self.is_partitioned(),
         };
         let layout = Layout::new(origin.game, &compiler.analysis, origin.world, spare);
 
@@ -93,6 +95,7 @@ impl Engine {
             let found = compiler.find(&layout, mode);
             if let (Err(patience), Backend::Auto) = (&found, self.options.backend)
                 && !patience.is_zero()
+                && !self.is_partitioned()
             {
                 let began = watch.elapsed();
                 // Compiling is not begun unless there will be time to use the code.

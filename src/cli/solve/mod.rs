@@ -15,6 +15,7 @@ use puzzle_run::{Algorithm, Level, Options, Puzzle, printable};
 use super::args::{EngineArgs, LevelArgs, LimitArgs, SpecArgs};
 use super::exit::{Exit, Failure};
 use super::load::{self, Format};
+use super::partitions::PartitionArgs;
 use super::progress::Meter;
 use super::{console, files, interrupt, watch};
 use answers::{Answers, Style};
@@ -46,7 +47,7 @@ pub struct SolveArgs {
     #[arg(long)]
     profile: bool,
     /// Solve again each time the spec or the level file is saved
-    #[arg(long)]
+    #[arg(long, conflicts_with = "hosts")]
     watch: bool,
     /// `bfs` visits each position once; `auto` finds the same, but on a large level derives bounds
     /// from the rules and skips what they rule out; `dfs` tries every sequence of moves, and
@@ -54,12 +55,14 @@ pub struct SolveArgs {
     #[arg(long, value_enum, default_value_t = Search::Auto)]
     search: Search,
     /// Look for some solution quickly, and do not prove it the shortest
-    #[arg(long, conflicts_with = "search")]
+    #[arg(long, conflicts_with_all = ["search", "spill", "hosts"])]
     any: bool,
     #[command(flatten)]
     limits: LimitArgs,
     #[command(flatten)]
     engine: EngineArgs,
+    #[command(flatten)]
+    partitions: PartitionArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -78,6 +81,14 @@ pub fn run(args: &SolveArgs) -> Result<Exit, Failure> {
         return Err(Failure::with_help(
             format!("only one spec is solved at a time, so `{}` is left over", stray.display()),
             "give a level file as `--levels FILE`, and a judge's input as `--judge --levels FILE`",
+        ));
+    }
+    if matches!(args.search, Search::Backtrack | Search::Dfs)
+        && (args.partitions.spill.is_some() || args.partitions.hosts.is_some())
+    {
+        return Err(Failure::with_help(
+            "a depth-first search can use neither `--spill` nor `--hosts`",
+            "leave `--search` out",
         ));
     }
     if args.watch {
@@ -99,11 +110,12 @@ pub fn run(args: &SolveArgs) -> Result<Exit, Failure> {
 
 fn solve(args: &SolveArgs) -> Result<Exit, Failure> {
     let puzzle = load::puzzle(&args.spec)?;
-    let levels = load::levels(&puzzle, &args.levels, Format::new(args.judge))?;
-    let meter = Meter::start();
-    let options = args.options(&puzzle);
-    let mut solver = crate::cli::solver(&puzzle, options);
+    let mut levels = load::levels(&puzzle, &args.levels, Format::new(args.judge))?;
+    let mut options = args.options(&puzzle);
+    let partitioning = args.partitions.open("solve", &puzzle, &mut levels, &mut options)?;
+    let (meter, mut solver) = (Meter::start(), crate::cli::solver(&puzzle, options));
     meter.follow(&mut solver);
+    partitioning.serve(&mut solver);
     let mut answers = Answers::new(&puzzle, args, options.limits, meter);
 
     // The solver reads ahead, so a bad level is reported only after the answers before it.
@@ -129,6 +141,9 @@ fn solve(args: &SolveArgs) -> Result<Exit, Failure> {
     });
     let failure = fault.or(unreadable);
     let exit = answers.finish(failure.is_none());
+    if args.stats {
+        partitioning.print_usage();
+    }
     if let Some((_, level)) = largest.filter(|_| failure.is_none()) {
         let found =
             solver.profile(&level).map_err(|error| Failure::fault(&puzzle, &level, &error))?;

@@ -1,6 +1,6 @@
 //! One bit for each possible state.
 
-use super::keep_new_prefetched;
+use super::LOOKAHEAD;
 use crate::search::Reason;
 use crate::search::pages::{Pages, prefetch};
 
@@ -28,14 +28,15 @@ impl Bitmap {
     }
 
     pub fn keep_new(&mut self, states: &mut [u64]) -> usize {
-        let locate = |words: &[u64], state: u64| {
-            prefetch(words, (state / 64) as usize);
-            state / 64
-        };
-        keep_new_prefetched(&mut *self.words, states, locate, |words, state, index| {
-            let word = words[index as usize];
-            words[index as usize] = word | 1 << (state % 64);
-            word >> (state % 64) & 1 == 0
-        })
+        let (words, mut fresh) = (&mut *self.words, 0);
+        states.iter().take(LOOKAHEAD).for_each(|state| prefetch(words, (state / 64) as usize));
+        for index in 0..states.len() {
+            prefetch(words, (states[(index + LOOKAHEAD).min(states.len() - 1)] / 64) as usize);
+            let (state, word) = (states[index], &mut words[(states[index] / 64) as usize]);
+            states[fresh] = state;
+            fresh += (!*word >> (state % 64) & 1) as usize;
+            *word |= 1 << (state % 64);
+        }
+        fresh
     }
 }

@@ -26,7 +26,7 @@ const LEAST_PER_MASK: usize = 8;
 /// Under a limit below this, no memory is kept that is not in use.
 const TIGHT_MEMORY: u64 = 1 << 30;
 /// How many states ahead of the one being inserted a table starts to load.
-const LOOKAHEAD: usize = 24;
+const LOOKAHEAD: usize = 48;
 
 #[derive(Default)]
 enum Table {

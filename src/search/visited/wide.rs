@@ -67,6 +67,10 @@ impl Wide {
         find_or_add(&mut self.slots, state, hash_of(state), queue)
     }
 
+    pub fn contains(&self, state: &[u64], queue: &Queue) -> bool {
+        self.slots[probe(&self.slots, hash_of(state), |place| queue.get(place) == state)] != 0
+    }
+
     #[inline]
     pub fn prefetch(&self, state: &[u64]) {
         prefetch(&self.slots, home(&self.slots, hash_of(state)));

@@ -6,6 +6,8 @@ use crate::{
     Error, Expect, Level, Position, Puzzle, Reason, Report, Solution, Verdict, join_path, printable,
 };
 
+pub(super) const SPILL: &str = "--spill DIR lets a search use the disk";
+
 /// The verdict, the path and any output. `start` is called if the `limit` is needed.
 pub fn text(
     puzzle: &Puzzle,
@@ -69,6 +71,7 @@ pub fn is_only_output(puzzle: &Puzzle, report: &Report) -> bool {
 pub fn undecided(reason: Reason, at_least: u64) -> String {
     let state = match reason {
         Reason::Found => "not proved shortest".to_owned(),
+        Reason::Memory => format!("undecided ({}; {SPILL})", why_stopped(reason)),
         _ => format!("undecided ({})", why_stopped(reason)),
     };
     format!("{state}; no solution costs less than {at_least}")
@@ -81,6 +84,9 @@ pub fn why_stopped(reason: Reason) -> &'static str {
         Reason::Time => "reached --max-time",
         Reason::Memory => "reached the memory limit, --max-memory",
         Reason::Cost => "reached a cost that overflows",
+        Reason::Disk => "reached --max-disk, or the disk is full",
+        Reason::Damaged => "what was spilt to disk read back damaged",
+        Reason::Hosts => "the hosts fell out of step",
         _ => "interrupted",
     }
 }

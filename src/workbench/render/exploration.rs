@@ -2,25 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::answer::why_stopped;
+use super::answer::{SPILL, why_stopped};
 use super::ink::{FAINT, Ink, NOTE, STRONG};
 use super::words::{count, grouped, level_name};
-use crate::{Count, Exploration, Explored, Level, printable};
+use crate::{Census, Count, Exploration, Explored, Level, Reason, printable};
 
 /// The most bars in a histogram. With more costs than this, a bar stands for several.
 const MAX_BARS: u64 = 40;
 const BAR_WIDTH: u64 = 40;
 
 pub fn text(level: &Level, explored: &Explored<Exploration>, ink: Ink) -> String {
-    let name = ink.paint(STRONG, level_name(level));
     let found = match explored {
         Explored::Done(found) => found,
         Explored::Undecided { reason, states, .. } => {
-            return format!(
-                "{name}: undecided ({}) after {}\n",
-                why_stopped(*reason),
-                count(*states, "position")
-            );
+            return undecided(level, *reason, *states, ink);
         }
     };
     let share = 100.0 * found.dead_ends as f64 / found.states.max(1) as f64;
@@ -45,9 +40,39 @@ pub fn text(level: &Level, explored: &Explored<Exploration>, ink: Ink) -> String
         let needs = [("every solution needs", moves)].into_iter().chain(others);
         facts.extend(needs.map(|(fact, part)| (fact, printable(&part).into_owned())));
     }
+    table(level, &facts, &found.by_cost, ink)
+}
+
+pub fn census(level: &Level, counted: &Explored<Census>, ink: Ink) -> String {
+    match counted {
+        Explored::Undecided { reason, states } => undecided(level, *reason, *states, ink),
+        Explored::Done(Census { by_cost, cost }) => {
+            let facts = [
+                ("positions", grouped(by_cost.values().sum())),
+                ("least cost", cost.map_or("no solution".into(), grouped)),
+                ("not worked out", "all that needs the whole graph in memory".into()),
+            ];
+            table(level, &facts, by_cost, ink)
+        }
+    }
+}
+
+fn undecided(level: &Level, reason: Reason, states: u64, ink: Ink) -> String {
+    let (name, why) = (ink.paint(STRONG, level_name(level)), why_stopped(reason));
+    let hint = if reason == Reason::Memory { format!("; {SPILL}") } else { String::new() };
+    format!("{name}: undecided ({why}{hint}) after {}\n", count(states, "position"))
+}
+
+fn table(
+    level: &Level,
+    facts: &[(&str, String)],
+    by_cost: &BTreeMap<u64, u64>,
+    ink: Ink,
+) -> String {
+    let name = ink.paint(STRONG, level_name(level));
     let facts: String =
         facts.iter().map(|(fact, value)| format!("  {fact:<22}{value}\n")).collect();
-    format!("{name}\n{facts}{}", histogram(&found.by_cost, ink))
+    format!("{name}\n{facts}{}", histogram(by_cost, ink))
 }
 
 fn histogram(by_cost: &BTreeMap<u64, u64>, ink: Ink) -> String {
