@@ -3,6 +3,7 @@
 //! `cargo bench` runs every workload, and `cargo bench -- sokoban maze` only those named. It needs
 //! a C++17 compiler: `c++`, or the one that `CXX` names.
 
+mod large;
 mod measure;
 mod workloads;
 
@@ -26,6 +27,9 @@ fn main() {
     }
     if is_wanted("maze") {
         compare_rates();
+    }
+    if is_wanted("large") {
+        large::compare();
     }
 }
 
@@ -90,7 +94,7 @@ fn compare_rates() {
             cases,
         );
         let records =
-            serde_json::Deserializer::from_slice(&run.stdout).into_iter::<serde_json::Value>();
+            serde_json::Deserializer::from_str(&run.stdout).into_iter::<serde_json::Value>();
         let states: f64 = records.filter_map(|record| record.ok()?["states"].as_f64()).sum();
         (states / 1e6, states / 1e6 / run.cpu)
     };

@@ -10,7 +10,8 @@ use wait4::Wait4;
 
 /// Times are in seconds.
 pub struct Run {
-    pub stdout: Vec<u8>,
+    pub stdout: String,
+    pub stderr: String,
     pub cpu: f64,
     pub wall: f64,
     /// The peak of its resident memory.
@@ -23,20 +24,23 @@ pub fn measure(command: &mut Command, input: &Path) -> Run {
     let mut child = command
         .stdin(input)
         .stdout(Stdio::piped())
-        .stderr(Stdio::null())
+        .stderr(Stdio::piped())
         .spawn()
         .expect("the solver starts");
-    let mut stdout = Vec::new();
-    child
-        .stdout
-        .take()
-        .expect("it is piped")
-        .read_to_end(&mut stdout)
-        .expect("its answers can be read");
+    // What goes to standard error is too little to fill its pipe.
+    let read = |pipe: &mut dyn Read| std::io::read_to_string(pipe).expect("its output is text");
+    let stdout = read(child.stdout.as_mut().expect("it is piped"));
+    let stderr = read(child.stderr.as_mut().expect("it is piped"));
     let ended = child.wait4().expect("the solver ends");
     assert!(ended.status.success(), "{command:?} ended with {}", ended.status);
     let cpu = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
-    Run { stdout, cpu, wall: began.elapsed().as_secs_f64(), bytes: ended.rusage.maxrss as f64 }
+    Run {
+        stdout,
+        stderr,
+        cpu,
+        wall: began.elapsed().as_secs_f64(),
+        bytes: ended.rusage.maxrss as f64,
+    }
 }
 
 pub fn median(figures: impl Iterator<Item = f64>) -> f64 {

@@ -320,7 +320,8 @@ impl Frontier<'_> {
                     new = queue.run(next..queue.len());
                     next += new.len() / words;
                 }
-                if new.get(..words) == Some(&entries[place + 1..][..words]) {
+                if !new.is_empty() && (0..words).all(|word| new[word] == entries[place + 1 + word])
+                {
                     prefetch(&self.links, entries[place] as usize);
                     (entries[kept], new) = (entries[place], &new[words..]);
                     kept += 1;

@@ -61,27 +61,29 @@ impl Waiting {
 
     #[inline(always)]
     pub fn push(&mut self, cost: u64, parent: usize, state: &[u64]) {
-        if let &[word] = state
-            && !self.is_cheapest(word, cost)
-        {
-            return;
-        }
+        let is_wanted = if let &[word] = state { self.is_cheapest(word, cost) } else { true };
         let bucket = if cost - self.least < NEAR {
+            self.filled |= u64::from(is_wanted) << (cost % NEAR);
             let bucket = &mut self.near[(cost % NEAR) as usize];
-            if bucket.is_empty() {
-                (*bucket, self.filled) = (take(&mut self.spare), self.filled | 1 << (cost % NEAR));
+            if bucket.capacity() == 0 {
+                *bucket = take(&mut self.spare);
             }
             bucket
-        } else {
+        } else if is_wanted {
             self.far.entry(cost).or_default()
+        } else {
+            return;
         };
+        // Whether it is wanted is hard to predict, so it is written either way.
+        let (len, added) = (bucket.len(), usize::from(is_wanted) * (1 + state.len()));
         if let &[word] = state {
             bucket.extend([parent as u64, word]);
         } else {
             bucket.push(parent as u64);
             bucket.extend_from_slice(state);
         }
-        self.words += 1 + state.len();
+        bucket.truncate(len + added);
+        self.words += added;
     }
 
     /// It is false only if the state already waits at no greater cost, or was taken out.
@@ -91,13 +93,10 @@ impl Waiting {
         let best = self.best.as_mut().and_then(|best| best.get_mut(usize::try_from(state).ok()?));
         let Some(best) = best else { return true };
         let waits_for = u64::from(*best).wrapping_sub(self.least + 1) % (2 * NEAR);
-        if *best != 0 && waits_for <= cost - self.least {
-            return false;
-        }
-        if cost - self.least < NEAR {
-            *best = (cost % (2 * NEAR)) as u8 + 1;
-        }
-        true
+        let is_cheapest = (*best == 0) | (waits_for > cost - self.least);
+        let is_noted = is_cheapest & (cost - self.least < NEAR);
+        *best = std::hint::select_unpredictable(is_noted, (cost % (2 * NEAR)) as u8 + 1, *best);
+        is_cheapest
     }
 
     /// Starts or widens the array of best costs, once so many states pay for it.

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 mod bounds;
+#[cfg(feature = "cluster")]
+mod cluster;
 #[cfg(feature = "cli")]
 mod contests;
 mod docs;
@@ -25,6 +27,8 @@ mod level_messages;
 #[cfg(feature = "cli")]
 mod lsp;
 mod mutate;
+#[cfg(all(feature = "cli", feature = "native"))]
+mod profile;
 mod random;
 mod small_specs;
 #[cfg(feature = "cli")]
@@ -33,6 +37,7 @@ mod spec_fuzz;
 mod spec_index;
 #[cfg(feature = "cli")]
 mod spec_limits;
+mod spill;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod support;
 #[cfg(feature = "cli")]

@@ -72,6 +72,6 @@ fn is_clean(problem: &Diagnostic) {
     assert!(!report.contains(|c: char| c.is_control() && c != '\n'), "{report:?}");
     assert!(report.chars().count() < 5000, "{report}");
     if let Some(place) = problem.places().next() {
-        assert!(report.contains(&format!("[fuzz.puzzle:{}:", place.line)), "{report}");
+        assert!(report.contains(&format!("[{}:{}:", place.file, place.line)), "{report}");
     }
 }

@@ -28,13 +28,20 @@ impl Bitmap {
     }
 
     pub fn keep_new(&mut self, states: &mut [u64]) -> usize {
-        let (words, mut fresh) = (&mut *self.words, 0);
-        states.iter().take(LOOKAHEAD).for_each(|state| prefetch(words, (state / 64) as usize));
+        // The first pass only reads, so the lines of old states need not be written back.
+        let (words, mut unseen, mut fresh) = (&mut *self.words, 0, 0);
         for index in 0..states.len() {
-            prefetch(words, (states[(index + LOOKAHEAD).min(states.len() - 1)] / 64) as usize);
+            if let Some(ahead) = states.get(index + LOOKAHEAD) {
+                prefetch(words, (ahead / 64) as usize);
+            }
+            let state = states[index];
+            states[unseen] = state;
+            unseen += usize::from(words[(state / 64) as usize] >> (state % 64) & 1 == 0);
+        }
+        for index in 0..unseen {
             let (state, word) = (states[index], &mut words[(states[index] / 64) as usize]);
             states[fresh] = state;
-            fresh += (!*word >> (state % 64) & 1) as usize;
+            fresh += usize::from(*word >> (state % 64) & 1 == 0);
             *word |= 1 << (state % 64);
         }
         fresh

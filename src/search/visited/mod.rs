@@ -25,6 +25,8 @@ const MASKS_ON_TRIAL: usize = 1 << 15;
 const LEAST_PER_MASK: usize = 8;
 /// Under a limit below this, no memory is kept that is not in use.
 const TIGHT_MEMORY: u64 = 1 << 30;
+/// A search that has outgrown the table of bytes with more states than this does not keep it.
+const MOST_BESIDE_SPARE: usize = 1 << 16;
 /// How many states ahead of the one being inserted a table starts to load.
 const LOOKAHEAD: usize = 48;
 
@@ -195,6 +197,7 @@ impl Visited {
         }
         self.drop_table();
         self.table = table;
+        self.spare.take_if(|_| len > MOST_BESIDE_SPARE);
         Ok(())
     }
 

@@ -70,7 +70,7 @@ fn each_kind_of_item_is_read_however_its_file_was_saved() {
 
 #[test]
 fn grids_come_as_json_in_layers_and_with_goals() {
-    let layered = format!("{BOARD}\nboard layers");
+    let layered = format!("{BOARD}\nboard layers").replace("cell(0, 0)", "cell(0, 0, 0)");
     for (rules, format, input, wanted) in [
         (BOARD, "json grid", "[[0,1],[0,0]]\n[\".#\",\"#.\"]\n[[\".\",\".\"]]", "2\n-1\n1\n"),
         (BOARD, "grid(2, 3)", "0 1 0 0 0 0\n", "3\n"),

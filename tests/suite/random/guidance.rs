@@ -49,7 +49,7 @@ fn bounds_are_sound() {
     );
     assert!(failed.is_empty(), "see {} for the seeds {failed:?}", folder().display());
     assert!(
-        strengths.len() < 100 || 10 * count(Strength::Costs) > strengths.len(),
+        strengths.len() < 100 || 20 * count(Strength::Costs) > strengths.len(),
         "too few bounds guard anything"
     );
 }

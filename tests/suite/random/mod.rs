@@ -17,6 +17,7 @@ mod formatting;
 mod grammar;
 mod guidance;
 mod outcome;
+mod partitioned;
 mod picture;
 mod reference;
 mod rules;
@@ -114,6 +115,11 @@ fn every_way_of_solving_agrees() {
             .collect();
         assert!(missed.is_empty(), "no random spec reaches {missed:?}");
     }
+}
+
+/// Of every family in turn.
+pub fn varied_spec(seed: u64) -> String {
+    Family::of(seed % 10).generate(seed)
 }
 
 fn check_seed(seed: u64, tallies: &Mutex<BTreeMap<Family, Tally>>) -> Result<(), String> {

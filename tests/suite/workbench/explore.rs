@@ -113,6 +113,7 @@ fn a_fault_anywhere_is_reported_with_the_way_to_it() {
 
 /// The positions and the dead ends of a level, found in the plainest way, unless it is large.
 fn by_brute_force(start: Position) -> Option<(u64, u64)> {
+    (start.status() == Status::Playing).then_some(())?;
     let mut sources = HashMap::from([(start.clone(), Vec::new())]);
     let (mut pending, mut winnable) = (vec![start], Vec::new());
     while let Some(position) = pending.pop() {

@@ -1,6 +1,6 @@
 use std::fs;
 
-use puzzle_run::Puzzle;
+use puzzle_run::{Options, Puzzle, Solver, Verdict};
 
 use super::{MARKUP, WALK, run_in};
 use crate::support::{self, Folder, section};
@@ -44,11 +44,14 @@ fn text_from_a_spec_stays_text() {
 fn every_example_gives_well_formed_svg() {
     let folder = Folder::new();
     for (name, _) in Puzzle::built_ins() {
+        let puzzle = Puzzle::built_in(name).unwrap();
+        let report = Solver::new(&puzzle, Options::default()).solve(&puzzle.levels()[0]).unwrap();
+        let Verdict::Solved(solution) = report.verdict else { continue };
         let picture = svg(&folder, &format!("{name} --level 1"));
         let document = roxmltree::Document::parse(&picture).unwrap();
         let tracks: Vec<_> =
             document.descendants().filter_map(|node| node.attribute("keyTimes")).collect();
-        assert!(!tracks.is_empty(), "{name}");
+        assert_eq!(tracks.is_empty(), solution.moves == 0, "{name}");
         for track in tracks {
             let times: Vec<f32> = track.split(';').map(|time| time.parse().unwrap()).collect();
             assert!(
