@@ -22,7 +22,7 @@ pub struct Optimisations {
     pub tidy_code: bool,
     /// Expand a layer at once, as a bitboard, where one piece walks among a clock.
     pub sweep: bool,
-    /// Work a choice's effect, or a question about the whole board, out once and look it up later.
+    /// Work a choice's effect, a ghost's step or a question about the board out once, and look it up later.
     pub memory: bool,
 }
 
@@ -141,6 +141,8 @@ fast_paths! {
     DeadStores: tidy_code,
     /// A layer is expanded as a bitboard.
     Sweep: sweep,
+    /// So are the ghosts that it must avoid.
+    Drift: memory,
     /// Each choice's effect is looked up by the few bits that it depends on.
     MoveTable: memory,
     /// A fold over the board or the pieces is worked out once for a parent.

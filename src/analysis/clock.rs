@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Analysis, Effects, Part};
-use crate::ir::{Flow, Local, Node, Read, Rules, can_fail};
+use crate::ir::{Action, ExprKind, Flow, KindId, Local, Node, Read, Rules, can_fail};
 
 pub struct Clock {
     /// What its statements write, and the constants that they read.
@@ -12,6 +12,9 @@ pub struct Clock {
     /// For each statement of `each turn`, whether it is the clock's. No other that lies between
     /// two of these reads the clock's parts.
     pub runs: Vec<bool>,
+    /// The kind of ghost whose pieces *drift*: they are all that it changes, and each goes its way
+    /// whatever the others do.
+    pub drifter: Option<KindId>,
 }
 
 struct Statement {
@@ -26,7 +29,7 @@ impl Clock {
         let mut played: BTreeSet<Part> =
             analysis.moves.iter().flat_map(|effects| &effects.writes).copied().collect();
         let added = (0..rules.kinds.len()).filter(|&kind| analysis.kinds[kind].added);
-        played.extend(added.map(|kind| Part::Kind(crate::ir::KindId(kind))));
+        played.extend(added.map(|kind| Part::Kind(KindId(kind))));
         let mut runs: Vec<_> = (rules.each_turn.iter().zip(&statements))
             .map(|(stmt, Statement { effects, .. })| {
                 let does_something =
@@ -75,10 +78,37 @@ impl Clock {
                 !runs[index] && !statements[index].effects.reads.is_disjoint(&written)
             }) {
                 Some(peeker) => runs[peeker..].fill(false),
-                None => return Some(Self { parts, runs }),
+                None => {
+                    return Some(Self { parts, drifter: drifter(rules, &runs, &written), runs });
+                }
             }
         }
     }
+}
+
+fn drifter(rules: &Rules, runs: &[bool], written: &BTreeSet<Part>) -> Option<KindId> {
+    let &[&Part::Kind(kind)] = Vec::from_iter(written).as_slice() else { return None };
+    let is_own = |action: &Action| {
+        matches!(action, Action::Step { pushed: [], .. } | Action::Place(_) | Action::SetField(..))
+    };
+    // A loop's list is its one way to name a piece of the kind, and it names one at a time.
+    let is_for_each = |stmt| {
+        let mut lists = 0;
+        Node::Stmt(stmt).walk(&mut |node| {
+            if let Node::Expr(expr) = node
+                && let ExprKind::Pieces(kinds) | ExprKind::PiecesAt(kinds, _) = &expr.kind
+            {
+                lists += usize::from(kinds.contains(&kind));
+            }
+        });
+        let Flow::Loop(Some(selection), _) = stmt.flow() else { return false };
+        matches!(&selection.list.kind, ExprKind::Pieces(kinds) if *kinds == [kind])
+            && lists == 1
+            && Node::actions_within([Node::Stmt(stmt)]).iter().all(is_own)
+    };
+    let mut ticking = rules.each_turn.iter().zip(runs).filter(|(_, runs)| **runs);
+    let is_alone = rules.kinds[kind.0].ghost && rules.reactions_of(&[kind]).next().is_none();
+    (is_alone && ticking.all(|(stmt, _)| is_for_each(stmt))).then_some(kind)
 }
 
 fn statements(rules: &Rules, analysis: &Analysis) -> Vec<Statement> {

@@ -8,8 +8,8 @@ use puzzle_run::workbench::render::answer::expect_held;
 use puzzle_run::workbench::replay::Summary;
 use puzzle_run::workbench::sample::Answer;
 use puzzle_run::{
-    Census, Diagnostic, Expect, Exploration, Explored, Level, Place, Reason, Report, Severity,
-    Verdict,
+    Census, Diagnostic, Difficulty, Expect, Exploration, Explored, Level, Place, Reason, Report,
+    Severity, Verdict,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -143,6 +143,9 @@ pub fn exploration(level: &Level, explored: &Explored<Exploration>) -> String {
                 shortest_solutions: found.shortest_solutions.to_string(),
                 dead_ends: found.dead_ends,
                 needed_moves: &found.needed_moves,
+                needed_rules: &found.needed_rules,
+                needed_reactions: &found.needed_reactions,
+                difficulty: found.difficulty.map(Difficulty::bits),
             };
             line(join(name(level), found))
         }

@@ -22,7 +22,7 @@ pub fn check(
     let rules = legend.rules;
     let mut firsts = SmallVec::<[Option<usize>; 8]>::from_elem(None, rules.kinds.len());
     let (geometry, mut shapes) =
-        (board.geometry(rules.lattice), SmallVec::<[(KindId, HashSet<_>); 1]>::new());
+        (board.geometry(rules.lattice), Vec::<(KindId, HashSet<_>)>::new());
     for (cell, glyph) in board.cells_from_glyph(legend.first_with_pieces) {
         for kind in rules.glyphs[usize::from(glyph)].pieces.iter().map(|piece| piece.kind) {
             let declared = &rules.kinds[kind.0];

@@ -16,7 +16,7 @@ pub struct Frames {
     /// The frame from which the clock's statements fault.
     pub faulty: Option<usize>,
     /// As [`Layout::write_first_row`] gives them.
-    classes: Vec<u64>,
+    pub classes: Vec<u64>,
     /// A frame by its hash or, if that was taken, by the next number that was not.
     by_hash: HashMap<u64, usize>,
 }
@@ -79,7 +79,8 @@ impl Frames {
         }
     }
 
-    fn row(&self, plan: &RowPlan, frame: usize) -> (&[u64], &[u32]) {
+    /// With the places in it.
+    pub fn row(&self, plan: &RowPlan, frame: usize) -> (&[u64], &[u32]) {
         let row = &self.rows[frame * plan.words..][..plan.words];
         (row, &bytemuck::cast_slice(&row[plan.places..])[..plan.slots])
     }

@@ -6,6 +6,7 @@
 
 mod audit;
 mod compiler;
+mod drift;
 mod emit;
 mod explain;
 mod frames;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::drift::Drift;
 use super::frames::Frames;
 use super::move_table::Tabling;
 use super::program::Finished;
@@ -34,6 +35,7 @@ pub struct Workspace {
     given: u64,
     pub(super) frames: Frames,
     pub(super) boards: Boards,
+    pub(super) drift: Drift,
     pub(super) sampler: Sampler,
 }
 
@@ -72,8 +74,19 @@ impl Workspace {
         let Self { words, arena, frames, boards, .. } = self;
         let [states, tags, ends] =
             out.map_or([&[][..]; 3], |out| [&out.states, &out.tags, &out.ends]);
-        let (layer, next) = (&boards.layer, &boards.next);
-        work(&Memory(&[words, arena, &frames.rows, layer, next, parents, states, tags, ends]))
+        let (layer, next, ghosts) = (&boards.layer, &boards.next, &self.drift.boards);
+        work(&Memory(&[
+            words,
+            arena,
+            &frames.rows,
+            layer,
+            next,
+            ghosts,
+            parents,
+            states,
+            tags,
+            ends,
+        ]))
     }
 }
 
@@ -126,6 +139,9 @@ impl<'a> Compiled<'a> {
         let mut paths = self.program.info.fast_paths.union(self.finished.fast_paths);
         paths.note(FastPath::KeptPlan, self.layout.kept_plan);
         paths.note(FastPath::Sweep, self.has_swept);
+        let drifts =
+            self.has_swept && self.program.info.sweep.is_some_and(|it| it.drifter.is_some());
+        paths.note(FastPath::Drift, drifts && self.workspace.drift.is_shifting());
         paths.note(FastPath::MoveTable, matches!(self.tabling, Tabling::Now(_)));
         paths
     }

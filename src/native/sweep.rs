@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::ops::{ControlFlow, Range};
 use std::time::Duration;
 
-use super::Compiled;
 use super::lower::SweepInfo;
 use super::runtime::{Entry, Header, Status};
 use super::space::Buffers;
+use super::{Compiled, Workspace};
+use crate::interpret::World;
 use crate::ir::KindId;
 use crate::search::{Outcome, Reason, Solution, Space, Task, Verdict};
 
@@ -38,13 +39,14 @@ struct Layer<'a> {
     /// The first state, which holds all that neither the walker nor the clock changes.
     start: &'a [u64],
     walker: KindId,
+    drifts: bool,
     frame: usize,
     /// The words of the next layer that may come to have a bit.
     words: Range<usize>,
 }
 
 /// The places that have a bit.
-fn places(board: &[u64]) -> impl Iterator<Item = usize> {
+pub(super) fn places(board: &[u64]) -> impl Iterator<Item = usize> {
     let words = board.iter().enumerate().filter(|&(_, &word)| word != 0);
     words.flat_map(|(index, word)| {
         (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| 64 * index + bit)
@@ -94,12 +96,15 @@ impl Compiled<'_> {
     fn sweep_layers(
         &mut self,
         task: &Task,
-        SweepInfo { walker, reach }: SweepInfo,
+        SweepInfo { walker, reach, drifter }: SweepInfo,
     ) -> Option<Outcome> {
         let (grid, start) = (self.layout.plan.grid, self.start());
         let board_words = grid.index(self.layout.game.stage.geometry.rows, 0).div_ceil(64);
         self.workspace.boards.begin(grid.words(), self.layout.start_place(walker));
         self.has_swept = true;
+        if drifter.is_some() {
+            self.workspace.drift.begin(grid.words());
+        }
         let (mut cost, mut frame, mut count, mut states, mut reported) = (0, 0, 1, 1, 0);
         let verdict = loop {
             cost += 1;
@@ -117,9 +122,12 @@ impl Compiled<'_> {
                     task.watch.report(cost - 1, states, self.swept_bytes())
                 }
             };
-            let layer = Layer { start: &start, walker, frame, words };
+            let layer = Layer { start: &start, walker, drifts: drifter.is_some(), frame, words };
             match go_on
-                .and_then(|()| self.reach(frame))
+                .and_then(|()| match drifter {
+                    Some(kind) => self.drift_past(kind, frame),
+                    None => self.reach(frame),
+                })
                 .and_then(|()| self.sample_layer(&layer, count))
             {
                 Ok(()) => {}
@@ -129,11 +137,46 @@ impl Compiled<'_> {
             if self.sweep_layer(&layer)? {
                 break Verdict::Solved(Solution { cost, moves: cost, path: Vec::new() });
             }
-            frame = self.workspace.frames.after(frame);
+            frame = self.after(&layer);
             count = self.workspace.boards.advance(layer.words, frame);
             states += count;
         };
         Some(Outcome { verdict, states, bytes: self.swept_bytes() })
+    }
+
+    /// Makes the ghosts' bitboards, as far as the one after a frame. It lacks memory if the clock faults.
+    fn drift_past(&mut self, kind: KindId, frame: usize) -> Result<(), Reason> {
+        while let next = self.workspace.drift.len()
+            && next <= frame + 1
+        {
+            if self.workspace.drift.is_shifting() {
+                self.workspace.drift.shift();
+                continue;
+            }
+            self.reach(next.saturating_sub(1))?;
+            let Workspace { frames, drift, .. } = &mut *self.workspace;
+            frames
+                .faulty
+                .is_none()
+                .then(|| drift.learn(self.layout, kind, frames))
+                .ok_or(Reason::Memory)?;
+        }
+        if self.workspace.drift.words_held() > MAX_WORDS { Err(Reason::Memory) } else { Ok(()) }
+    }
+
+    /// The frame of the next layer.
+    fn after(&self, &Layer { drifts, frame, .. }: &Layer) -> usize {
+        let Workspace { frames, drift, .. } = &*self.workspace;
+        if drifts && drift.loops_after(frame) { 0 } else { frames.after(frame) }
+    }
+
+    fn world_in(&self, start: &[u64], frame: usize) -> Option<World> {
+        if frame < self.workspace.frames.len {
+            return self.unpack_in_frame(start, frame);
+        }
+        let mut world = self.unpack_in_frame(start, 0)?;
+        self.workspace.drift.fill(self.layout, frame, &mut world);
+        Some(world)
     }
 
     /// Now and then has the interpreter repeat the moves of one of a layer's `count` walkers.
@@ -165,8 +208,8 @@ impl Compiled<'_> {
         let Some(wins) = wins else { return Ok(()) };
         self.audit(allowance, |space, watch| {
             let walker = prepared.single(layer.walker);
-            let worlds = [layer.frame, space.workspace.frames.after(layer.frame)]
-                .map(|frame| space.unpack_in_frame(layer.start, frame));
+            let worlds =
+                [layer.frame, space.after(layer)].map(|frame| space.world_in(layer.start, frame));
             let [Some(mut parent), Some(mut next)] = worlds else { return Ok(false) };
             parent.pieces[walker].at = Some(grid.cell(place));
             let (mut reached, mut agrees) = (BTreeSet::new(), true);
@@ -181,12 +224,18 @@ impl Compiled<'_> {
     }
 
     /// Works out some words of the next layer, and tells whether a walker wins there.
-    fn sweep_layer(&mut self, &Layer { start, frame, ref words, .. }: &Layer) -> Option<bool> {
-        let (boards, frames) = (&mut self.workspace.boards, &self.workspace.frames);
+    fn sweep_layer(
+        &mut self,
+        &Layer { start, drifts, frame, ref words, .. }: &Layer,
+    ) -> Option<bool> {
+        let Workspace { boards, frames, drift, .. } = &mut *self.workspace;
         if frames.faulty == Some(frame) || boards.seen.len() > MAX_WORDS {
             return None;
         }
-        let row = frames.rows.as_ptr().wrapping_add(frame * self.layout.plan.row.words);
+        let row = match drifts {
+            true => drift.boards[frame * boards.layer.len()..].as_ptr(),
+            false => frames.rows.as_ptr().wrapping_add(frame * self.layout.plan.row.words),
+        };
         let (layer, next) = (boards.layer.as_ptr(), boards.next.as_mut_ptr());
         self.set([
             (Header::Parent, start.as_ptr().expose_provenance()),

@@ -315,17 +315,22 @@ impl Frontier<'_> {
             self.visited.insert(states, self.task.watch, others)?;
             // The new states were stored in order, each for the first entry that has it.
             let (queue, mut new) = (self.visited.queue(), &[][..]);
+            let are_all_new = (queue.len() - next) * (1 + words) == batch.len();
             for place in batch.step_by(1 + words) {
-                if new.is_empty() && next < queue.len() {
-                    new = queue.run(next..queue.len());
-                    next += new.len() / words;
+                if !are_all_new {
+                    if new.is_empty() && next < queue.len() {
+                        new = queue.run(next..queue.len());
+                        next += new.len() / words;
+                    }
+                    if new.is_empty()
+                        || (0..words).any(|word| new[word] != entries[place + 1 + word])
+                    {
+                        continue;
+                    }
+                    new = &new[words..];
                 }
-                if !new.is_empty() && (0..words).all(|word| new[word] == entries[place + 1 + word])
-                {
-                    prefetch(&self.links, entries[place] as usize);
-                    (entries[kept], new) = (entries[place], &new[words..]);
-                    kept += 1;
-                }
+                prefetch(&self.links, entries[place] as usize);
+                (entries[kept], kept) = (entries[place], kept + 1);
             }
             self.report_after(states.len())?;
         }

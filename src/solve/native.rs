@@ -13,6 +13,8 @@ use crate::search::{Limits, Reason, Space, Watch};
 
 /// How many programs a thread remembers, so that a batch need not ask the shared compiler.
 const RECENT_PROGRAMS: usize = 8;
+/// With more, the interpreter takes longer over a few positions than compiling does.
+const MOST_INTERPRETED_PIECES: usize = 1000;
 
 /// What all the threads of a solver share of the native back end.
 pub struct Shared {
@@ -96,6 +98,7 @@ impl Engine {
             if let (Err(patience), Backend::Auto) = (&found, self.options.backend)
                 && !patience.is_zero()
                 && !self.is_partitioned()
+                && origin.world.pieces.len() <= MOST_INTERPRETED_PIECES
             {
                 let began = watch.elapsed();
                 // Compiling is not begun unless there will be time to use the code.

@@ -83,7 +83,11 @@ impl Layout<'_> {
             let (packing, capacity) = if is_clocked(kind) {
                 (
                     Packing::Clock,
-                    if count <= Pool::MAX_SCANNED { count } else { round_up(count + count / 16) },
+                    if count <= Pool::MAX_SCANNED {
+                        count
+                    } else {
+                        count.next_multiple_of(count.next_power_of_two() / 4)
+                    },
                 )
             } else if let Some(few) = self.few(kind, MAX_IN_REGISTERS - in_registers, key) {
                 in_registers += count;

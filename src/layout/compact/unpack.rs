@@ -120,7 +120,7 @@ impl Layout<'_> {
         Some(pieces)
     }
 
-    fn unpack_row(&self, kind: KindId, row: &[u64]) -> Option<Vec<PieceState>> {
+    pub fn unpack_row(&self, kind: KindId, row: &[u64]) -> Option<Vec<PieceState>> {
         let plan = &self.plan.row;
         let places: &[u32] = bytemuck::cast_slice(&row[plan.places..]);
         let unpack = |(slot, mut piece): (usize, PieceState)| {

@@ -97,6 +97,11 @@ fn widened_range(value: i64) -> Range {
     ranges.into_iter().find(|range| range.contains(value)).unwrap_or(Range::ANY)
 }
 
+/// No code gains from knowing just how many so many pieces are.
+fn is_crowd(constant: &Constant, value: i64) -> bool {
+    matches!(constant, Constant::Count(_)) && value > 64
+}
+
 impl Lower<'_> {
     pub fn constant(&mut self, constant: Constant) -> Val {
         let WorkspaceLayout { words, constants, widening, .. } = &mut self.info.workspace;
@@ -108,7 +113,7 @@ impl Lower<'_> {
                         .union(widened_range(range.low))
                         .union(widened_range(range.high))
                         .union(widened_range(value)),
-                    None if widening.all => widened_range(value),
+                    None if widening.all || is_crowd(constant, value) => widened_range(value),
                     None => Range::exactly(value),
                 };
                 let (low, high) = self.layout.bounds(constant);

@@ -58,6 +58,14 @@ pub fn walker(dice: &Dice) -> String {
     spec("walker", (pieces, casts), dice)
 }
 
+#[cfg(feature = "native")]
+fn drift(dice: &Dice) -> String {
+    let pieces = "piece hero 'S'
+        pieces guard 'X' ghost { facing in orthogonal = right }; glyph 'V' = guard(facing = down)";
+    let casts = vec![cast("S", Shape::Cell, 1, 1), cast("XV", Shape::Cell, 5, 8)];
+    spec("drift", (pieces.to_owned(), casts), dice)
+}
+
 pub fn crowd(dice: &Dice) -> String {
     let shape = dice.pick(&[Shape::Bar, Shape::Bar, Shape::Blob, Shape::Cell]);
     let (shaped, most) = if shape == Shape::Cell { ("", 12) } else { ("shaped", 7) };
@@ -138,10 +146,10 @@ fn a_sweep_agrees_with_the_interpreter() {
 
     use super::outcome::{Ending, Outcome, options};
 
-    let (mut solved, mut swept) = (0, 0);
-    for seed in super::seeds(60).take(2000) {
+    let (mut solved, mut swept, mut drifted) = (0, 0, 0);
+    for seed in super::seeds(90).take(3000) {
         let dice = Dice::new(seed);
-        let text = walker(&dice);
+        let text = if seed % 3 == 2 { drift(&dice) } else { walker(&dice) };
         let puzzle =
             Puzzle::parse("walker.puzzle", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         let mut optimisations = Optimisations::from_bits(if dice.chance(0.7) {
@@ -165,6 +173,7 @@ fn a_sweep_agrees_with_the_interpreter() {
                 [&mut plain, &mut sweeping].map(|solver| Outcome::of(solver.solve(level)));
             let place = format!("seed {seed}, level {}\n\n{text}", level.number());
             assert_eq!(got.ending, expected.ending, "{place}");
+            drifted += u32::from(got.fast_paths.contains(FastPath::Drift));
             if let Ending::Verdict(Verdict::Solved(_)) = expected.ending {
                 assert!(got.states <= expected.states, "{place}");
                 (solved, swept) =
@@ -175,4 +184,8 @@ fn a_sweep_agrees_with_the_interpreter() {
         }
     }
     assert!(5 * swept > solved, "only {swept} of {solved} solved levels were swept");
+    assert!(drifted > 0, "no ghosts were moved by shifts");
+    println!(
+        "{swept} of {solved} solved levels were swept, and the ghosts of {drifted} levels drifted"
+    );
 }

@@ -1,5 +1,7 @@
 //! The part of the state that the clock decides. It is read from frames, which all states share.
 
+use std::cell::Cell;
+
 use crate::layout::compact::Fields;
 use crate::native::lower::{Lower, Region};
 use crate::native::runtime::Header;
@@ -12,11 +14,23 @@ pub struct ClockFrames {
     frame_bytes: i64,
     /// Whether this code makes the next frame. All other code only reads frames.
     is_ticking: bool,
+    /// Whether any code has read a frame as a row.
+    was_read: Cell<bool>,
 }
 
 impl ClockFrames {
     pub fn new(address: Val, words: usize, is_ticking: bool) -> Self {
-        Self { before: address, now: address, frame_bytes: 8 * words as i64, is_ticking }
+        Self {
+            before: address,
+            now: address,
+            frame_bytes: 8 * words as i64,
+            is_ticking,
+            was_read: false.into(),
+        }
+    }
+
+    pub fn was_read(&self) -> bool {
+        self.was_read.get()
     }
 
     pub fn is_ticking(&self) -> bool {
@@ -71,6 +85,7 @@ impl Lower<'_> {
     /// An array that begins at some word of the clock's frame, now or under `was`.
     pub fn in_frame(&self, word: usize, width: usize, len: usize) -> Region {
         let ClockFrames { before, now, is_ticking, .. } = self.frames;
+        self.frames.was_read.set(true);
         let in_past = self.scope.in_past();
         let sharing = if is_ticking && !in_past { Sharing::Other } else { Sharing::Table };
         let array = Array { offset: 8 * word, width, len, sharing };

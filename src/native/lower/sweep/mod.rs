@@ -8,13 +8,15 @@
 mod predicate;
 
 use super::{
-    ConstantStep, Context, Guarded, Item, LoopKind, Lower, Members, PieceRef, ProgramInfo, Value,
+    ClockFrames, ConstantStep, Context, Guarded, Item, LoopKind, Lower, Members, PieceRef,
+    ProgramInfo, Value,
 };
 use crate::analysis::Part;
 use crate::ir::{Expr, ExprKind, KindId, Lattice, Move, Node, Stmt, StmtKind, TileId};
 use crate::layout::compact::{Layout, Packing};
 use crate::native::runtime::{Header, Status};
 use crate::native::scalar::{Array, Builder, Function, Range, Sharing, Val};
+use crate::optimisations::FastPath;
 
 /// The largest grid, the most moves from a position, and the most nodes in a turn, that are swept.
 const MAX_GRID: usize = 1 << 16;
@@ -28,12 +30,15 @@ pub struct SweepInfo {
     pub walker: KindId,
     /// Across how many words of a bitboard a move can take the walker.
     pub reach: usize,
+    /// With this, the code's frames are not rows, but bitboards of that kind's pieces.
+    pub drifter: Option<KindId>,
 }
 
 /// The walkers that are on their way to one word of the next layer.
 #[derive(Clone, Copy)]
 pub struct Walkers {
     pub kind: KindId,
+    pub drifter: Option<KindId>,
     pub word: Val,
     /// A bit for each that is still on its way.
     pub bits: Val,
@@ -55,8 +60,28 @@ pub fn function(
     info: &mut ProgramInfo,
 ) -> Option<Function> {
     let kind = walker(layout)?;
+    let drifter = layout.analysis.clock.as_ref()?.drifter.filter(|drifter| {
+        let pool = &layout.plan.pools[drifter.0];
+        FastPath::Drift.is_allowed(layout.analysis.optimisations)
+            && pool.has_cover()
+            && !pool.shaped
+    });
+    drifter
+        .and_then(|_| build(context, info, kind, drifter))
+        .or_else(|| build(context, info, kind, None))
+}
+
+fn build(
+    context @ Context { layout, .. }: Context,
+    info: &mut ProgramInfo,
+    kind: KindId,
+    drifter: Option<KindId>,
+) -> Option<Function> {
     let (code, [workspace]) = Builder::new([Range::ANY]);
     let mut lower = Lower::new(context, info, code, workspace, false);
+    if drifter.is_some() {
+        lower.frames = ClockFrames::new(workspace, lower.plan.grid.words(), false);
+    }
     lower.parent = lower.header(Header::Parent);
     lower.is_undoable = false;
     lower.unpack_parent();
@@ -76,7 +101,7 @@ pub fn function(
         lower.code.jump_if(is_done, exit);
         let this = lower.code.assume(lower.code.get(word), Range::below(lower.plan.grid.words()));
         let arrivals: Vec<_> =
-            choices.iter().map(|choice| lower.arrivals(kind, this, choice)).collect();
+            choices.iter().map(|choice| lower.arrivals(kind, drifter, this, choice)).collect();
         let any = lower.code.any(arrivals.iter().map(|walkers| walkers.bits));
         let has_any = lower.code.ne(any, 0);
         lower.when(has_any, |lower| {
@@ -89,6 +114,7 @@ pub fn function(
     });
     built.filter(|()| {
         lower.exits.fault_checks() == 0
+            && (drifter.is_none() || !lower.frames.was_read())
             && lower.meter.checks() == 0
             && lower.meter.static_cost() <= MAX_WORK
     })?;
@@ -96,7 +122,8 @@ pub fn function(
     let wins = lower.code.ne(lower.code.get(won), 0);
     lower.leave_if(wins, Status::Won);
     lower.code.finish_with(lower.code.get(lower.out));
-    lower.info.sweep = Some(SweepInfo { walker: kind, reach: farthest.div_ceil(64) as usize });
+    lower.info.sweep =
+        Some(SweepInfo { walker: kind, reach: farthest.div_ceil(64) as usize, drifter });
     Some(lower.code.finish())
 }
 
@@ -180,11 +207,18 @@ impl<'a> Lower<'a> {
     }
 
     /// The walkers of the layer that a choice would take to a word.
-    fn arrivals(&mut self, kind: KindId, word: Val, choice: &Choice) -> Walkers {
+    fn arrivals(
+        &mut self,
+        kind: KindId,
+        drifter: Option<KindId>,
+        word: Val,
+        choice: &Choice,
+    ) -> Walkers {
         let (layer, offset) = (self.header(Header::Layer), -choice.distance);
         let array = Array::of_words(self.plan.grid.words(), Sharing::Table);
         Walkers {
             kind,
+            drifter,
             word,
             bits: self.window(layer, array, word, offset),
             now: offset,

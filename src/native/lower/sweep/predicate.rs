@@ -6,7 +6,7 @@ use crate::analysis::Part;
 use crate::ir::{Binary, Expr, ExprKind, Fold, KindId, Node, Selection, TileId, Type, Unary};
 use crate::layout::compact::{Column, Table};
 use crate::native::lower::{LoopKind, Lower, Members, StateReg, Value};
-use crate::native::scalar::{Array, Range, Val};
+use crate::native::scalar::{Array, Range, Sharing, Val};
 
 /// A list of more members than this is asked about each walker, and not the other way round.
 const MAX_MEMBERS: i64 = 8;
@@ -92,6 +92,14 @@ impl Lower<'_> {
         if let Members::Tiles { tiles, .. } = &list.members {
             return (!self.analysis.tiles.touch(tiles))
                 .then(|| self.where_ground_is(tiles, false, walkers));
+        }
+        if let Members::Pieces { kinds, in_past } = &list.members
+            && kinds == walkers.drifter.as_slice()
+        {
+            let board = Array::of_words(self.plan.grid.words(), Sharing::Table);
+            let frame = self.frames.addresses()[usize::from(!in_past)];
+            let ghosts = self.window(frame, board, walkers.word, walkers.now);
+            return Some(self.code.and(walkers.bits, ghosts));
         }
         let most = self.max_len(list);
         (self.code.range(most).high <= MAX_MEMBERS && !self.are_shaped(kinds)).then_some(())?;

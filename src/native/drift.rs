@@ -1,0 +1,201 @@
+//! The frames of a clock whose ghosts [drift](crate::analysis::Clock::drifter), as bitboards.
+//!
+//! The first frames are simulated piece by piece, and show where a piece of each class goes from
+//! each place. Once no piece can come to a place that is new, the steps of one length are a mask, and
+//! a frame follows from the last by a few shifts.
+
+use smallvec::SmallVec;
+
+use super::frames::Frames;
+use crate::interpret::{PieceState, World};
+use crate::ir::KindId;
+use crate::layout::compact::{Constant, Layout};
+
+const MAX_CLASSES: usize = 16;
+const MAX_SHIFTS: usize = 64;
+
+#[derive(Clone, Default)]
+pub struct Drift {
+    /// The words in a bitboard. A *spot* is a bit among one bitboard for each class.
+    words: usize,
+    /// A bitboard for each frame so far, of the places that have a ghost.
+    pub boards: Vec<u64>,
+    /// Pieces that are alike in all but their places, by what tells them from others, with one of them.
+    classes: Vec<(SmallVec<[u64; 3]>, PieceState)>,
+    /// The spots of the pieces in the first frame, and in the last that was simulated.
+    first: Vec<usize>,
+    last: Vec<usize>,
+    /// The spots whose step is known, and those to which such a step leads.
+    known: Vec<u64>,
+    entered: Vec<u64>,
+    shifts: Vec<Shift>,
+    /// Whether the steps are too irregular, or can bring two like pieces together.
+    is_hopeless: bool,
+    /// The spots of frame 0, and then of each from the last that was simulated on.
+    shifted: Vec<u64>,
+    simulated: usize,
+    /// The frame that is the same as frame 0. Steps that bring no pieces together can be undone, so
+    /// that is the first to come again.
+    period: Option<usize>,
+}
+
+/// The steps that add the same to a spot.
+#[derive(Clone)]
+struct Shift {
+    by: isize,
+    class: usize,
+    mask: Vec<u64>,
+}
+
+/// Sets a bit, and tells whether it was set already.
+fn set(bits: &mut [u64], index: usize) -> bool {
+    let word = bits[index / 64];
+    bits[index / 64] |= 1 << (index % 64);
+    word >> (index % 64) & 1 == 1
+}
+
+impl Drift {
+    pub fn begin(&mut self, words: usize) {
+        let Self { mut boards, mut shifted, .. } = std::mem::take(self);
+        boards.clear();
+        shifted.clear();
+        let [known, entered] = [(); 2].map(|()| vec![0; MAX_CLASSES * words]);
+        *self = Self { words, boards, shifted, known, entered, ..Self::default() };
+    }
+
+    pub fn len(&self) -> usize {
+        self.boards.len() / self.words
+    }
+
+    pub fn is_shifting(&self) -> bool {
+        !self.shifted.is_empty()
+    }
+
+    pub fn words_held(&self) -> usize {
+        self.boards.len() + self.shifted.len()
+    }
+
+    pub fn loops_after(&self, frame: usize) -> bool {
+        self.period == Some(frame + 1)
+    }
+
+    /// Adds the next frame, which has been simulated.
+    pub fn learn(&mut self, layout: &Layout, kind: KindId, frames: &Frames) {
+        let (frame, first) = (self.len(), layout.plan.pools[kind.0].first);
+        let slots = first..first + layout.constant(&Constant::Count(kind)) as usize;
+        let (row, places) = frames.row(&layout.plan.row, frame);
+        self.boards.resize((frame + 1) * self.words, 0);
+        let board = &mut self.boards[frame * self.words..];
+        places[slots.clone()].iter().for_each(|&place| _ = set(board, place as usize));
+        self.is_hopeless |= frames.cycle.is_some();
+        if self.is_hopeless {
+            return;
+        }
+        let bits = 64 * self.words;
+        for (nth, slot) in slots.enumerate() {
+            let class = match self.last.get(nth) {
+                Some(spot) if layout.plan.row.fields.is_empty() => spot >> bits.trailing_zeros(),
+                _ => {
+                    let fields = layout.plan.row.fields.iter().map(|&(_, at)| row[at + slot]);
+                    let model = || layout.unpack_row(kind, row)?.into_iter().nth(nth);
+                    self.class(fields.chain([frames.classes[slot]]).collect(), model)
+                }
+            };
+            let spot = class * bits + places[slot] as usize;
+            if frame == 0 {
+                self.last.push(spot);
+            } else if let from = std::mem::replace(&mut self.last[nth], spot)
+                && !set(&mut self.known, from)
+            {
+                self.note_step(from, spot);
+            }
+        }
+        if frame == 0 {
+            self.first.clone_from(&self.last);
+        }
+        if !self.is_hopeless
+            && self.last.iter().all(|spot| self.known[spot / 64] >> (spot % 64) & 1 == 1)
+        {
+            self.begin_shifting(frame);
+        }
+    }
+
+    fn class(
+        &mut self,
+        key: SmallVec<[u64; 3]>,
+        model: impl FnOnce() -> Option<PieceState>,
+    ) -> usize {
+        if let Some(class) = self.classes.iter().position(|(other, _)| *other == key) {
+            return class;
+        }
+        let new = (self.classes.len() < MAX_CLASSES).then(model).flatten();
+        self.is_hopeless |= new.is_none();
+        self.classes.extend(new.map(|model| (key, model)));
+        self.classes.len().saturating_sub(1)
+    }
+
+    fn note_step(&mut self, from: usize, to: usize) {
+        let (bits, by) = (64 * self.words, to as isize - from as isize);
+        let class = from >> bits.trailing_zeros();
+        let place = self.shifts.iter().position(|shift| (shift.class, shift.by) == (class, by));
+        let place = place.unwrap_or(self.shifts.len());
+        self.is_hopeless |= set(&mut self.entered, to) || place == MAX_SHIFTS;
+        if place == self.shifts.len() && !self.is_hopeless {
+            self.shifts.push(Shift { by, class, mask: vec![0; self.words] });
+        }
+        self.shifts.get_mut(place).map(|shift| set(&mut shift.mask, from - class * bits));
+    }
+
+    fn begin_shifting(&mut self, frame: usize) {
+        let len = self.classes.len() * self.words;
+        self.simulated = frame;
+        self.shifted.resize(2 * len, 0);
+        let (first, last) = self.shifted.split_at_mut(len);
+        self.is_hopeless = self.first.iter().any(|&spot| set(first, spot));
+        self.last.iter().for_each(|&spot| _ = set(last, spot));
+        if self.is_hopeless {
+            self.shifted.clear();
+        }
+    }
+
+    /// Adds the next frame, by shifts.
+    pub fn shift(&mut self) {
+        let (words, len, end) = (self.words, self.classes.len() * self.words, self.shifted.len());
+        self.shifted.resize(end + len, 0);
+        let (earlier, next) = self.shifted.split_at_mut(end);
+        for Shift { by, class, mask } in &self.shifts {
+            let first = (class * words).wrapping_add_signed(by.div_euclid(64));
+            let (from, bits) = (&earlier[end - len + class * words..], by.rem_euclid(64) as u32);
+            let mut carry = 0;
+            for (nth, moved) in
+                from.iter().zip(mask).map(|(from, mask)| from & mask).chain([0]).enumerate()
+            {
+                // Nothing moves to a word that is not there.
+                if let Some(word) = next.get_mut(first.wrapping_add(nth)) {
+                    *word |= moved << bits | carry;
+                }
+                carry = moved.unbounded_shr(64 - bits);
+            }
+        }
+        let frame = self.boards.len() / words;
+        self.boards.extend_from_slice(&next[..words]);
+        for class in next[words..].chunks(words) {
+            self.boards[frame * words..].iter_mut().zip(class).for_each(|(all, more)| *all |= more);
+        }
+        if next == &earlier[..len] {
+            self.period = Some(frame);
+        }
+    }
+
+    /// Puts the ghosts of a frame that was not simulated in place of a world's.
+    pub fn fill(&self, layout: &Layout, frame: usize, world: &mut World) {
+        let len = self.classes.len() * self.words;
+        let spots = &self.shifted[(frame + 1 - self.simulated) * len..][..len];
+        world.pieces.retain(|piece| piece.kind != self.classes[0].1.kind);
+        for ((_, model), board) in self.classes.iter().zip(spots.chunks(self.words)) {
+            let at = |place| PieceState { at: Some(layout.plan.grid.cell(place)), ..model.clone() };
+            world.pieces.extend(super::sweep::places(board).map(at));
+        }
+        world.tidy(layout.game.prepared);
+    }
+}
