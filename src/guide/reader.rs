@@ -310,6 +310,9 @@ impl Bound for Lookup<'_> {
             for (tables, block) in sum.chunks(LANES).zip(blocks) {
                 self.index(block, &open, words, &mut indexes);
                 for (lane, table) in tables.iter().enumerate() {
+                    table.prefetch(indexes.iter().map(|index| index[lane]));
+                }
+                for (lane, table) in tables.iter().enumerate() {
                     let bound = table.by_index();
                     totals.iter_mut().zip(&indexes).for_each(|(total, index)| {
                         *total = total.saturating_add(bound(index[lane]))

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::model::{Arrangement, Model, Spot};
 use super::pattern::{Numbering, Pattern};
 use super::{Failure, Meter};
-use crate::search::{NEVER, Pages};
+use crate::search::{NEVER, Pages, prefetch};
 use graph::Graph;
 
 /// An entry is one of these, or else one more than a cost in the table's units.
@@ -95,6 +95,13 @@ impl Table {
     pub fn bytes(&self) -> u64 {
         self.entries.bytes()
             + self.numbering.weights.iter().map(|it| 4 * it.len() as u64).sum::<u64>()
+    }
+
+    /// Starts to load some entries.
+    #[inline]
+    pub fn prefetch(&self, indexes: impl Iterator<Item = u32>) {
+        let entries = &*self.entries;
+        indexes.for_each(|index| prefetch(entries, index as usize));
     }
 
     /// A function from an index to its bound.
