@@ -65,6 +65,13 @@ impl Puzzle {
     pub fn shows_output(&self) -> bool {
         self.rules().output.as_ref().is_some_and(Output::asks)
             || self.levels().iter().any(|level| level.expected_output.is_some())
+            || self.has_only_output()
+    }
+
+    /// Whether there is nothing to win, so that the `output` is all of a level's answer.
+    #[doc(hidden)]
+    pub fn has_only_output(&self) -> bool {
+        self.rules().output.is_some() && self.rules().wins.is_empty()
     }
 }
 

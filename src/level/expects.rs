@@ -21,8 +21,12 @@ pub struct Expects {
 pub struct Stated(Arc<Source>);
 
 impl Expects {
+    /// `Expected: 5` and `Expect 5` are such lines too, but with no answer in them they are titles.
     pub fn is_one(line: &str) -> bool {
-        line.split_once(':').is_some_and(|(key, _)| key.trim().eq_ignore_ascii_case("expect"))
+        let (key, value) = key_and_value(line);
+        let is = |word: &str| key.eq_ignore_ascii_case(word);
+        is("expect") && line.contains(':')
+            || (is("expect") || is("expected")) && answer(value).is_some()
     }
 
     pub fn add(&mut self, line: &str, (file, number): (Arc<str>, usize)) {
@@ -79,13 +83,18 @@ pub fn expected(lines: &[Stated]) -> Result<Option<Expect>, Diagnostic> {
             return Err(twice.with_help(help));
         }
     };
-    let value = line.0.text.split_once(':').unwrap_or_default().1.trim();
-    match value.parse() {
-        Ok(cost) => Ok(Some(Expect::Cost(cost))),
-        Err(_) if value.eq_ignore_ascii_case("unsolvable") => Ok(Some(Expect::Unsolvable)),
-        Err(_) => {
-            Err(point(Diagnostic::error("this is no answer that a level can have"), line, "")
-                .with_help("write the least cost, as in `Expect: 12`, or `Expect: unsolvable`"))
-        }
-    }
+    answer(key_and_value(&line.0.text).1).map(Some).ok_or_else(|| {
+        point(Diagnostic::error("this is no answer that a level can have"), line, "")
+            .with_help("write the least cost, as in `Expect: 12`, or `Expect: unsolvable`")
+    })
+}
+
+fn key_and_value(line: &str) -> (&str, &str) {
+    let halves = line.split_once(':').or_else(|| line.trim().split_once(' '));
+    halves.map(|(key, value)| (key.trim(), value.trim())).unwrap_or_default()
+}
+
+fn answer(value: &str) -> Option<Expect> {
+    let unsolvable = value.eq_ignore_ascii_case("unsolvable").then_some(Expect::Unsolvable);
+    value.parse().ok().map(Expect::Cost).or(unsolvable)
 }

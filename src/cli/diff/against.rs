@@ -50,6 +50,11 @@ pub fn run(args: &DiffArgs, line: &str) -> Result<Exit, Failure> {
         (None, Some(why)) => {
             return Err(Failure::new(format!("cannot run `{line}`: {}", why.trim())));
         }
+        (None, None) if hunt.tries() > 0 && hunt.different() == 0 && compared > 0 => {
+            let problem = format!("only the given levels were compared: {}", hunt.summary());
+            Failure::new(problem).report();
+            return Ok(Exit::Undecided);
+        }
         (None, None) => return args.print_agreement(&hunt, compared),
     }
     Ok(Exit::Mismatch)

@@ -64,6 +64,12 @@ pub fn run(args: &DiffArgs) -> Result<Exit, Failure> {
 fn compare_specs(args: &DiffArgs, other: &Path) -> Result<Exit, Failure> {
     let puzzles = args.puzzles(other)?;
     let first = &puzzles[0];
+    if puzzles.iter().all(Puzzle::has_only_output) {
+        return Err(Failure::with_help(
+            "neither spec has a `win`, so there are no costs to compare",
+            "compare their outputs with `--against 'puzzle-run OTHER --judge'`",
+        ));
+    }
     let models = args.shape.models(first, &args.levels)?;
     let mut sampler = args.shape.sampler(first, &models, &args.spec.params)?;
     if args.shape.is_open() {

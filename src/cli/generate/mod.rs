@@ -44,7 +44,7 @@ pub struct GenerateArgs {
     #[arg(long, value_name = "A..B", conflicts_with_all = ["hardest", "unsolvable", "min_cost", "max_cost"])]
     ramp: Option<Span>,
     /// Take away whatever makes no difference to a level's solution
-    #[arg(long)]
+    #[arg(long, conflicts_with = "unsolvable")]
     minimal: bool,
     /// Print the levels in rising order of this
     #[arg(long, value_enum, value_name = "MEASURE", conflicts_with = "unsolvable")]
@@ -100,7 +100,7 @@ pub fn run(args: &GenerateArgs) -> Result<Exit, Failure> {
     let models = args.shape.models(&puzzle, &args.levels)?;
     let sampler = args.shape.sampler(&puzzle, &models, &args.spec.params)?;
     let mut options = args.engine.options(&args.limits);
-    options.paths = false;
+    (options.paths, options.output) = (false, puzzle.has_only_output());
     if args.hardest && args.tries.is_none() {
         options.limits.time.get_or_insert(USUAL_CLIMB);
     }
@@ -154,6 +154,9 @@ impl GenerateArgs {
         let FilterArgs { mut min_cost, max_cost, unique, unsolvable, ref differs_from, ref needs } =
             self.filter;
         min_cost = min_cost.or(self.ramp.map(|_| 0));
+        // With nothing to win, any level will do, unless a solution is asked for.
+        let asks_solution = min_cost.or(max_cost).is_some() || unique || self.minimal;
+        let unsolvable = unsolvable || puzzle.has_only_output() && !asks_solution;
         let mut filter = Filter { min_cost, max_cost, unique, unsolvable, rivals: Vec::new() };
         filter.check()?;
         for path in differs_from {

@@ -40,8 +40,8 @@ impl<'a> Output<'a> {
 
     fn print(&mut self, found: Found) -> Result<(), Failure> {
         self.count += 1;
-        let mut name =
-            format!("Seed {} no. {}, {}", self.args.shape.seed, self.count, found.answer);
+        let mut name = format!("Seed {} no. {}", self.args.shape.seed, self.count);
+        name.extend((!self.puzzle.has_only_output()).then(|| format!(", {}", found.answer)));
         name.extend(found.difficulty.map(|difficulty| format!(", {difficulty}")));
         let entry = found.write(self.puzzle, &name);
         let Found { sketch, answer, .. } = found;

@@ -9,7 +9,7 @@ use puzzle_run::workbench::render::answer::expect_held;
 use puzzle_run::workbench::render::board::afford_drawing;
 use puzzle_run::workbench::render::ink::{BAD, GOOD};
 use puzzle_run::workbench::render::words::count;
-use puzzle_run::workbench::review::{self, Snapshot};
+use puzzle_run::workbench::review::{self, Finding, Snapshot};
 use puzzle_run::workbench::sample::Answer;
 use puzzle_run::{Error, Level, Options, Puzzle, Report, printable};
 
@@ -54,7 +54,7 @@ struct Tester<'a> {
 
 pub fn run(args: &TestArgs) -> Result<Exit, Failure> {
     let mut options = args.engine.options(&args.limits);
-    options.choices = true;
+    (options.choices, options.output) = (true, true);
     let reviewer = match args {
         TestArgs { review: true, .. } => Reviewer::asking(),
         TestArgs { update: true, .. } => Reviewer::Accepting,
@@ -158,12 +158,10 @@ impl Tester<'_> {
         puzzle: &Puzzle,
         file: &str,
         levels: &[Level],
-    ) -> (Vec<Option<Answer>>, Snapshot, Exit) {
+    ) -> (Vec<Option<Finding>>, Snapshot, Exit) {
         let (mut answers, mut snapshot, mut exit) =
             (Vec::new(), Snapshot::default(), Exit::Success);
-        let mut options = self.options;
-        options.output = puzzle.shows_output();
-        let (mut solver, limits) = (crate::cli::solver(puzzle, options), self.options.limits);
+        let (mut solver, limits) = (crate::cli::solver(puzzle, self.options), self.options.limits);
         Meter::start().follow(&mut solver);
         solver.solve_all(levels.iter().cloned(), |level, result| {
             let mut record = |report: Report| -> Result<_, Error> {
@@ -180,7 +178,8 @@ impl Tester<'_> {
                 let Some(answer) = answer else { return Ok(None) };
                 let start = interrupt::start(puzzle, level, limits)?;
                 afford_drawing(&start, limits)?;
-                Ok(Some((answer, review::entry(puzzle, &start, answer, &report.choices)?)))
+                let entry = review::entry(puzzle, &start, answer, &report)?;
+                Ok(Some(((answer, report.output), entry)))
             };
             let (answer, entry) = match result.and_then(&mut record) {
                 Ok(recorded) => recorded.unzip(),

@@ -57,6 +57,7 @@ impl Trial<'_> {
     /// Tries the `models` and then random cases, and shrinks the first input that the program fails.
     pub fn smallest_mismatch(&mut self, models: &[Level], status: StatusLine) -> Option<Mismatch> {
         let models: Vec<_> = models.iter().map(|level| self.puzzle.sketch(level)).collect();
+        models.iter().for_each(|model| _ = self.hunt.exclude(model));
         let mut found = self.first_mismatch(models.clone(), status)?;
         while found.is_none() && self.hunt.goes_on() {
             let batch = self.hunt.batch().into_iter().map(|it| it.draft.sketch);

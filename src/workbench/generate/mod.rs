@@ -39,6 +39,7 @@ impl Found {
         let (text, expected) = (puzzle.write_level(&self.sketch, name), self.answer.as_expected());
         let (title, rest) = text.split_once('\n').unwrap_or((&text, ""));
         match title.strip_suffix(" \"\"\"") {
+            _ if puzzle.has_only_output() => text.clone(),
             _ if !title.starts_with("level ") => format!("{title}\nExpect: {expected}\n{rest}"),
             Some(header) => format!("{header} expect {expected} \"\"\"\n{rest}"),
             None => format!("{title} expect {expected}\n{rest}"),

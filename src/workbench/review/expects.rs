@@ -6,12 +6,15 @@ use crate::workbench::Refusal;
 use crate::workbench::sample::Answer;
 use crate::{Expect, Level, Puzzle};
 
+/// A level's answer, and its output.
+pub type Finding = (Answer, Option<String>);
+
 /// The file from which a puzzle was read, with an `expect` for each of its own levels that has none
 /// but has an answer.
 pub fn expect_in_spec(
     puzzle: &Puzzle,
     bytes: &[u8],
-    answers: &[Option<Answer>],
+    answers: &[Option<Finding>],
 ) -> Result<Vec<u8>, Refusal> {
     let own = &puzzle.source().files[0];
     let saved = Saved::read(&own.name, bytes)
@@ -24,19 +27,33 @@ pub fn expect_in_spec(
         level.expect.is_none() && level.expected_output.is_none() && level.span.end <= own.span.end
     });
     let edits = lacking.filter_map(|(level, answer)| {
+        let expected = match answer.as_ref()? {
+            (_, output) if puzzle.has_only_output() => string(output.as_ref()?),
+            (answer, _) => answer.as_expected(),
+        };
         let end = level.span.end;
-        saved.edit(Span { start: end, end }, &format!(" expect {}", (*answer)?.as_expected()))
+        saved.edit(Span { start: end, end }, &format!(" expect {expected}"))
     });
     Ok(apply(bytes, &edits.collect::<Vec<_>>()))
 }
 
-/// The same for a level file, where an `Expect:` line goes right above the picture.
+/// A text as a spec writes it.
+fn string(text: &str) -> String {
+    let escapes = [('\\', "\\\\"), ('"', "\\\""), ('{', "\\{"), ('\n', "\\n"), ('\t', "\\t")];
+    let escaped = escapes.iter().fold(text.to_owned(), |text, (from, to)| text.replace(*from, to));
+    format!("\"{escaped}\"")
+}
+
+/// The same for a level file, where an `Expect:` line goes right above the picture. It has no place
+/// for an output.
 pub fn expect_in_level_file(
     puzzle: &Puzzle,
     (name, bytes): (&str, &[u8]),
     levels: &[Level],
-    answers: &[Option<Answer>],
+    findings: &[Option<Finding>],
 ) -> Result<Vec<u8>, Refusal> {
+    let answer = |it: &Option<Finding>| Some(it.as_ref()?.0).filter(|_| !puzzle.has_only_output());
+    let answers: &Vec<_> = &findings.iter().map(answer).collect();
     let refusal = || {
         Refusal::with_help(
             format!("`{name}` would not read the same with `Expect:` lines"),

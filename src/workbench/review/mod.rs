@@ -3,5 +3,5 @@
 mod expects;
 mod snapshot;
 
-pub use expects::{expect_in_level_file, expect_in_spec};
+pub use expects::{Finding, expect_in_level_file, expect_in_spec};
 pub use snapshot::{Change, SNAPSHOT_MARK, Snapshot, entry};

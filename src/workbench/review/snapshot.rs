@@ -9,7 +9,7 @@ use crate::workbench::render::storyboard;
 use crate::workbench::render::words::level_name;
 use crate::workbench::replay;
 use crate::workbench::sample::Answer;
-use crate::{Diagnostic, Error, Level, Position, Puzzle, join_path, printable};
+use crate::{Diagnostic, Error, Level, Position, Puzzle, Report, join_path, printable};
 
 /// How every snapshot begins.
 pub const SNAPSHOT_MARK: &str = "Snapshot of `puzzle-run test`.";
@@ -32,17 +32,19 @@ pub struct Change<'a> {
     pub new: Option<&'a str>,
 }
 
-/// A level's answer, its path and its boards.
+/// A level's answer, its path, its output and its boards.
 pub fn entry(
     puzzle: &Puzzle,
     start: &Position,
     answer: Answer,
-    choices: &[usize],
+    report: &Report,
 ) -> Result<String, Error> {
-    let positions: Vec<_> = replay::positions(start, choices).collect();
+    let positions: Vec<_> = replay::positions(start, &report.choices).collect();
     let labels = positions[positions.len() - 1].path();
-    let mut text = format!("  {answer}\n");
+    let mut text = if puzzle.has_only_output() { String::new() } else { format!("  {answer}\n") };
     text.extend((!labels.is_empty()).then(|| format!("  {}\n", printable(&join_path(&labels)))));
+    let output = report.output.iter().flat_map(|output| output.lines());
+    text.extend(output.map(|line| format!("  │ {}\n", printable(line))));
     for band in storyboard::draw(puzzle, &positions, &labels, Ink::new(false), WIDTH) {
         start.check_limits()?;
         text += &band;

@@ -192,6 +192,11 @@ impl Hunt {
         self.spent.tries
     }
 
+    /// How many of the tries were new.
+    pub fn different(&self) -> u64 {
+        (self.seen.len() - self.excluded) as u64
+    }
+
     /// If no level could be played: how many there were, and why the last could not.
     pub fn only_unsound(&self) -> Option<(u64, &Diagnostic)> {
         Some((self.unsound, self.complaint.as_ref()?))
@@ -200,11 +205,11 @@ impl Hunt {
 
     /// What became of the tries.
     pub fn summary(&self) -> String {
-        let mut text = format!(
-            "{} tried, {} different",
-            count(self.spent.tries, "level"),
-            grouped((self.seen.len() - self.excluded) as u64)
-        );
+        let (tries, different) = (self.spent.tries, self.different());
+        let mut text = format!("{} tried, {} different", count(tries, "level"), grouped(different));
+        if tries > 0 && different == 0 {
+            text += " (--vary changes params, and --size with --place makes other boards)";
+        }
         if self.undecided > 0 {
             text +=
                 &format!("; {} undecided at a limit such as --max-states", grouped(self.undecided));

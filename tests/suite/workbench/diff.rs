@@ -104,3 +104,16 @@ mod against {
         assert!(outcome.stderr.contains("cannot run `./no-such-program`"), "{}", outcome.stderr);
     }
 }
+
+#[test]
+fn a_spec_with_nothing_to_win_gives_cases_but_no_costs_to_compare() {
+    let spec = "param n = 2\nvar x in 0..n = 0\nmove up { require x < n; x += 1 }\n\
+        input n\noutput \"{count(x over reachable)}\"\nlevel\n";
+    let folder = Folder::new().with("a.puzzle", spec);
+    let made = folder.run(&["generate", "a.puzzle", "--vary", "n=7..7"]).expect_code(0).stdout;
+    assert_eq!(made, "level \"Seed 1 no. 1\" (n = 7)\n");
+    let refusal = folder.run(&["diff", "a.puzzle", "a.puzzle"]).expect_code(2).stderr;
+    assert!(refusal.contains("--against"), "{refusal}");
+    let idle = folder.run(&["diff", "a.puzzle", "--against", "echo 3", "--vary", "n=2..2"]);
+    assert!(idle.expect_code(3).stderr.contains("only the given levels"));
+}

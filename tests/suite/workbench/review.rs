@@ -112,3 +112,16 @@ fn no_other_file_is_written_over() {
     fs::create_dir(folder.path("empty")).unwrap();
     folder.run(&["test", "empty"]).expect_code(2);
 }
+
+#[test]
+fn an_output_is_in_the_snapshot_and_is_the_answer_where_nothing_can_be_won() {
+    let spec = "param n = 2\nvar x in 0..n = 0\nmove up { require x < n; x += 1 }\n\
+        output \"\\{\\\"{count(x over reachable)}\\\\\"\nlevel \"Two\"\n";
+    let folder = Folder::new().with("count.puzzle", spec);
+    folder.run(&["test", "--update", "."]).expect_code(0);
+    let completed = spec.replace("\"Two\"", r#""Two" expect "\{\"3\\""#);
+    assert_eq!(read(folder.path("count.puzzle")), completed);
+    assert!(read(folder.path("count.snap")).contains("== Two\n  │ {\"3\\\n"));
+    folder.run(&["test", "."]).expect_code(0);
+    folder.with("count.puzzle", spec.replace("n = 2", "n = 3")).run(&["test", "."]).expect_code(1);
+}
