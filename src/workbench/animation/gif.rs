@@ -11,6 +11,10 @@ use super::scene::{Scene, Time};
 
 /// The time between frames while something moves.
 const FRAME: Time = 3;
+/// Browsers stretch a shorter delay.
+const LEAST_DELAY: Time = 2;
+/// Changes with so many pixels between them, such as a piece's and the caption's, take a frame each.
+const WIDE_GAP: usize = 1 << 15;
 /// The palette entry of a pixel that stays as it was.
 const UNCHANGED: u8 = 0;
 
@@ -28,9 +32,20 @@ pub fn write(
 
     for (index, &time) in times.iter().enumerate() {
         before_frame(index, times.len())?;
-        let mut frame = frame_of(&painter.advance(time), scene.width.into());
-        frame.delay = (times.get(index + 1).unwrap_or(&scene.duration) - time) as u16;
-        encoder.write_frame(&frame).map_err(io::Error::other)?;
+        let mut changed = painter.advance(time);
+        let delay = times.get(index + 1).unwrap_or(&scene.duration) - time;
+        changed.sort_by_key(|&(at, _)| at);
+        let gap = |&nth: &usize| changed[nth].0 - changed[nth - 1].0;
+        let parts = match (1..changed.len()).max_by_key(gap) {
+            Some(nth) if gap(&nth) > WIDE_GAP && delay >= 2 * LEAST_DELAY => {
+                vec![(&changed[..nth], LEAST_DELAY), (&changed[nth..], delay - LEAST_DELAY)]
+            }
+            _ => vec![(&changed[..], delay)],
+        };
+        for (pixels, delay) in parts {
+            let frame = Frame { delay: delay as u16, ..frame_of(pixels, scene.width.into()) };
+            encoder.write_frame(&frame).map_err(io::Error::other)?;
+        }
     }
     encoder.into_inner().map(drop).map_err(io::Error::other)
 }
