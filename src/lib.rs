@@ -61,6 +61,9 @@ pub use explore::{Count, Difficulty, Exploration, Explored};
 pub use interpret::join_path;
 pub use ir::{Expect, Symbol};
 pub use level::{Glyph, Level, Role, Sketch};
+#[cfg(all(feature = "native", target_family = "wasm"))]
+#[doc(hidden)]
+pub use native::wasm::{Linker, set_linker};
 #[doc(hidden)]
 pub use optimisations::{Checks, FastPath, FastPaths, Optimisations};
 pub use position::{Argument, Error, Move, Piece, Played, Position, Status, Tile};

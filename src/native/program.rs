@@ -83,7 +83,7 @@ impl Program {
                 .finished
                 .get_or_init(|| finished.unwrap_or(Err("the compiler has a bug".into())));
         };
-        if size <= MAX_INSTRUCTIONS_IN_PLACE {
+        if size <= MAX_INSTRUCTIONS_IN_PLACE || cfg!(target_family = "wasm") {
             finish();
         } else if let Err(error) = thread::Builder::new().stack_size(STACK_BYTES).spawn(finish) {
             return Err(Refusal::Impossible(error.to_string()));

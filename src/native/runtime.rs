@@ -2,7 +2,6 @@
 //! code returns, and the functions that it calls.
 
 use super::scalar::{Array, SINK_WORDS, Sharing};
-use crate::interpret::with_stack;
 use crate::search::{Reason, Watch};
 
 /// The words of a workspace that follow the sink. Most are addresses.
@@ -97,6 +96,7 @@ impl Entry {
 }
 
 pub type EntryFunction = unsafe extern "C" fn(*mut u64) -> usize;
+#[cfg(not(target_family = "wasm"))]
 type Reaction = unsafe extern "C" fn(*mut u64, i64, i64, i64, i64) -> usize;
 
 impl Header {
@@ -194,6 +194,7 @@ pub unsafe extern "C" fn poll(workspace: *mut u64) -> usize {
 /// # Safety
 ///
 /// The arguments are what that function expects.
+#[cfg(not(target_family = "wasm"))]
 pub unsafe extern "C" fn react(
     function: Reaction,
     workspace: *mut u64,
@@ -203,5 +204,5 @@ pub unsafe extern "C" fn react(
     cols: i64,
 ) -> usize {
     // SAFETY: The caller promises it.
-    with_stack(|| unsafe { function(workspace, slot, here, rows, cols) })
+    crate::interpret::with_stack(|| unsafe { function(workspace, slot, here, rows, cols) })
 }

@@ -3,7 +3,9 @@
 //! Credit accrues with the clock, and a check spends what it takes. Checks are thus spread over a
 //! search, and over the levels of a batch, as the time is.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::search::Instant;
 
 /// The share of the time that is spent on checks. Deciding on them takes a little more.
 const SHARE: f64 = 0.02;
@@ -23,11 +25,14 @@ pub struct Sampler {
     updated: Instant,
     /// The credit that the next check needs, going by the last.
     needed: f64,
+    /// Keeps the gaps from falling into step with a batch of like levels. A browser's clock is too
+    /// coarse to do that alone.
+    noise: u32,
 }
 
 impl Default for Sampler {
     fn default() -> Self {
-        Self { gap: 0, credit: 0.0, updated: Instant::now(), needed: 0.0 }
+        Self { gap: 0, credit: 0.0, updated: Instant::now(), needed: 0.0, noise: 0 }
     }
 }
 
@@ -37,8 +42,8 @@ impl Sampler {
         let passed = self.advance();
         self.credit = (self.credit + SHARE * passed.as_secs_f64()).min(MAX_CREDIT + self.needed);
         let is_due = self.credit >= self.needed;
-        // The clock's last digits keep the gaps from falling into step with a batch of like levels.
-        self.gap = if is_due { 0 } else { (1 + passed.subsec_nanos() % MAX_GAP) as usize };
+        self.noise = (self.noise ^ passed.subsec_nanos()).wrapping_mul(0x9E37_79B1).wrapping_add(1);
+        self.gap = if is_due { 0 } else { (1 + (self.noise >> 16) % MAX_GAP) as usize };
         self.gap *= state_words;
         is_due.then(|| Duration::from_secs_f64(self.credit + MAX_DEBT))
     }

@@ -237,7 +237,8 @@ impl<'a> Compiled<'a> {
     pub(super) fn reach(&mut self, frame: usize) -> Result<(), Reason> {
         let plan = &self.layout.plan;
         while !self.workspace.frames.reaches(frame) {
-            if plan.frame.is_some_and(|field| self.workspace.frames.len >> field.width != 0) {
+            if plan.frame.is_some_and(|field| self.workspace.frames.len as u64 >> field.width != 0)
+            {
                 return Err(Reason::Memory);
             }
             if plan.row.words > FIRST_WORDS {

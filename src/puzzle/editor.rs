@@ -7,6 +7,7 @@ mod document;
 mod format;
 mod hover;
 mod layout;
+mod levels;
 mod names;
 mod saved;
 
@@ -71,6 +72,11 @@ pub fn inspect(file: (&str, &[u8]), others: &[(&str, &[u8])]) -> Result<Inspecti
     }
     let files = [&file].into_iter().chain(others);
     Ok(inspection(source, &files.map(|(_, saved)| level::saved_offsets(saved)).collect::<Vec<_>>()))
+}
+
+/// The text of a file, as every reader of specs and levels takes it.
+pub fn text_of(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
+    level::decode(name, bytes)
 }
 
 /// Checks a file together with those that it uses. Locations in those are in their text as it is read.

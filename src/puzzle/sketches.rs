@@ -87,6 +87,13 @@ impl Puzzle {
             let picture = sketch.entry(self.has_thin_walls());
             return format!("{} {name}\n{picture}", if has_comments { ";" } else { "Title:" });
         }
+        self.declare_level(sketch, name, None)
+    }
+
+    /// A sketch as a `level` declaration. `expect` is what is to follow that word.
+    #[doc(hidden)]
+    pub fn declare_level(&self, sketch: &Sketch, name: &str, expect: Option<&str>) -> String {
+        let picture = sketch.picture(self.has_thin_walls());
         let size = [
             ("layers", sketch.layers),
             ("rows", sketch.rows / sketch.layers.max(1)),
@@ -107,6 +114,7 @@ impl Puzzle {
         if !settings.is_empty() {
             text += &format!(" ({})", settings.join(", "));
         }
+        text.extend(expect.map(|answer| format!(" expect {answer}")));
         for (word, picture) in
             [("", picture), (" goal", sketch.goal_picture(self.has_thin_walls()))]
         {

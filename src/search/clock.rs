@@ -27,7 +27,15 @@ mod hosted {
         }
 
         pub fn elapsed(self) -> Duration {
-            Self::now().0.saturating_sub(self.0)
+            Self::now() - self
+        }
+    }
+
+    impl std::ops::Sub for Instant {
+        type Output = Duration;
+
+        fn sub(self, earlier: Self) -> Duration {
+            self.0.saturating_sub(earlier.0)
         }
     }
 }

@@ -112,6 +112,7 @@ impl Walk<'_> {
             return Err(Halt::Stop(Reason::States));
         }
         self.states += 1;
+        space.note_visit(state);
         // Memory grows only with a new frame.
         if self.states.is_multiple_of(STATES_PER_REPORT)
             || self.depth == self.frames.len() && self.bytes > UNREPORTED_BYTES

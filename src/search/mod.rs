@@ -50,6 +50,8 @@ mod watch;
 
 use std::time::Duration;
 
+#[cfg(feature = "native")]
+pub(crate) use clock::Instant;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use clock::set_clock;
 pub(crate) use greedy::Greedy;

@@ -36,6 +36,10 @@ pub trait Space: Send + Sized {
         0
     }
 
+    /// Hears of each state that a depth-first search counts as visited.
+    #[doc(hidden)]
+    fn note_visit(&mut self, _state: &[u64]) {}
+
     /// Expands states that lie end to end, until one halts or `out` is closed. Returns how many
     /// came before that one. Override it only to save the cost of a call for each state.
     fn expand_all(

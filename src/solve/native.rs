@@ -1,7 +1,7 @@
 //! Decides when a level is compiled, and runs it as machine code.
 
 use std::sync::{Arc, Once, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::engine::{Done, Work};
 use super::{Backend, Engine, LevelSpace, Options, Origin, Purpose, Run, Stats, Worker};
@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::layout::compact::{Layout, Spare};
 use crate::native::{Compiled, Compiler, Mode, Program, Refusal, Workspace};
 use crate::position::Error;
-use crate::search::{Limits, Reason, Space, Watch};
+use crate::search::{Instant, Limits, Reason, Space, Watch};
 
 /// How many programs a thread remembers, so that a batch need not ask the shared compiler.
 const RECENT_PROGRAMS: usize = 8;

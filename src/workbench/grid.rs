@@ -101,7 +101,7 @@ impl Grid {
         places.flatten().find(|&to| self.is_cell(self.index(to)))
     }
 
-    fn directions(self) -> &'static [Direction] {
+    pub fn directions(self) -> &'static [Direction] {
         if matches!(self.tiling, Tiling::Hexagons { .. }) { &HEXAGONAL } else { &DIRECTIONS }
     }
 

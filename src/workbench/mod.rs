@@ -4,7 +4,10 @@
 //! pass closures or [`Limits`](crate::Limits) to end long work.
 
 pub mod animation;
+pub mod atlas;
+pub mod catalogue;
 pub mod diff;
+pub mod draw;
 pub mod generate;
 pub mod grid;
 pub mod play;
@@ -34,6 +37,12 @@ impl Refusal {
 
     pub fn with_help(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self { message: message.into(), help: Some(help.into()) }
+    }
+}
+
+impl From<&crate::Diagnostic> for Refusal {
+    fn from(problem: &crate::Diagnostic) -> Self {
+        Self { message: problem.message().into(), help: problem.help().map(Into::into) }
     }
 }
 

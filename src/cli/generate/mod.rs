@@ -125,9 +125,9 @@ pub fn run(args: &GenerateArgs) -> Result<Exit, Failure> {
 
     let mut output = Output::new(&puzzle, args);
     match ramp {
-        Some(ramp) => generator.ramp(ramp).into_iter().try_for_each(|it| output.add(it))?,
+        Some(ramp) => generator.ramp(ramp, |_| {}).into_iter().try_for_each(|it| output.add(it))?,
         None if args.hardest => {
-            generator.hardest(args.count).into_iter().try_for_each(|it| output.add(it))?
+            generator.hardest(args.count, |_| {}).into_iter().try_for_each(|it| output.add(it))?
         }
         None => generator.random(args.count, |found| output.add(found))?,
     }

@@ -174,7 +174,7 @@ impl Table<'_> {
             let was_won = game.is_won();
             let done = match action(key, game.keys()) {
                 Some(Action::Pick(Key::Enter)) if was_won => return Ok(Leave::Onwards),
-                Some(Action::Pick(key)) => game.press(key),
+                Some(Action::Pick(key)) => game.press(key).map(drop),
                 Some(Action::Hint) => {
                     game.hint();
                     Ok(())

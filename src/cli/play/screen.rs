@@ -2,10 +2,10 @@
 
 use anstyle::Style;
 use puzzle_run::workbench::grid::{Cell, Grid};
-use puzzle_run::workbench::play::{Game, Picker, Tone};
+use puzzle_run::workbench::play::{Game, Notice, Picker, Tone};
 use puzzle_run::workbench::render::board::Painter;
 use puzzle_run::workbench::render::ink::{BAD, CAUTION, FAINT, GOOD, Ink, NOTE, STRONG};
-use puzzle_run::{Played, Position, printable};
+use puzzle_run::{Position, printable};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// The most lines that vars and fields take beside a board.
@@ -26,10 +26,7 @@ impl Screen {
         (width, height): (usize, usize),
     ) -> Vec<String> {
         let (ink, picker, position) = (self.ink, &game.picker, game.position());
-        let preview = picker.previewed().and_then(|offer| match picker.offers()[offer].outcome() {
-            Ok(Played::Legal(next)) => Some(next),
-            _ => None,
-        });
+        let preview = picker.previewed().and_then(|offer| picker.offers()[offer].after());
         let shown = preview.unwrap_or(position);
         let mut progress = game.length();
         progress.extend(position.limit().map(|limit| format!(" · limit {limit}")));
@@ -43,13 +40,13 @@ impl Screen {
         let mut below = self.wrap(values, width);
         below.truncate(if shown.rows() > 0 { MAX_VALUE_LINES } else { height / 2 });
         below.push(String::new());
-        below.push(game.notice().map_or(String::new(), |(tone, text)| {
+        below.push(game.notice().map_or(String::new(), |Notice { tone, text, keys }| {
             let style = match tone {
                 Tone::Good => GOOD,
                 Tone::Bad => BAD,
                 Tone::Plain => CAUTION,
             };
-            ink.paint(style, printable(&text))
+            ink.paint(style, printable(&(text + keys)))
         }));
         below.extend(self.entries(picker, width));
         below.extend(self.wrap(keys(game).map(|key| (key, FAINT)), width));
@@ -58,7 +55,7 @@ impl Screen {
         );
 
         let room = (width, height.saturating_sub(lines.len() + below.len()).max(2));
-        lines.extend(self.board(shown, &marked(picker, shown), room));
+        lines.extend(self.board(shown, &picker.marked(shown), room));
         lines.extend(below);
         lines
     }
@@ -134,21 +131,6 @@ impl Screen {
             }
         }
         lines
-    }
-}
-
-/// The cells to draw attention to: where the chosen move aims, what is held, or the cursor.
-fn marked(picker: &Picker, shown: &Position) -> Vec<Cell> {
-    let chosen = picker.previewed().map(|offer| &picker.offers()[offer]);
-    if let Some(target) = chosen.and_then(|offer| offer.target) {
-        return vec![target];
-    }
-    match chosen.map_or(picker.held(), |offer| offer.subject.as_ref()) {
-        Some(subject) => {
-            let piece = shown.pieces().into_iter().find(|piece| Some(piece.id) == subject.piece);
-            piece.map_or(subject.cells.clone(), |piece| piece.cells)
-        }
-        None => picker.free_cursor().filter(|_| chosen.is_none()).into_iter().collect(),
     }
 }
 

@@ -241,7 +241,7 @@ impl Function {
     }
 
     /// A value without the narrower ranges that it was given.
-    fn original(&self, mut value: Val) -> Val {
+    pub fn original(&self, mut value: Val) -> Val {
         while let Op::Same(source) = *self.op(value) {
             value = source;
         }

@@ -22,7 +22,7 @@ pub struct Document {
     name: String,
     read: ReadUsed,
     pub(super) text: String,
-    saved: Saved,
+    pub(super) saved: Saved,
     /// They take a parse of their own, which messages need not wait for.
     tokens: OnceCell<Vec<Token>>,
     pub(super) found: Inspection,
@@ -125,11 +125,11 @@ impl Document {
             .get_or_init(|| tokens(&self.saved.text).into_iter().filter_map(placed).collect())
     }
 
-    pub(super) fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+    pub(crate) fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
         self.problems().filter(|problem| problem.severity() == Severity::Error)
     }
 
-    pub(super) fn edited(&self, edits: &[Edit]) -> Self {
+    pub(crate) fn edited(&self, edits: &[Edit]) -> Self {
         Self::new(
             &self.name,
             &String::from_utf8_lossy(&apply(self.text.as_bytes(), edits)),

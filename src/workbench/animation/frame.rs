@@ -2,7 +2,7 @@
 
 use super::scene::{Point, RoundedBox};
 use crate::Position;
-use crate::workbench::grid::{Cell, Direction};
+use crate::workbench::grid::{Cell, Direction, Grid};
 
 /// Cells are as large as they can be, up to this, in a board that is no larger than `BOARD`.
 const CELL: f32 = 56.0;
@@ -24,8 +24,11 @@ pub struct Frame {
 impl Frame {
     /// In the top left corner.
     pub fn of(position: &Position) -> Self {
-        let (rows, cols, is_hex) =
-            (position.rows() as f32, position.cols() as f32, position.has_hexagons());
+        Self::new(position.rows(), position.cols(), position.has_hexagons())
+    }
+
+    pub fn new(rows: usize, cols: usize, is_hex: bool) -> Self {
+        let (rows, cols) = (rows as f32, cols as f32);
         let (across, down) = match is_hex {
             true => ((cols + 1.0) / 2.0, (1.5 * rows + 0.5) * HEX_RADIUS),
             false => (cols, rows),
@@ -47,8 +50,22 @@ impl Frame {
         (self.left + x + 0.5 * self.side, self.top + y + half_height * self.side)
     }
 
+    /// The cell whose middle is nearest to a point.
+    pub fn cell_at(self, grid: Grid, (x, y): Point) -> Option<Cell> {
+        let distance = |cell| (self.middle(cell).0 - x).hypot(self.middle(cell).1 - y);
+        let cells = grid.cells().filter(|&cell| grid.is_cell(grid.index(cell)));
+        cells.min_by(|&one, &other| distance(one).total_cmp(&distance(other)))
+    }
+
+    /// The step to a neighbour that is most like a way across the picture.
+    pub fn direction_of(self, grid: Grid, (x, y): Point) -> Direction {
+        let likeness = |step| self.shift(step).0 * x + self.shift(step).1 * y;
+        let steps = grid.directions().iter().copied();
+        steps.max_by(|&one, &other| likeness(one).total_cmp(&likeness(other))).unwrap_or_default()
+    }
+
     /// The box from one cell to another, both included.
-    pub fn span(self, first: Cell, last: Cell) -> RoundedBox {
+    pub(super) fn span(self, first: Cell, last: Cell) -> RoundedBox {
         RoundedBox::between(self.middle(first), self.middle(last)).inset(-self.side / 2.0, 0.0)
     }
 }

@@ -8,12 +8,14 @@ use crate::workbench::render::palette::Rgb;
 /// A moment or a duration in hundredths of a second, which is all that GIF can express.
 pub type Time = u32;
 
-/// A picture that changes, and starts again after `duration`. Lengths are in pixels.
+/// A picture that changes. Lengths are in pixels.
 pub struct Scene {
     pub title: String,
     pub width: u16,
     pub height: u16,
     pub duration: Time,
+    /// Whether it starts again after that time.
+    pub repeats: bool,
     /// What lies behind every sprite and never changes. It covers the whole picture.
     pub backdrop: Vec<Figure>,
     /// From back to front.

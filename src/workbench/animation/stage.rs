@@ -20,7 +20,7 @@ const MAX_CELLS: usize = 50_000_000;
 const MAX_WEIGHT: usize = 20_000_000;
 
 const MARGIN: f32 = 16.0;
-const NARROWEST: f32 = 300.0;
+pub const NARROWEST: f32 = 300.0;
 
 const GOOD: Rgb = Rgb(0x1f, 0x88, 0x3d);
 const BAD: Rgb = Rgb(0xcf, 0x22, 0x2e);
@@ -98,6 +98,7 @@ pub fn stage(
         width,
         height,
         duration,
+        repeats: true,
         backdrop,
         sprites: cast.back_to_front(),
         warning: stylist.trouble().cloned(),

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::scene::{Anchor, Figure, Point, Pose, RoundedBox, Scene, Sprite, Time};
+use super::scene::{Anchor, Figure, Point, Pose, RoundedBox, Scene, Sprite};
 
 /// The curve of [`Sprite::pose_at`], as a cubic Bézier.
 const EASING: &str = ".33 0 .67 1";
@@ -11,25 +11,27 @@ pub struct Svg<'a>(pub &'a Scene);
 
 impl Display for Svg<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Scene { title, width, height, duration, backdrop, sprites, .. } = self.0;
+        let Scene { title, width, height, backdrop, sprites, .. } = self.0;
         write!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" "#)?;
         write!(f, r#"viewBox="0 0 {width} {height}" font-weight="bold" "#)?;
         writeln!(f, r#"font-family="DejaVu Sans, Verdana, sans-serif">"#)?;
-        writeln!(f, "<title>{}</title>", escape(title))?;
+        if !title.is_empty() {
+            writeln!(f, "<title>{}</title>", escape(title))?;
+        }
         backdrop.iter().try_for_each(|figure| write_figure(f, figure))?;
-        sprites.iter().try_for_each(|sprite| write_sprite(f, sprite, *duration))?;
+        sprites.iter().try_for_each(|sprite| write_sprite(f, sprite, self.0))?;
         writeln!(f, "</svg>")
     }
 }
 
-fn write_sprite(f: &mut Formatter<'_>, sprite: &Sprite, duration: Time) -> fmt::Result {
+fn write_sprite(f: &mut Formatter<'_>, sprite: &Sprite, scene: &Scene) -> fmt::Result {
     let shift = |pose: Pose| format!("{} {}", round(pose.x), round(pose.y));
     let opacity = |pose: Pose| round(pose.opacity).to_string();
     let first = sprite.pose_at(0);
     writeln!(f, r#"<g transform="translate({})" opacity="{}">"#, shift(first), opacity(first))?;
     let translate = r#"animateTransform attributeName="transform" type="translate""#;
-    write_track(f, translate, sprite, duration, shift)?;
-    write_track(f, r#"animate attributeName="opacity""#, sprite, duration, opacity)?;
+    write_track(f, translate, sprite, scene, shift)?;
+    write_track(f, r#"animate attributeName="opacity""#, sprite, scene, opacity)?;
     sprite.figures.iter().try_for_each(|figure| write_figure(f, figure))?;
     writeln!(f, "</g>")
 }
@@ -39,7 +41,7 @@ fn write_track(
     f: &mut Formatter<'_>,
     element: &str,
     sprite: &Sprite,
-    duration: Time,
+    &Scene { duration, repeats, .. }: &Scene,
     value: impl Fn(Pose) -> String,
 ) -> fmt::Result {
     let keys = sprite.keys().iter().copied().chain([(duration, sprite.last_pose())]);
@@ -50,7 +52,8 @@ fn write_track(
     }
     let splines = vec![EASING; times.len() - 1].join(";");
     let (times, values) = (times.join(";"), values.join(";"));
-    write!(f, r#"<{element} dur="{duration}0ms" repeatCount="indefinite" calcMode="spline" "#)?;
+    let ending = if repeats { r#"repeatCount="indefinite""# } else { r#"fill="freeze""# };
+    write!(f, r#"<{element} dur="{duration}0ms" {ending} calcMode="spline" "#)?;
     writeln!(f, r#"keyTimes="{times}" values="{values}" keySplines="{splines}"/>"#)
 }
 

@@ -22,10 +22,12 @@ pub struct Climber {
 
 impl Generator<'_> {
     /// The costliest levels that pass the filter, at most `count` of them, the costliest first.
-    pub fn hardest(&mut self, count: u64) -> Vec<Found> {
+    /// `so_far` is shown those that there are, again and again.
+    pub fn hardest(&mut self, count: u64, mut so_far: impl FnMut(Vec<&Found>)) -> Vec<Found> {
         let mut climbers = vec![Climber::default(); CLIMBERS];
         let mut best: Vec<Found> = Vec::new();
         while self.hunt.goes_on() && count > 0 {
+            so_far(best.iter().collect());
             (self.status)(&|| {
                 let top = best.first().map_or("nothing".into(), |found| found.answer.to_string());
                 format!("{top} so far · {} tried", grouped(self.hunt.tries()))

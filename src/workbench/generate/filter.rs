@@ -47,6 +47,11 @@ impl Filter {
     }
 }
 
+/// The names that [`Rival::needing`] takes.
+pub fn parts_of(puzzle: &Puzzle) -> Vec<String> {
+    Marked::of(puzzle).parts().into_iter().map(|part| part.name).collect()
+}
+
 impl Rival {
     /// Asks for another answer under another spec.
     pub fn differing(other: Puzzle, solver: impl FnOnce(&Puzzle) -> Solver) -> Self {

@@ -38,8 +38,9 @@ impl Generator<'_> {
         let level = level_of(self.puzzle, sketch, self.hunt.judge).ok()?;
         let start = Position::start(self.puzzle, &level).ok()?;
         if let Some(cost) = answer.cost() {
-            let end =
-                solution.iter().try_fold(start, |position, deed| deed.repeat(&position).ok()?)?;
+            let end = solution
+                .iter()
+                .try_fold(start, |position, deed| Some(deed.repeat(&position).ok()??.1))?;
             (end.status() == Status::Won && end.cost() == cost).then_some(())?;
         }
         let found = Answer::of(&self.solver.solve(&level).ok()?.verdict)?;

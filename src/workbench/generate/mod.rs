@@ -9,7 +9,7 @@ use super::StatusLine;
 use super::render::words::grouped;
 use super::sample::{Answer, Candidate, Hunt};
 use crate::{Count, Difficulty, Explored, Level, Puzzle, Sketch, Solver};
-pub use filter::{Filter, Rival};
+pub use filter::{Filter, Rival, parts_of};
 pub use ramp::Ramp;
 
 /// How many moves from its cost a level might as well be, if it fails with one rival.

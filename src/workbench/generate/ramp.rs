@@ -72,11 +72,17 @@ impl Rung {
 
 impl Generator<'_> {
     /// A level for each rung that one is found for, the cheapest first.
-    pub fn ramp(&mut self, Ramp { mut rungs }: Ramp) -> Vec<Found> {
+    /// `so_far` is shown those that there are, again and again.
+    pub fn ramp(
+        &mut self,
+        Ramp { mut rungs }: Ramp,
+        mut so_far: impl FnMut(Vec<&Found>),
+    ) -> Vec<Found> {
         let mut last_find = 0;
         while self.hunt.goes_on() && rungs.iter().any(Rung::is_open) {
-            let filled = rungs.iter().filter(|rung| rung.best.is_some()).count();
-            self.show_progress(filled as u64, rungs.len() as u64);
+            let filled: Vec<_> = rungs.iter().filter_map(|rung| rung.best.as_ref()).collect();
+            self.show_progress(filled.len() as u64, rungs.len() as u64);
+            so_far(filled);
             if self.hunt.tries() - last_find < SAMPLES {
                 for (candidate, answer) in self.random_batch() {
                     let gains =

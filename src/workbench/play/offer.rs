@@ -48,7 +48,7 @@ pub struct Offer {
     /// Its first argument that points straight at a side of a cell.
     pub direction: Option<Direction>,
     pub offered: Move,
-    position: Position,
+    pub position: Position,
     /// A move is played only when that matters, since a large board may offer millions.
     outcome: OnceCell<Result<Played, Error>>,
 }
@@ -93,6 +93,11 @@ impl Offer {
 
     pub fn outcome(&self) -> &Result<Played, Error> {
         self.outcome.get_or_init(|| self.position.play(&self.offered))
+    }
+
+    /// Where it leads, if it is legal and does not fault.
+    pub fn after(&self) -> Option<&Position> {
+        if let Ok(Played::Legal(next)) = self.outcome() { Some(next) } else { None }
     }
 
     /// A move that faults counts, so that the player can meet the fault.

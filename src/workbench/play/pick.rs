@@ -5,6 +5,7 @@
 //! a menu steps through them, and the board shows where each would lead.
 
 use super::offer::{Offer, Subject};
+use crate::Position;
 use crate::workbench::grid::{Cell, Direction, Grid};
 
 /// The number keys, 1 to 9.
@@ -19,6 +20,8 @@ pub enum Key {
     Cycle(bool),
     /// Plays an entry of [`Picker::page`], counted from 0.
     Entry(usize),
+    /// Plays one of [`Picker::offers`].
+    Offer(usize),
     /// Opens a menu of every legal move.
     AllMoves,
     Cancel,
@@ -27,8 +30,8 @@ pub enum Key {
 }
 
 /// Moves to choose from, as indexes into the offers.
-struct Menu {
-    entries: Vec<usize>,
+pub(super) struct Menu {
+    pub entries: Vec<usize>,
     current: usize,
     /// The arrow that opened the menu, and goes on to its next entry.
     opened_by: Option<Direction>,
@@ -40,8 +43,8 @@ pub struct Picker {
     grid: Grid,
     cursor: Cell,
     /// The subject that the arrows drive.
-    held: Option<Subject>,
-    menu: Option<Menu>,
+    pub(super) held: Option<Subject>,
+    pub(super) menu: Option<Menu>,
 }
 
 impl Picker {
@@ -72,6 +75,7 @@ impl Picker {
     pub fn press(&mut self, key: Key) -> Option<usize> {
         match (key, self.menu.is_some()) {
             (Key::Entry(entry), _) => return self.page().0.get(entry).copied(),
+            (Key::Offer(offer), _) => return (offer < self.offers.len()).then_some(offer),
             (Key::Own(key), _) => return self.own(key),
             (Key::Enter, true) => return self.previewed(),
             (Key::Enter, false) => return self.enter(),
@@ -105,6 +109,21 @@ impl Picker {
         free.then_some(self.cursor)
     }
 
+    /// The cells to draw attention to: where the chosen move aims, what is held, or the cursor.
+    pub fn marked(&self, shown: &Position) -> Vec<Cell> {
+        let chosen = self.previewed().map(|offer| &self.offers[offer]);
+        if let Some(target) = chosen.and_then(|offer| offer.target) {
+            return vec![target];
+        }
+        match chosen.map_or(self.held(), |offer| offer.subject.as_ref()) {
+            Some(subject) => {
+                let piece = shown.pieces().into_iter().find(|it| Some(it.id) == subject.piece);
+                piece.map_or(subject.cells.clone(), |piece| piece.cells)
+            }
+            None => self.free_cursor().filter(|_| chosen.is_none()).into_iter().collect(),
+        }
+    }
+
     pub fn has_subjects(&self) -> bool {
         self.offers.iter().any(|offer| offer.subject.is_some())
     }
@@ -118,7 +137,7 @@ impl Picker {
     }
 
     /// The menu's moves, or else those at hand that no arrow plays.
-    fn listed(&self) -> Vec<usize> {
+    pub fn listed(&self) -> Vec<usize> {
         match &self.menu {
             Some(menu) => menu.entries.clone(),
             None => self.legal(|offer| {
@@ -127,7 +146,7 @@ impl Picker {
         }
     }
 
-    fn arrow(&mut self, direction: Direction) -> Option<usize> {
+    pub(super) fn arrow(&mut self, direction: Direction) -> Option<usize> {
         if let Some(cursor) = self.free_cursor() {
             self.cursor = self.grid.toward(cursor, direction).unwrap_or(cursor);
             return None;
@@ -173,7 +192,11 @@ impl Picker {
     }
 
     /// Picks the only one of some moves, or opens a menu of several.
-    fn choose(&mut self, entries: Vec<usize>, opened_by: Option<Direction>) -> Option<usize> {
+    pub(super) fn choose(
+        &mut self,
+        entries: Vec<usize>,
+        opened_by: Option<Direction>,
+    ) -> Option<usize> {
         if let [only] = entries[..] {
             return Some(only);
         }
@@ -233,7 +256,7 @@ impl Picker {
     }
 
     /// Puts the cursor on a subject, and holds it unless the arrows are better left to the cursor.
-    fn take_up(&mut self, subject: Subject) {
+    pub(super) fn take_up(&mut self, subject: Subject) {
         self.cursor = subject.cells.first().copied().unwrap_or(self.cursor);
         self.held = (self.drives(Some(&subject)) || self.drives(None)).then_some(subject);
     }
@@ -246,14 +269,14 @@ impl Picker {
     }
 
     /// Whether the offer's subject is held, or lies under the cursor.
-    fn points_at(&self, offer: &Offer) -> bool {
+    pub(super) fn points_at(&self, offer: &Offer) -> bool {
         offer.subject.as_ref().is_some_and(|subject| match self.free_cursor() {
             Some(cursor) => subject.cells.contains(&cursor),
             None => self.held.as_ref() == Some(subject),
         })
     }
 
-    fn legal(&self, fits: impl Fn(&Offer) -> bool) -> Vec<usize> {
+    pub(super) fn legal(&self, fits: impl Fn(&Offer) -> bool) -> Vec<usize> {
         (0..self.offers.len())
             .filter(|&at| fits(&self.offers[at]) && self.offers[at].is_legal())
             .collect()

@@ -16,11 +16,7 @@ pub fn text(
     ink: Ink,
     start: impl FnOnce() -> Result<Position, Error>,
 ) -> Result<String, Error> {
-    let verdict = &report.verdict;
-    let limit = match verdict {
-        Verdict::Unsolvable => start()?.limit(),
-        _ => None,
-    };
+    let (verdict, finding) = (&report.verdict, finding(puzzle, report, start)?);
     let (mark, remark) = match (expect_held(level, report), level.expect()) {
         (Some(true), _) => (ink.paint(GOOD, "✓"), ink.paint(FAINT, ", as expected")),
         (Some(false), expect) => {
@@ -37,18 +33,6 @@ pub fn text(
         }
         _ => (ink.paint(FAINT, "•"), String::new()),
     };
-    let finding = match (verdict, limit) {
-        (Verdict::Solved(solution), _) => cost_and_moves(solution.cost, solution.moves),
-        _ if is_only_output(puzzle, report) => "answered".to_owned(),
-        (Verdict::Unsolvable, None) => "no solution".to_owned(),
-        (Verdict::Unsolvable, Some(limit)) => format!("no solution within the limit of {limit}"),
-        (&Verdict::Undecided { reason, at_least, .. }, _) => match &report.found {
-            Some(Solution { cost, moves, .. }) => {
-                format!("found {}, {}", cost_and_moves(*cost, *moves), undecided(reason, at_least))
-            }
-            None => undecided(reason, at_least),
-        },
-    };
     let mut text = format!("{mark} {}: {finding}{remark}\n", ink.paint(STRONG, level_name(level)));
     let solved = if let Verdict::Solved(solution) = verdict { Some(solution) } else { None };
     if let Some(solution) = solved.or(report.found.as_ref())
@@ -60,6 +44,28 @@ pub fn text(
         text += &format!("  {} {}\n", ink.paint(FAINT, "│"), printable(line));
     }
     Ok(text)
+}
+
+/// The verdict in a few words. `start` is called if the `limit` is needed.
+pub fn finding(
+    puzzle: &Puzzle,
+    report: &Report,
+    start: impl FnOnce() -> Result<Position, Error>,
+) -> Result<String, Error> {
+    Ok(match report.verdict {
+        Verdict::Solved(Solution { cost, moves, .. }) => cost_and_moves(cost, moves),
+        _ if is_only_output(puzzle, report) => "answered".to_owned(),
+        Verdict::Unsolvable => match start()?.limit() {
+            None => "no solution".to_owned(),
+            Some(limit) => format!("no solution within the limit of {limit}"),
+        },
+        Verdict::Undecided { reason, at_least, .. } => match &report.found {
+            Some(Solution { cost, moves, .. }) => {
+                format!("found {}, {}", cost_and_moves(*cost, *moves), undecided(reason, at_least))
+            }
+            None => undecided(reason, at_least),
+        },
+    })
 }
 
 /// Whether there is nothing to win, so that the output is all of the answer.
@@ -78,7 +84,12 @@ pub fn undecided(reason: Reason, at_least: u64) -> String {
 }
 
 pub fn why_stopped(reason: Reason) -> &'static str {
+    // In WebAssembly there is no command line, whose options could be named.
+    let has_options = !cfg!(target_family = "wasm");
     match reason {
+        Reason::States | Reason::Moves if !has_options => "met too many positions",
+        Reason::Time if !has_options => "ran out of time",
+        Reason::Memory if !has_options => "ran short of memory",
         Reason::States => "reached --max-states",
         Reason::Moves => "reached --max-moves",
         Reason::Time => "reached --max-time",

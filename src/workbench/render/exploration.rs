@@ -1,6 +1,7 @@
 //! What an exploration found, for people.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use super::answer::{SPILL, why_stopped};
 use super::ink::{FAINT, Ink, NOTE, STRONG};
@@ -18,6 +19,11 @@ pub fn text(level: &Level, explored: &Explored<Exploration>, ink: Ink) -> String
             return undecided(level, *reason, *states, ink);
         }
     };
+    table(level, &facts(found), &found.by_cost, ink)
+}
+
+/// Each with its name, which is empty where it goes on from the one before.
+pub fn facts(found: &Exploration) -> Vec<(&'static str, String)> {
     let share = 100.0 * found.dead_ends as f64 / found.states.max(1) as f64;
     let mut facts = vec![
         ("positions", grouped(found.states)),
@@ -40,7 +46,7 @@ pub fn text(level: &Level, explored: &Explored<Exploration>, ink: Ink) -> String
         let needs = [("every solution needs", moves)].into_iter().chain(others);
         facts.extend(needs.map(|(fact, part)| (fact, printable(&part).into_owned())));
     }
-    table(level, &facts, &found.by_cost, ink)
+    facts
 }
 
 pub fn census(level: &Level, counted: &Explored<Census>, ink: Ink) -> String {
@@ -75,16 +81,25 @@ fn table(
     format!("{name}\n{facts}{}", histogram(by_cost, ink))
 }
 
-fn histogram(by_cost: &BTreeMap<u64, u64>, ink: Ink) -> String {
-    let Some((&last, _)) = by_cost.last_key_value() else { return String::new() };
+/// The positions at each cost, or in each of some equal ranges of costs.
+pub fn bars(by_cost: &BTreeMap<u64, u64>) -> Vec<(RangeInclusive<u64>, u64)> {
+    let Some((&last, _)) = by_cost.last_key_value() else { return Vec::new() };
     let step = last / MAX_BARS + 1;
-    let bars: Vec<_> = (0..=last / step)
-        .map(|bar| {
-            let (from, to) = (bar * step, last.min(bar * step + step - 1));
-            let costs = if from == to { from.to_string() } else { format!("{from}..{to}") };
-            (costs, by_cost.range(from..=to).map(|(_, states)| states).sum::<u64>())
-        })
-        .collect();
+    let ranges = (0..=last / step).map(|bar| bar * step..=last.min(bar * step + step - 1));
+    ranges
+        .map(|costs| (costs.clone(), by_cost.range(costs).map(|(_, states)| states).sum()))
+        .collect()
+}
+
+fn histogram(by_cost: &BTreeMap<u64, u64>, ink: Ink) -> String {
+    if by_cost.is_empty() {
+        return String::new();
+    }
+    let named = |(costs, states): (RangeInclusive<u64>, u64)| match costs.into_inner() {
+        (from, to) if from == to => (from.to_string(), states),
+        (from, to) => (format!("{from}..{to}"), states),
+    };
+    let bars: Vec<_> = bars(by_cost).into_iter().map(named).collect();
     let tallest = bars.iter().map(|(_, states)| *states).max().unwrap_or(1);
     let width = bars.iter().map(|(costs, _)| costs.len()).fold("cost".len(), usize::max);
     let mut text = format!("\n  {}\n", ink.paint(FAINT, format!("{:>width$}   positions", "cost")));

@@ -26,16 +26,18 @@ impl Deed {
     }
 
     /// Plays the move with this name and these arguments or, if that cannot be, one with this label.
-    pub fn repeat(&self, position: &Position) -> Result<Option<Position>, Error> {
+    /// It gives the choice that it has made, too.
+    pub fn repeat(&self, position: &Position) -> Result<Option<(usize, Position)>, Error> {
         if position.status() != Status::Playing {
             return Ok(None);
         }
         let offers = position.moves()?;
-        let named = offers.iter().filter(|offer| offer.name() == self.name);
-        let same = named.filter(|offer| Self::of(position, offer).arguments == self.arguments);
-        for offer in same.chain(offers.iter().filter(|offer| offer.label() == self.label)) {
+        let offers = || offers.iter().enumerate();
+        let named = offers().filter(|(_, offer)| offer.name() == self.name);
+        let same = named.filter(|(_, offer)| Self::of(position, offer).arguments == self.arguments);
+        for (choice, offer) in same.chain(offers().filter(|(_, it)| it.label() == self.label)) {
             if let Played::Legal(next) = position.play(offer)? {
-                return Ok(Some(next));
+                return Ok(Some((choice, next)));
             }
         }
         Ok(None)

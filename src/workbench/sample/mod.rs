@@ -21,7 +21,7 @@ pub use answer::Answer;
 use dice::Dice;
 pub use draft::Draft;
 pub use hunt::{Candidate, Hunt, level_of};
-pub use legend::Legend;
+pub use legend::{GAP, Legend};
 use plan::Plan;
 pub use recipe::Recipe;
 pub use shrink::shrink;
