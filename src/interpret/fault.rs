@@ -10,8 +10,8 @@ use crate::search::Reason;
 pub const MAX_STEPS: u64 = 10_000_000;
 /// The most members that the selections of one turn may look at.
 pub const MAX_LOOKS: u64 = 100_000_000;
-/// The deepest that reactions may nest. WebAssembly runs on its host's stack, which cannot grow.
-pub const MAX_NESTING: u64 = if cfg!(target_family = "wasm") { 200 } else { 100_000 };
+/// The deepest that reactions may nest.
+pub const MAX_NESTING: u64 = 100_000;
 /// Blocks take stack too, so nested reactions may be in this many each, on average.
 pub const BLOCKS_PER_REACTION: u64 = 10;
 /// The most choices of arguments that are tried in one position.

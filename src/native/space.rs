@@ -206,7 +206,9 @@ impl<'a> Compiled<'a> {
         let predict = |memory: &Memory| verify::predict(&self.finished.snapshots, entry, memory);
         let (predicted, result) = (self.workspace.with_memory(buffers, predict), self.call(entry));
         // The evaluator's trail has no end.
-        if let Some(predicted) = predicted.filter(|_| result != Status::TrailFull as usize) {
+        if let Some(predicted) =
+            predicted.filter(|_| Exit::split(result).status != Status::TrailFull)
+        {
             self.workspace
                 .with_memory(buffers, |memory| verify::confirm(&predicted, result, memory));
         }

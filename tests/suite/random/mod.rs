@@ -8,7 +8,8 @@
 //! | `RANDOM_STATES` | the most states that one search of a free draft may store |
 //! | `RANDOM_FILE` | a spec to check in place of random ones, such as one that failed. Give its seed too, which picks the optimisations |
 //!
-//! A spec that fails is written, shrunk, to `target/tmp/random/`.
+//! A spec that fails is written, shrunk, to `target/tmp/random/`. The others are left in `agreed/`
+//! there, for `web/tests/engine.test.ts` to try as WebAssembly.
 //! `RANDOM_SPECS=5000 cargo test --test suite random:: -- --nocapture` is a long run.
 
 mod agreement;
@@ -133,7 +134,8 @@ fn check_seed(seed: u64, tallies: &Mutex<BTreeMap<Family, Tally>>) -> Result<(),
     match check(&text) {
         Ok(levels) => {
             tallies.lock().unwrap().entry(family).or_default().add(&levels);
-            fs::remove_file(file).map_err(|error| error.to_string())
+            let kept = folder().join(format!("agreed/{seed}.puzzle"));
+            fs::rename(file, kept).map_err(|error| error.to_string())
         }
         Err(failure) => {
             let (text, failure) = shrink::shrink(&text, failure, |text| check(text).err());
@@ -147,7 +149,7 @@ fn check_seed(seed: u64, tallies: &Mutex<BTreeMap<Family, Tally>>) -> Result<(),
 
 fn folder() -> PathBuf {
     let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("random");
-    fs::create_dir_all(&folder).expect("the target directory can be written");
+    fs::create_dir_all(folder.join("agreed")).expect("the target directory can be written");
     folder
 }
 

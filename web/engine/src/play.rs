@@ -5,7 +5,7 @@ use puzzle_run::workbench::grid::{Direction, Grid};
 use puzzle_run::workbench::play::{Advice, Game, Gesture, Key, Notice, Tone};
 use puzzle_run::workbench::render::stylist::Stylist;
 use puzzle_run::workbench::replay::Turn;
-use puzzle_run::{Error, printable};
+use puzzle_run::{Argument, Error, Move, printable};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -112,6 +112,18 @@ fn gesture(frame: Frame, grid: Grid, from: Point, to: Point) -> Option<Gesture> 
     })
 }
 
+/// A move that leaves nothing in a path still needs words on its button.
+fn caption(offered: &Move) -> String {
+    let numbers = offered.arguments().iter().filter_map(|argument| match argument {
+        Argument::Number(number) => Some(format!(" {number}")),
+        _ => None,
+    });
+    match offered.label().trim() {
+        "" => numbers.fold(offered.name().to_owned(), |name, number| name + &number),
+        label => label.to_owned(),
+    }
+}
+
 impl Table {
     fn view(&mut self, played: Result<Option<Turn>, Error>) -> Reply {
         let question = self.game.take_question().map(|_| self.game.way_to_question().to_vec());
@@ -137,11 +149,9 @@ impl Table {
         let first = listed.iter().position(|&offer| Some(offer) == chosen).unwrap_or(0);
         let moves = listed.iter().skip(first / MAX_LISTED * MAX_LISTED).take(MAX_LISTED);
         let moves = moves.map(|&offer| {
-            let move_name = offers[offer].offered.name();
             json!({
                 "offer": offer,
-                "label": printable(offers[offer].label()),
-                "name": move_name,
+                "label": printable(&caption(&offers[offer].offered)),
                 "key": page.iter().position(|&other| other == offer).map(|at| at + 1),
                 "chosen": Some(offer) == chosen,
             })

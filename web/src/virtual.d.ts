@@ -1,0 +1,11 @@
+// The modules that vite.config.ts makes.
+
+declare module "virtual:manual" {
+  const examples: { page: string; heading: string; text: string }[];
+  export default examples;
+}
+
+declare module "virtual:player" {
+  const script: string;
+  export default script;
+}
