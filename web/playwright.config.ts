@@ -25,5 +25,8 @@ export default defineConfig({
       args: ["--disable-gpu", "--disable-quic"],
     },
   },
-  webServer: { command: `npx vite preview --host 127.0.0.1 --port ${PORT} --strictPort --base ${FOLDER}`, url: baseURL },
+  webServer: {
+    command: `npx vite preview --host 127.0.0.1 --port ${PORT} --strictPort --base ${FOLDER}`,
+    url: baseURL,
+  },
 });

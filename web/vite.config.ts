@@ -1,5 +1,6 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { brotliCompressSync, constants } from "node:zlib";
 import { type Plugin, build, defineConfig } from "vite";
 
 const here = import.meta.dirname;
@@ -28,6 +29,25 @@ function manualExamples() {
   });
 }
 
+/**
+ * `virtual:engine` is the address of the engine, which is packed with Brotli. Many hosts would send
+ * it with weaker compression, or with none. Its name has no ending that a host might act on.
+ */
+function engine(): Plugin {
+  const name = "virtual:engine";
+  return {
+    name,
+    resolveId: (id) => (id === name ? `\0${name}` : undefined),
+    load(id) {
+      if (id !== `\0${name}`) return undefined;
+      const module = readFileSync(join(here, "../target/wasm/wasm32-unknown-unknown/studio/engine.wasm"));
+      const source = brotliCompressSync(module, { params: { [constants.BROTLI_PARAM_LGWIN]: 24 } });
+      const file = this.emitFile({ type: "asset", name: "engine.bin", source });
+      return `export default import.meta.ROLLUP_FILE_URL_${file}`;
+    },
+  };
+}
+
 /** The script of a downloaded game, with all that it imports. */
 async function player() {
   const lib = { entry: join(here, "src/game/standalone.ts"), name: "game", formats: ["iife" as const] };
@@ -39,7 +59,6 @@ async function player() {
 
 export default defineConfig({
   base: "./",
-  resolve: { alias: { "@engine": join(here, "../target/wasm/wasm32-unknown-unknown/studio") } },
-  plugins: [virtual("virtual:manual", manualExamples), virtual("virtual:player", player)],
-  build: { chunkSizeWarningLimit: 600 },
+  plugins: [engine(), virtual("virtual:manual", manualExamples), virtual("virtual:player", player)],
+  build: { chunkSizeWarningLimit: 600, rolldownOptions: { checks: { pluginTimings: false } } },
 });

@@ -11,6 +11,8 @@ const MAX_PLACES: usize = 20_000;
 /// The most positions that a tour visits, and how many of the first it lists.
 const MAX_VISITS: u64 = 5_000_000;
 const MAX_LISTED: usize = 2_000;
+/// A depth-first search may follow a cycle for as long as its bound allows.
+const MAX_PATH_BYTES: u64 = 64 << 20;
 
 /// It grows as it is asked about. The start is number 0.
 pub struct Atlas {
@@ -73,7 +75,7 @@ impl Atlas {
     /// Searches for a solution that costs at most `max_cost`, as the solver would.
     pub fn tour(&mut self, algorithm: Algorithm, max_cost: u64) -> Result<Tour, Error> {
         let mut settings = Settings { algorithm, max_cost: Some(max_cost), ..Settings::default() };
-        settings.limits.states = Some(MAX_VISITS);
+        (settings.limits.states, settings.limits.memory) = (Some(MAX_VISITS), Some(MAX_PATH_BYTES));
         let mut walk =
             Walk { atlas: self, algorithm, visits: Vec::new(), seen: HashSet::default() };
         if !algorithm.is_depth_first() || walk.starts_won() {

@@ -1,6 +1,7 @@
 // Opens the studio or, for a link to a game, just that game.
 
-import engineUrl from "@engine/engine.wasm?url";
+import { decompress } from "brotli/decompress";
+import engineUrl from "virtual:engine";
 import { messageOf, splash } from "./dom.ts";
 import { loadEngine } from "./engine/lane.ts";
 import { showGame } from "./game/page.ts";
@@ -9,7 +10,7 @@ import { isGameLink, makeLink, readLink } from "./link.ts";
 async function fetchEngine() {
   const response = await fetch(engineUrl);
   if (!response.ok) throw new Error(`its engine could not be fetched (status ${response.status})`);
-  return new Uint8Array(await response.arrayBuffer());
+  return new Uint8Array(decompress(new Uint8Array(await response.arrayBuffer())));
 }
 
 async function openGame(hash: string) {

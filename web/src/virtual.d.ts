@@ -9,3 +9,8 @@ declare module "virtual:player" {
   const script: string;
   export default script;
 }
+
+declare module "virtual:engine" {
+  const address: string;
+  export default address;
+}

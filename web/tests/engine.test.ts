@@ -10,7 +10,7 @@ import { ENDLESS, ROOT, namesIn, read } from "./support.ts";
 
 const [ALL, NONE] = [2 ** 32 - 1, 0];
 /** The specs on which the property test of the Rust suite has last agreed. */
-const RANDOM = process.env.RANDOM_FOLDER ?? "target/tmp/random/agreed";
+const RANDOM = "target/tmp/random/agreed";
 /** Their reactions nest deeper than a host's stack allows. */
 const DEEP = ["long-ice-run", "endless-reaction"];
 
@@ -18,15 +18,27 @@ let module: WebAssembly.Module;
 let engine: Engine;
 
 test.beforeAll(() => {
-  module = new WebAssembly.Module(readFileSync(join(ROOT, "target/wasm/wasm32-unknown-unknown/studio/engine.wasm")));
+  module = new WebAssembly.Module(
+    readFileSync(join(ROOT, "target/wasm/wasm32-unknown-unknown/studio/engine.wasm")),
+  );
   engine = instantiate(module);
 });
 
-function call<Name extends Operation>(name: Name, text: string, parameters: Operations[Name][0], { file = "", memory = 2 ** 30 } = {}) {
+function call<Name extends Operation>(
+  name: Name,
+  text: string,
+  parameters: Operations[Name][0],
+  { file = "", memory = 2 ** 30 } = {},
+) {
   const news: News[] = [];
-  const reply = engine({ text, memory, op: { [name]: parameters } }, Buffer.from(file), (each) => news.push(each));
+  const reply = engine({ text, memory, op: { [name]: parameters } }, Buffer.from(file), (each) =>
+    news.push(each),
+  );
   if (reply.crashed) engine = instantiate(module);
-  expect(news.filter(({ warning }) => warning), "the audit finds no mismatch").toEqual([]);
+  expect(
+    news.filter(({ warning }) => warning),
+    "the audit finds no mismatch",
+  ).toEqual([]);
   return { ...reply, news, result: reply.result as Operations[Name][1] };
 }
 
@@ -45,7 +57,11 @@ function agree(path: string, settings: number[], states: number) {
   };
   const expected = trial(false, NONE).map(({ ending }) => ending);
   const outcomes = settings.map((optimisations) => trial(true, optimisations));
-  for (const outcome of outcomes) expect(outcome.map(({ ending }) => ending), path).toEqual(expected);
+  for (const outcome of outcomes)
+    expect(
+      outcome.map(({ ending }) => ending),
+      path,
+    ).toEqual(expected);
   return outcomes.flat().filter(({ compiled }) => compiled).length;
 }
 
@@ -61,7 +77,9 @@ for (const folder of ["examples", "tests/corners"]) {
 test("compiled rules agree with the interpreter in random specs", () => {
   test.slow();
   const seeds = namesIn(RANDOM, ".puzzle");
-  const compiled = seeds.map((seed) => agree(`${RANDOM}/${seed}.puzzle`, [ALL, Math.imul(Number(seed), 0x9e3779b1) >>> 0], 200));
+  const compiled = seeds.map((seed) =>
+    agree(`${RANDOM}/${seed}.puzzle`, [ALL, Math.imul(Number(seed), 0x9e3779b1) >>> 0], 200),
+  );
   expect(compiled.filter(Boolean).length).toBeGreaterThan(Math.max(100, seeds.length / 2));
 });
 
@@ -80,13 +98,19 @@ test("no broken spec crashes the engine", () => {
     for (const name of namesIn(`tests/${folder}`, ".puzzle").filter((each) => !DEEP.includes(each))) {
       const text = read(`tests/${folder}/${name}.puzzle`);
       const replies = [call("inspect", text, {}), call("solve", text, { level: 0, seconds: 0.2 })];
-      expect(replies.filter(({ crashed }) => crashed), name).toEqual([]);
+      expect(
+        replies.filter(({ crashed }) => crashed),
+        name,
+      ).toEqual([]);
     }
   }
 });
 
 test("reactions that nest past the host's stack are explained", () => {
-  const { failure } = call("solve", read("tests/errors/endless-reaction.puzzle"), { level: 0, seconds: null });
+  const { failure } = call("solve", read("tests/errors/endless-reaction.puzzle"), {
+    level: 0,
+    seconds: null,
+  });
   expect(failure).toContain("nest too deep for a browser");
 });
 

@@ -14,7 +14,11 @@ function median(figures: number[]) {
 function onCommandLine(name: string, search: string, input: string) {
   const args = [BINARY, name, "--judge", "--threads", "1", "--search", search];
   const script = 'TIMEFORMAT="%R %U %S"; time "$@"';
-  const { stdout, stderr } = spawnSync("bash", ["-c", script, "-", ...args], { input, encoding: "utf8" });
+  const { status, stdout, stderr } = spawnSync("bash", ["-c", script, "-", ...args], {
+    input,
+    encoding: "utf8",
+  });
+  if (status !== 0) throw new Error(`run \`cargo build --release\` first: ${stderr}`);
   const [wall = NaN, user = NaN, system = NaN] = stderr.split(" ").map(Number);
   return { output: stdout, wall, cpu: user + system };
 }
@@ -28,13 +32,14 @@ for (const search of ["bfs", "auto"]) {
         const { processInfo } = await session.send("SystemInfo.getProcessInfo");
         return processInfo.reduce((sum, { type, cpuTime }) => sum + (type === "renderer" ? cpuTime : 0), 0);
       };
-      const rounds = [];
+      const rounds: number[][] = [];
       for (let round = 0; round < ROUNDS; round++) {
         const theirs = onCommandLine(name, search, input);
         // Each round has a new page, which has compiled nothing yet.
         const page = await browser.newPage();
         await open(page, builtIn(name));
         await tab(page, "Judge");
+        await page.getByRole("combobox", { name: "Read", exact: true }).selectOption("cases");
         await page.getByLabel("Search").selectOption(search);
         await page.getByRole("textbox", { name: "Input" }).fill(input);
         await expect(page.locator(".levels .busy")).toHaveCount(0);
@@ -46,8 +51,12 @@ for (const search of ["bfs", "auto"]) {
         await page.close();
         rounds.push([theirs.cpu, ours.wall / theirs.wall, ours.cpu / theirs.cpu]);
       }
-      const [seconds, wall, cpu] = [0, 1, 2].map((nth) => median(rounds.map((figures) => figures[nth] ?? NaN)));
-      console.log(`${name} by ${search}: ${seconds} CPU s on the command line; ${wall} times that by the clock, ${cpu} in CPU`);
+      const [seconds, wall, cpu] = [0, 1, 2].map((nth) =>
+        median(rounds.map((figures) => figures[nth] ?? NaN)),
+      );
+      console.log(
+        `${name} by ${search}: ${seconds} CPU s on the command line; ${wall} times that by the clock, ${cpu} in CPU`,
+      );
     });
   }
 }

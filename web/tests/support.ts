@@ -31,7 +31,9 @@ export function command(args: string[], input: string | Buffer = "") {
 }
 
 export function records(args: string[], input?: string) {
-  const lines = command([...args, "--json"], input).trim().split("\n");
+  const lines = command([...args, "--json"], input)
+    .trim()
+    .split("\n");
   return lines.map((line) => JSON.parse(line));
 }
 
@@ -45,7 +47,10 @@ export const test = base.extend({
   context: async ({ context, baseURL }, use) => {
     const wrongs: string[] = [];
     context.on("weberror", (error) => wrongs.push(String(error.error().stack)));
-    context.on("console", (message) => ["error", "warning"].includes(message.type()) && wrongs.push(message.text()));
+    context.on(
+      "console",
+      (message) => ["error", "warning"].includes(message.type()) && wrongs.push(message.text()),
+    );
     context.on("request", (request) => {
       const url = request.url();
       if (!url.startsWith(baseURL ?? "") && !/^(blob|data|file):/.test(url)) wrongs.push(url);
@@ -116,7 +121,9 @@ export async function cell(page: Page, [rows, cols]: [number, number], row: numb
   await expect(board(page)).toBeVisible();
   const size = { rows, cols, row, col };
   return page.evaluate((at) => {
-    const picture = [...document.querySelectorAll<SVGSVGElement>(".board > svg")].find((each) => each.checkVisibility());
+    const picture = [...document.querySelectorAll<SVGSVGElement>(".board > svg")].find((each) =>
+      each.checkVisibility(),
+    );
     const [box, margin] = [picture!.getBoundingClientRect(), 8 / picture!.viewBox.baseVal.width];
     const side = (box.width * (1 - 2 * margin)) / at.cols;
     const along = (start: number, nth: number) => start + box.width * margin + (nth + 0.5) * side;

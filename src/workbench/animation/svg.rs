@@ -60,7 +60,10 @@ fn write_track(
 fn write_figure(f: &mut Formatter<'_>, figure: &Figure) -> fmt::Result {
     match figure {
         Figure::Boxes(boxes, color) => {
-            write!(f, r#"<g fill="{color}">"#)?;
+            // Smoothed edges would leave a seam between two rows of wall, at most scales.
+            let is_sharp = boxes.iter().all(|it| it.radius == 0.0);
+            let edges = if is_sharp { r#" shape-rendering="crispEdges""# } else { "" };
+            write!(f, r#"<g fill="{color}"{edges}>"#)?;
             for &RoundedBox { x, y, width, height, radius } in boxes {
                 let [x, y, width, height, radius] = [x, y, width, height, radius].map(round);
                 write!(f, r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" "#)?;

@@ -6,6 +6,8 @@ use crate::{
     Error, Expect, Level, Position, Puzzle, Reason, Report, Solution, Verdict, join_path, printable,
 };
 
+/// In WebAssembly there is no command line, whose options could be named.
+const HAS_OPTIONS: bool = !cfg!(target_family = "wasm");
 pub(super) const SPILL: &str = "--spill DIR lets a search use the disk";
 
 /// The verdict, the path and any output. `start` is called if the `limit` is needed.
@@ -77,19 +79,17 @@ pub fn is_only_output(puzzle: &Puzzle, report: &Report) -> bool {
 pub fn undecided(reason: Reason, at_least: u64) -> String {
     let state = match reason {
         Reason::Found => "not proved shortest".to_owned(),
-        Reason::Memory => format!("undecided ({}; {SPILL})", why_stopped(reason)),
+        Reason::Memory if HAS_OPTIONS => format!("undecided ({}; {SPILL})", why_stopped(reason)),
         _ => format!("undecided ({})", why_stopped(reason)),
     };
     format!("{state}; no solution costs less than {at_least}")
 }
 
 pub fn why_stopped(reason: Reason) -> &'static str {
-    // In WebAssembly there is no command line, whose options could be named.
-    let has_options = !cfg!(target_family = "wasm");
     match reason {
-        Reason::States | Reason::Moves if !has_options => "met too many positions",
-        Reason::Time if !has_options => "ran out of time",
-        Reason::Memory if !has_options => "ran short of memory",
+        Reason::States | Reason::Moves if !HAS_OPTIONS => "met too many positions",
+        Reason::Time if !HAS_OPTIONS => "ran out of time",
+        Reason::Memory if !HAS_OPTIONS => "ran short of memory",
         Reason::States => "reached --max-states",
         Reason::Moves => "reached --max-moves",
         Reason::Time => "reached --max-time",

@@ -103,7 +103,7 @@ impl State {
             Op::Gallery {} => Ok(write::gallery()),
             Op::Decode { name } => Ok(puzzle_run::editor::text_of(&name, file)?.into()),
             Op::Outline {} => write::outline(spec),
-            Op::Inspect {} => Ok(write::inspect(spec)),
+            Op::Inspect {} => write::inspect(spec),
             Op::Complete { at } => Ok(write::complete(spec, at)),
             Op::Hover { at } => Ok(write::hover(spec, at)),
             Op::Format {} => write::format(spec),

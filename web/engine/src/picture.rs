@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use crate::spec::Spec;
 use crate::{Failure, Reply, host};
 
-/// The most values that are listed beside a board, and the most cells that are spelt out or that
-/// make a good cover.
+/// The most values that are listed beside a board.
 const MAX_VALUES: usize = 40;
-const FEW_CELLS: usize = 400;
+/// The most cells that are spelt out, or that make a good cover.
+pub const FEW_CELLS: usize = 400;
 
 /// A board that shows, or ends at, a position.
 pub fn describe(board: &Board, position: &Position) -> Value {

@@ -112,7 +112,7 @@ fn gesture(frame: Frame, grid: Grid, from: Point, to: Point) -> Option<Gesture> 
     })
 }
 
-/// A move that leaves nothing in a path still needs words on its button.
+/// A label of one letter, or of none, says too little for a button.
 fn caption(offered: &Move) -> String {
     let numbers = offered.arguments().iter().filter_map(|argument| match argument {
         Argument::Number(number) => Some(format!(" {number}")),
@@ -120,6 +120,7 @@ fn caption(offered: &Move) -> String {
     });
     match offered.label().trim() {
         "" => numbers.fold(offered.name().to_owned(), |name, number| name + &number),
+        letter if letter.chars().count() == 1 => format!("{} {letter}", offered.name()),
         label => label.to_owned(),
     }
 }
@@ -158,7 +159,13 @@ impl Table {
         });
         let hinted = game.hinted().and_then(|offer| offers[offer].subject.as_ref());
         let marks = hinted.map_or_else(|| picker.marked(shown), |subject| subject.cells.clone());
+        let grid = Grid::from(shown);
+        let cells = grid.cells().filter(|_| grid.area() <= picture::FEW_CELLS);
+        let cells = cells.filter(|&(row, col)| shown.is_cell(row, col)).map(|cell| {
+            json!({ "at": board.frame.middle(cell), "glyph": printable(&shown.glyph(cell.0, cell.1)) })
+        });
         Ok(json!({
+            "cells": cells.collect::<Value>(),
             "picture": picture::describe(&board, shown),
             "moved": matches!(played, Ok(Some(_))),
             "side": board.frame.side,

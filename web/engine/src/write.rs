@@ -1,6 +1,7 @@
 //! What the editor asks: the same as it would of the language server.
 
 use puzzle_run::editor;
+use puzzle_run::workbench::Refusal;
 use puzzle_run::workbench::catalogue::{Entry, GROUPS};
 use puzzle_run::workbench::render::words::level_name;
 use serde_json::{Value, json};
@@ -12,6 +13,9 @@ use crate::{Failure, Reply};
 /// has added up to this many bytes.
 const BYTES_FOR_FIXES: usize = 50_000;
 
+/// Each level has a button, and an answer that is worked out again after each edit.
+const MAX_LEVELS: usize = 2_000;
+
 pub fn gallery() -> Value {
     let entry = |Entry { name, spec, shows, group, .. }| json!({ "name": name, "text": spec, "shows": shows, "group": GROUPS[group].1 });
     Entry::all().into_iter().map(entry).collect()
@@ -19,6 +23,10 @@ pub fn gallery() -> Value {
 
 pub fn outline(spec: &Spec) -> Reply {
     let puzzle = spec.puzzle()?;
+    if puzzle.levels().len() > MAX_LEVELS {
+        let refusal = format!("a spec in the studio may have {MAX_LEVELS} levels at most");
+        return Err(Refusal::with_help(refusal, "judge more as a level file").into());
+    }
     let levels = puzzle.levels().iter().zip(spec.document.level_headers()).map(|(level, header)| {
         json!({ "name": level_name(level), "header": header.map(|range| spec.range(&range)) })
     });
@@ -31,7 +39,8 @@ pub fn outline(spec: &Spec) -> Reply {
     }))
 }
 
-pub fn inspect(spec: &Spec) -> Value {
+pub fn inspect(spec: &Spec) -> Reply {
+    let outline = spec.document.puzzle().map(|_| outline(spec)).transpose()?;
     let problems = spec.document.problems().enumerate().map(|(nth, problem)| {
         let mut found = spec.problem(problem);
         if nth * spec.text.len() < BYTES_FOR_FIXES {
@@ -42,11 +51,11 @@ pub fn inspect(spec: &Spec) -> Value {
     let highlights = spec.document.highlights().map(|(range, class)| {
         json!([spec.unit(range.start), spec.unit(range.end), format!("{class:?}")])
     });
-    json!({
-        "outline": outline(spec).ok(),
+    Ok(json!({
+        "outline": outline,
         "problems": problems.collect::<Value>(),
         "highlights": highlights.collect::<Value>(),
-    })
+    }))
 }
 
 pub fn complete(spec: &Spec, at: usize) -> Value {

@@ -4,7 +4,7 @@
 import type { News, Reply, Request } from "./protocol.ts";
 
 const TOO_DEEP =
-  "the rules nest too deep for a browser. Look for a reaction that keeps setting off another; the command line can go deeper";
+  "the rules nest too deep for a browser, as when a reaction keeps setting off another. The command line can go deeper";
 
 interface Exports {
   memory: WebAssembly.Memory;

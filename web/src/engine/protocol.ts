@@ -86,6 +86,8 @@ export interface View {
   side: number;
   hexagons: boolean;
   marks: Pair[];
+  /** There are none on a large board. */
+  cells: { at: Pair; glyph: string }[];
   played: number;
   length: string;
   limit: string | null;

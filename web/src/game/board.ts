@@ -37,20 +37,35 @@ export class Board {
   }
 }
 
-/** The path around a cell, drawn in by a share of its side. */
-export function outline([x, y]: Pair, side: number, isHexagon: boolean, inset = 0) {
+/** The sides of some cells, as a path. With `isOutline`, those that two of them share are left out. */
+export function sides(cells: Pair[], side: number, isHexagon: boolean, isOutline = false) {
   const [corners, turn] = isHexagon ? [6, 0] : [4, 0.5];
-  const radius = ((0.5 - inset) * side) / Math.cos(Math.PI / corners);
-  const points = Array.from({ length: corners }, (_, nth) => {
-    const angle = (2 * Math.PI * (nth + turn)) / corners;
-    return `${(x + radius * Math.sin(angle)).toFixed(1)} ${(y - radius * Math.cos(angle)).toFixed(1)}`;
-  });
-  return `M${points.join("L")}Z`;
+  const [radius, lines] = [side / 2 / Math.cos(Math.PI / corners), new Set<string>()];
+  for (const [x, y] of cells) {
+    const corner = (nth: number) => {
+      const angle = (2 * Math.PI * (nth + turn)) / corners;
+      return `${(x + radius * Math.sin(angle)).toFixed(1)} ${(y - radius * Math.cos(angle)).toFixed(1)}`;
+    };
+    for (let nth = 0; nth < corners; nth++) {
+      const line = `M${[corner(nth), corner(nth + 1)].sort().join("L")}`;
+      if (!isOutline || !lines.delete(line)) lines.add(line);
+    }
+  }
+  return [...lines].join("");
+}
+
+/** Each glyph, in the corner of its cell. */
+export function glyphs(cells: { at: Pair; glyph: string | null }[], side: number, isHexagon: boolean) {
+  const [left, up] = isHexagon ? [0.42, 0.1] : [0.44, 0.25];
+  const texts = cells.map(({ at: [x, y], glyph }) =>
+    svg("text", { x: x - left * side, y: y - up * side }, glyph),
+  );
+  return svg("g", { class: "glyphs", "font-size": side / 4.5 }, ...texts);
 }
 
 /** Dark on light, so that it shows on any colour. */
 export function highlight(cells: Pair[], side: number, isHexagon: boolean) {
-  const d = cells.map((cell) => outline(cell, side, isHexagon, 0.03)).join("");
+  const d = sides(cells, side, isHexagon, true);
   const width = Math.max(side / 22, 1);
   const dashes = `${2.5 * width} ${1.8 * width}`;
   return svg(

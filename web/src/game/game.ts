@@ -3,7 +3,7 @@
 import { button, fill, h, note } from "../dom.ts";
 import { Lane, type Outcome } from "../engine/lane.ts";
 import type { View } from "../engine/protocol.ts";
-import { Board, highlight, valuesOf } from "./board.ts";
+import { Board, glyphs, highlight, valuesOf } from "./board.ts";
 import { type Command, commandFor, keyHelp, pad } from "./controls.ts";
 
 /** A pointer that strays no further than this many pixels has tapped. */
@@ -30,6 +30,9 @@ export class Game {
 
   #board = new Board();
   #length = h("p", { class: "length" });
+  /** For a game whose looks tell things apart by colour alone. */
+  #spells = h("input", { type: "checkbox", onchange: () => this.#view && this.#mark(this.#view) });
+  #spelling = h("label", { class: "tick" }, this.#spells, "Glyphs");
   #values = h("ul", { class: "values" });
   #notice = h("div", { class: "notice", role: "status" });
   #moves = h("div", { class: "moves", role: "group", "aria-label": "Moves", hidden: true });
@@ -47,7 +50,7 @@ export class Game {
     this.element = h(
       "div",
       { class: "game" },
-      h("div", { class: "standing" }, this.#length, this.#values),
+      h("div", { class: "standing" }, this.#length, this.#spelling, this.#values),
       this.#board.element,
       this.#notice,
       this.#moves,
@@ -104,7 +107,7 @@ export class Game {
   #press(event: KeyboardEvent) {
     const target = event.target as Element;
     const isOurs = this.element.contains(target) || (target === document.body && this.element.offsetParent);
-    const isForButton = target.matches("button") && ["Enter", " "].includes(event.key);
+    const isForButton = target.matches("button, input") && ["Enter", " "].includes(event.key);
     if (!isOurs || isForButton || event.ctrlKey || event.metaKey || event.altKey) return;
     const command = commandFor(event.key, this.#view);
     if (!command) return;
@@ -154,7 +157,7 @@ export class Game {
   #tell(round: Round, view: View) {
     const hadFocus = [this.#moves, this.#notice].some((part) => part.contains(document.activeElement));
     const { notice, hint, won, played } = view;
-    fill(this.#board.overlay, [highlight(view.marks, view.side, view.hexagons)]);
+    this.#mark(view);
     fill(this.#length, [h("b", {}, view.length), view.limit && ` · limit ${view.limit}`]);
     const action =
       (won && round.next && button("Next level", "forward", round.next, { class: "primary" })) ||
@@ -173,6 +176,12 @@ export class Game {
     if (moves.length > 0) this.#moves.hidden = false;
     this.#moves.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     if (hadFocus) this.focus();
+  }
+
+  #mark({ cells, marks, side, hexagons }: View) {
+    const spelt = this.#spells.checked && glyphs(cells, side, hexagons);
+    this.#spelling.hidden = cells.length === 0;
+    fill(this.#board.overlay, [highlight(marks, side, hexagons), spelt]);
   }
 
   async #advise(round: Round, choices: number[]) {

@@ -2,7 +2,7 @@
 
 import { button, coalesced, fill, h, iconButton, image, note, rove, svg } from "../dom.ts";
 import type { Easel, Pair, Stroke } from "../engine/protocol.ts";
-import { Board, highlight, outline } from "../game/board.ts";
+import { Board, glyphs, highlight, sides } from "../game/board.ts";
 import { arrowFor } from "../game/controls.ts";
 import type { Editor } from "./editor.ts";
 import type { Panel, Session } from "./session.ts";
@@ -91,15 +91,13 @@ export class DrawPanel implements Panel {
     this.#board.show(easel.svg, "The level");
     const lines = svg("path", {
       class: "lines",
-      d: cells.map(({ at }) => outline(at, side, hexagons)).join(""),
+      d: sides(
+        cells.map(({ at }) => at),
+        side,
+        hexagons,
+      ),
     });
-    const glyphs = cells
-      .filter(({ glyph }) => side >= 24 && glyph?.trim())
-      .map(({ at: [x, y], glyph }) => {
-        const corner = { x: x - (hexagons ? 0.42 : 0.44) * side, y: y - (hexagons ? 0.1 : 0.27) * side };
-        return svg("text", { ...corner, "font-size": side / 5 }, glyph);
-      });
-    fill(this.#board.overlay, [lines, ...glyphs, this.#pointer]);
+    fill(this.#board.overlay, [lines, side >= 24 && glyphs(cells, side, hexagons), this.#pointer]);
     this.#point(cells.find(({ index }) => index === this.#cursor) ?? cells[0]);
     this.#sizes.forEach(({ count, element }, axis) => {
       count.value = String(easel.sides[axis]);

@@ -53,7 +53,10 @@ export class Editor {
       this.#problems,
       tools,
     );
-    session.on("open", () => this.#view.setState(this.#state(session.text)));
+    session.on("open", () => {
+      this.#listed = "";
+      this.#view.setState(this.#state(session.text));
+    });
     session.on("inspect", () => {
       if (session.inspection) this.#view.dispatch({ effects: highlighting(session.inspection) });
       this.#refresh();
@@ -112,6 +115,7 @@ export class Editor {
         highlightActiveLine(),
         highlightActiveLineGutter(),
         highlightSpecialChars(),
+        EditorView.lineWrapping,
         history({ joinToEvent: (transaction, isAdjacent) => transaction.annotation(joins) ?? isAdjacent }),
         language(this.#session),
         keymap.of([...ownKeys, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
@@ -153,11 +157,15 @@ export class Editor {
     const listed = JSON.stringify([problems, problems.length > 0 && session.text]);
     if (listed === this.#listed) return;
     this.#listed = listed;
+    const hadItems = this.#problems.childElementCount;
     this.#view.dispatch(setDiagnostics(this.#view.state, problems.map(diagnostic)));
     fill(
       this.#problems,
       problems.slice(0, MAX_LISTED).map((problem) => this.#item(problem, session.text)),
     );
+    // The list takes its room from the text, and must not cover the line that is being typed.
+    if (this.#view.hasFocus && this.#problems.childElementCount > hadItems)
+      this.#view.dispatch({ scrollIntoView: true });
     const errors = problems.filter(({ severity }) => severity === "error").length;
     const counts = [
       errors && counted(errors, "error"),

@@ -46,7 +46,7 @@ export function showGallery(builtIns: BuiltIn[], shelf: Shelf, open: (text: stri
     );
     painters.set(element, async () => {
       const { value } = await lane.call("cover", text, {});
-      fill(cover, [value?.svg && image(value.svg)]);
+      fill(cover, [value?.svg ? image(value.svg) : h("pre", { "aria-hidden": "true" }, text.slice(0, 500))]);
       if (isTitled && value?.title) title.textContent = value.title;
     });
     watcher.observe(element);

@@ -19,7 +19,7 @@ export function judgePanel(session: Session): Panel {
 
   const option = (value: string, label: string) => h("option", { value }, label);
   const format = h("select", {}, option("cases", "A judge's input"), option("levels", "A level file"));
-  const search = h("select", {}, option("auto", "Guided by the rules"), option("bfs", "Breadth-first"));
+  const search = h("select", {}, option("auto", "With bounds"), option("bfs", "Breadth-first"));
   const input = h("textarea", {
     rows: 9,
     wrap: "off",

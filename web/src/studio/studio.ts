@@ -55,25 +55,23 @@ export async function showStudio(engine: Uint8Array<ArrayBuffer>) {
   }
 
   function show(text: string, key?: string) {
-    ["open", "copy", "format", "level"].forEach(unsay);
     // The editor has only one kind of line end, and the engine must count as it does.
     session.open(shelf.open(text, key).replaceAll(/\r\n?/g, "\n"));
     stored.textContent = key ? "Saved in this browser" : "";
     tabs.focus();
   }
 
-  function open(text: string, key?: string) {
-    dropLink();
+  function open(text: string, key?: string, { keepsLink = false } = {}) {
+    ["link", "file", "copy", "format", "level"].forEach(unsay);
+    if (!keepsLink) dropLink();
     show(text, key);
   }
 
+  /** It tells whether the address has a link that could be opened. */
   async function openLink() {
-    try {
-      const text = await readLink(location.hash);
-      if (text !== undefined) show(text);
-    } catch (error) {
-      say("open", "bad", messageOf(error));
-    }
+    const text = await readLink(location.hash).catch((error) => say("link", "bad", messageOf(error)));
+    if (text !== undefined) open(text, undefined, { keepsLink: true });
+    return text !== undefined;
   }
 
   async function openFile(file: File) {
@@ -89,7 +87,7 @@ export async function showStudio(engine: Uint8Array<ArrayBuffer>) {
       if (value === undefined) throw new Error(failure);
       open(value);
     } catch (error) {
-      say("open", "bad", `The file was not opened: ${messageOf(error)}`);
+      say("file", "bad", `The file was not opened: ${messageOf(error)}`);
     }
   }
 
@@ -123,7 +121,6 @@ export async function showStudio(engine: Uint8Array<ArrayBuffer>) {
     levelBar(session, editor, () => tabs.focus()),
     tabs.stage,
   );
-  fill(document.body, [header, messages, h("main", { class: "studio" }, editor.element, tabs.list, bench)]);
 
   session.on("subject", () => {
     title.textContent = session.sound || session.inspection ? session.title : "";
@@ -145,9 +142,11 @@ export async function showStudio(engine: Uint8Array<ArrayBuffer>) {
     save();
   });
 
+  if (!(await openLink())) {
+    const resumed = shelf.resume();
+    show(resumed?.text ?? builtIns.find(({ name }) => name === FIRST)?.text ?? "", resumed?.key);
+  }
+  fill(document.body, [header, messages, h("main", { class: "studio" }, editor.element, tabs.list, bench)]);
   tabs.choose("play");
-  const resumed = shelf.resume();
-  show(resumed?.text ?? builtIns.find(({ name }) => name === FIRST)?.text ?? "", resumed?.key);
   if (shelf.isBlocked) tellOfStorage("blocked");
-  await openLink();
 }

@@ -6,7 +6,11 @@ import type { Exploration } from "../../engine/protocol.ts";
 const MAX_TICKS = 10;
 
 export function explorationView({ facts, bars }: Exploration) {
-  const terms = facts.map(([name, value]) => h("div", {}, h("dt", {}, name || "and"), h("dd", {}, value)));
+  const terms: HTMLElement[] = [];
+  for (const [name, value] of facts) {
+    if (name) terms.push(h("div", {}, h("dt", {}, name)));
+    terms.at(-1)?.append(h("dd", {}, value));
+  }
   const tallest = Math.max(...bars.map(({ states }) => states));
   const [peak, every] = [
     bars.findIndex(({ states }) => states === tallest),

@@ -60,13 +60,13 @@ function runner(session: Session, atlas: Atlas, tour: Tour, [name, does]: string
   );
   let shown: number | undefined;
   function show(step: number) {
-    const visits = tour.visits.slice(0, step + 1);
+    const visits = tour.visits.slice(0, step);
     const node = visits.at(-1) ?? 0;
     if (node !== shown) viewer.show(choicesTo(atlas, (shown = node)));
     map?.show(visits);
     const times = visits.filter((each) => each === node).length;
     const novelty = times === 1 ? "a new position" : `here ${times} times now`;
-    fill(now, [step >= tour.count ? "Done" : `Visit ${visits.length}: ${novelty}`]);
+    fill(now, [step > tour.count ? "Done" : `Visit ${visits.length}: ${novelty}`]);
   }
   return { element, show };
 }
@@ -74,7 +74,7 @@ function runner(session: Session, atlas: Atlas, tour: Tour, [name, does]: string
 export function raceView(session: Session, atlas: Atlas, layout?: Layout) {
   const runners = atlas.tours.map((tour, nth) => runner(session, atlas, tour, ALGORITHMS[nth] ?? [], layout));
   const stepper = new Stepper("Visit", 180, (step) => runners.forEach(({ show }) => show(step)));
-  stepper.reset(Math.max(1, ...atlas.tours.map(({ visits }) => visits.length)) - 1);
+  stepper.reset(1, Math.max(1, ...atlas.tours.map(({ visits }) => visits.length)));
   const row = h("div", { class: "race" }, ...runners.map(({ element }) => element));
   return { parts: [stepper.element, row], pause: () => stepper.pause() };
 }

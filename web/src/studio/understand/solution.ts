@@ -33,7 +33,7 @@ export function solutionView(session: Session) {
         button(label || "·", undefined, () => stepper.go(index + 1), { tabindex: -1 }),
       ),
     );
-    stepper.reset(solution.labels.length);
+    stepper.reset(0, solution.labels.length);
     return fill(element, [viewer.element, stepper.element, labels]);
   }
   return { element, show, pause: () => stepper.pause() };

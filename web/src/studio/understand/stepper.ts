@@ -28,14 +28,9 @@ export class Stepper {
     );
   }
 
-  get step() {
-    return this.#step;
-  }
-
-  reset(last: number, step = 0) {
-    this.#slider.max = String(last);
-    this.#step = step;
-    this.go(step);
+  reset(first: number, last: number) {
+    Object.assign(this.#slider, { min: first, max: last });
+    this.go((this.#step = first));
   }
 
   go(step: number) {
@@ -51,7 +46,7 @@ export class Stepper {
 
   #play() {
     const last = Number(this.#slider.max);
-    if (this.#step === last) this.#show(0);
+    if (this.#step === last) this.#show(Number(this.#slider.min));
     fill(this.#toggle, [icon("pause")]).ariaPressed = "true";
     this.#timer = setInterval(
       () => (this.#step < last ? this.#show(this.#step + 1) : this.pause()),
