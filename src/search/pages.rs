@@ -15,17 +15,45 @@ pub struct Pages<T> {
     #[cfg(not(target_family = "wasm"))]
     map: memmap2::MmapMut,
     #[cfg(target_family = "wasm")]
-    map: Vec<T>,
+    map: Lines,
     items: PhantomData<T>,
+}
+
+/// Bytes that begin at a cache line, as those of a page do, so that no bucket lies across two.
+#[cfg(target_family = "wasm")]
+struct Lines(Vec<Line>, usize);
+
+#[cfg(target_family = "wasm")]
+#[derive(Clone, Copy, Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct Line([u8; 64]);
+
+#[cfg(target_family = "wasm")]
+impl Deref for Lines {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        &bytemuck::cast_slice(&self.0)[..self.1]
+    }
+}
+
+#[cfg(target_family = "wasm")]
+impl DerefMut for Lines {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut bytemuck::cast_slice_mut(&mut self.0)[..self.1]
+    }
 }
 
 impl<T: Pod> Pages<T> {
     #[cfg(target_family = "wasm")]
     pub fn new(count: usize) -> Result<Self, Reason> {
-        let mut map = Vec::new();
-        map.try_reserve_exact(count).map_err(|_| Reason::Memory)?;
-        map.resize(count, T::zeroed());
-        Ok(Self { map, items: PhantomData })
+        let bytes = count.checked_mul(size_of::<T>()).ok_or(Reason::Memory)?;
+        let (mut lines, count) = (Vec::new(), bytes.div_ceil(size_of::<Line>()));
+        lines.try_reserve_exact(count).map_err(|_| Reason::Memory)?;
+        lines.resize(count, Line([0; 64]));
+        Ok(Self { map: Lines(lines, bytes), items: PhantomData })
     }
 
     #[cfg(not(target_family = "wasm"))]
@@ -71,7 +99,7 @@ impl<T: Pod> DerefMut for Pages<T> {
     }
 }
 
-/// Starts to load an item into the cache.
+/// Starts to load an item into the cache. WebAssembly has no instruction for that, and reads it.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {
     let address = items.as_ptr().wrapping_add(index);
@@ -80,6 +108,8 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
+    if cfg!(target_family = "wasm") && index < items.len() && size_of::<T>() > 0 {
+        // SAFETY: It is the first byte of an item, and need not be initialised.
+        unsafe { address.cast::<std::mem::MaybeUninit<u8>>().read_volatile() };
+    }
 }

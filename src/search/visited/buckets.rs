@@ -191,7 +191,7 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
             #[inline(always)]
             |buckets, state, hash| {
                 let (bucket, entry) = (&mut buckets[(hash >> shift) as usize], Self::entry(hash));
-                let is_new = bucket.iter().fold(true, |is_new, &stored| is_new & (stored != entry));
+                let is_new = lacks(bucket, entry);
                 let count = bucket[N - 1].widen();
                 let after = count + u64::from(is_new);
                 if after == N as u64 {
@@ -205,6 +205,25 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
             },
         )
     }
+}
+
+#[inline(always)]
+fn lacks<E: Entry, const N: usize>(bucket: &[E; N], entry: E) -> bool {
+    // Left to itself, the compiler makes poor code of this for WebAssembly.
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    if let Ok(quarters) =
+        bytemuck::try_pod_read_unaligned::<[[u64; 2]; 4]>(bytemuck::cast_slice(bucket))
+    {
+        use std::arch::wasm32::*;
+        let matches = |[low, high]: [u64; 2]| match E::BITS {
+            32 => u32x4_eq(u64x2(low, high), u32x4_splat(entry.widen() as u32)),
+            _ => u64x2_eq(u64x2(low, high), u64x2_splat(entry.widen())),
+        };
+        let [a, b, c, d] = quarters;
+        let (first, second) = (v128_or(matches(a), matches(b)), v128_or(matches(c), matches(d)));
+        return !v128_any_true(v128_or(first, second));
+    }
+    bucket.iter().fold(true, |is_new, &stored| is_new & (stored != entry))
 }
 
 #[inline(always)]

@@ -262,6 +262,21 @@ fn keep_new_prefetched<T: ?Sized>(
     mut insert: impl FnMut(&mut T, u64, u64) -> bool,
 ) -> usize {
     let mut places = [0; LOOKAHEAD.next_power_of_two()];
+    // There a prefetch is a read, and reads overlap only if no insertion stands between them.
+    if cfg!(target_family = "wasm") {
+        let mut fresh = 0;
+        for first in (0..states.len()).step_by(places.len()) {
+            for (place, &state) in places.iter_mut().zip(&states[first..]) {
+                *place = locate(table, state);
+            }
+            for (index, &place) in (first..states.len()).zip(&places) {
+                let state = states[index];
+                states[fresh] = state;
+                fresh += usize::from(insert(table, state, place));
+            }
+        }
+        return fresh;
+    }
     for (place, &state) in places.iter_mut().zip(&*states).take(LOOKAHEAD) {
         *place = locate(table, state);
     }
