@@ -182,6 +182,8 @@ pub struct Checks {
     pub sabotage: bool,
     /// Unless it is 0, bounds get this much work, and are used and audited from the first state on.
     pub forced_guidance: u64,
+    /// Unless it is 0, those bounds are not forced, but weighed as usual once there are so many states.
+    pub blind_states: u64,
     /// The bounds are made wrong, to show that it is caught.
     pub inflated_bounds: bool,
 }

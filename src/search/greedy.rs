@@ -19,6 +19,9 @@ const BYTES_PER_STATE: u64 = 64;
 /// Adds an estimate for each of some states that lie end to end, or none for a dead end.
 pub type Estimate<'a> = &'a dyn Fn(&[u64], &mut Vec<Option<u64>>);
 
+/// A solution, with the states on its path.
+type Found = Solution<Vec<Vec<u64>>>;
+
 pub struct Greedy<'a> {
     task: Task<'a>,
     states: StateMap,
@@ -195,7 +198,7 @@ impl<'a> Greedy<'a> {
         &mut self,
         space: &mut S,
         node: usize,
-    ) -> Result<Option<Solution<Vec<Vec<u64>>>>, Halt<S::Fault>> {
+    ) -> Result<Option<Found>, Halt<S::Fault>> {
         self.nodes[node].is_expanded = true;
         let (spent, moves) = (self.nodes[node].cost, self.nodes[node].moves.saturating_add(1));
         let (_, halt) = self.successors.fill(space, self.states.state(node));

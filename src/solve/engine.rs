@@ -85,6 +85,7 @@ impl<'a> Origin<'a> {
 
 impl Engine {
     /// Whether every search is partitioned. Its hosts must then choose nothing by their clocks.
+    #[cfg(feature = "native")]
     pub fn is_partitioned(&self) -> bool {
         self.partitions.as_deref().is_some_and(Partitions::comes_first)
     }

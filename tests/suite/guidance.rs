@@ -1,7 +1,6 @@
 //! Bounds that are derived from the rules: they are sound, they change no answer, and they pay.
 
 use std::collections::HashMap;
-use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -51,7 +50,6 @@ pub fn check_bounds(puzzle: &Puzzle, level: &Level, most: usize, work: u64) -> S
 
 /// The costs are exact if there are no more than `most` positions, and otherwise none is too low.
 fn cheapest_wins(start: Position, most: usize) -> (Vec<Position>, Vec<Option<u64>>) {
-    #[expect(clippy::mutable_key_type, reason = "only a position's state is hashed")]
     let mut numbers = HashMap::from([(start.clone(), 0)]);
     let (mut positions, mut costs, mut edges) = (vec![start], Vec::new(), Vec::new());
     while let Some(position) = positions.get(costs.len()).cloned() {
@@ -85,7 +83,7 @@ fn cheapest_wins(start: Position, most: usize) -> (Vec<Position>, Vec<Option<u64
     }
 }
 
-/// With guidance from the first state on, the answer is the blind search's, and `any` agrees with it.
+/// With guidance from the first state on, or weighed early, the answer is the blind search's, and `any` agrees with it.
 pub fn check_searches(puzzle: &Puzzle, level: &Level, backend: &str, states: u64, work: u64) {
     let mut options = Options::default();
     (options.backend, options.algorithm, options.limits.states) =
@@ -99,14 +97,18 @@ pub fn check_searches(puzzle: &Puzzle, level: &Level, backend: &str, states: u64
     (options.algorithm, options.checks.forced_guidance) = (Algorithm::Auto, work);
     options.backend = if backend == "native" { Backend::Native } else { Backend::Interpreter };
     let guided = solve(options).map(|report| report.verdict);
-    match (&blind, &guided) {
-        (Ok(Verdict::Solved(_) | Verdict::Unsolvable), _) => {
-            assert_eq!(guided.as_ref().ok(), blind.as_ref().ok(), "level {}", level.number())
+    let mut early = options;
+    early.checks.blind_states = 3;
+    for guided in [&guided, &solve(early).map(|report| report.verdict)] {
+        match (&blind, guided) {
+            (Ok(Verdict::Solved(_) | Verdict::Unsolvable), _) => {
+                assert_eq!(guided.as_ref().ok(), blind.as_ref().ok(), "level {}", level.number())
+            }
+            (Ok(Verdict::Undecided { at_least, .. }), Ok(Verdict::Solved(solution))) => {
+                assert!(*at_least <= solution.cost)
+            }
+            _ => {}
         }
-        (Ok(Verdict::Undecided { at_least, .. }), Ok(Verdict::Solved(solution))) => {
-            assert!(*at_least <= solution.cost)
-        }
-        _ => {}
     }
     options.any = true;
     // It may meet a fault that lies beyond the cheapest win.
@@ -231,6 +233,19 @@ fn a_form_that_cannot_be_projected_is_named() {
     );
 }
 
+#[test]
+fn a_trial_may_drop_the_start() {
+    let spec = "var a in 0..99 = 0; var b in 0..99 = 0
+        move east cost 2 { require a < 99; a += 1 }
+        move south cost 3 { require b < 99; b += 1 }
+        win when a == 6 and b == 2
+        level";
+    let puzzle = Puzzle::parse("costs.puzzle", spec).unwrap();
+    for backend in BACKENDS {
+        check_searches(&puzzle, &puzzle.levels()[0], backend, 1000, 1_000_000);
+    }
+}
+
 /// Two positions that take a blind search tens of millions of states.
 const TWELVE: &str = "3 4\n3214\n6BA8\n5.97\n3 4\n.B97\n6A38\n5124\n";
 
@@ -247,7 +262,7 @@ fn a_large_level_is_guided_alike_on_any_number_of_threads() {
             reports.push(
                 report.map(|it| (it.verdict, it.stats.states, it.guidance.unwrap())).unwrap(),
             );
-            ControlFlow::Continue(())
+            std::ops::ControlFlow::Continue(())
         });
         reports
     };

@@ -153,6 +153,7 @@ const SABOTAGE: Checks = Checks {
     passes: false,
     sabotage: true,
     forced_guidance: 0,
+    blind_states: 0,
     inflated_bounds: false,
 };
 

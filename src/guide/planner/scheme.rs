@@ -40,7 +40,7 @@ pub struct Scheme {
 
 impl Scheme {
     pub fn all(model: &Model, core: &[usize]) -> Vec<Self> {
-        let mut families: Vec<((Sort, Option<usize>), Vec<usize>)> = Vec::new();
+        let mut families: Vec<(_, Vec<usize>)> = Vec::new();
         let sort = |array| if array == model.board() { Sort::Tiles } else { Sort::Vars };
         for item in (0..model.items.len()).filter(|item| !core.contains(item)) {
             let family = match model.items[item].subject {
@@ -78,7 +78,7 @@ impl Scheme {
     pub fn shares(&self, model: &Model, homes: &[Scalar], size: usize, order: usize) -> Vec<Share> {
         let mut left = self.items.clone();
         left.sort_by_key(|&item| {
-            if order % 2 == 0 { homes[item] } else { Scalar(homes[item].1, homes[item].0) }
+            if order.is_multiple_of(2) { homes[item] } else { Scalar(homes[item].1, homes[item].0) }
         });
         if order >= 2 {
             left.reverse();

@@ -293,9 +293,8 @@ impl Projector<'_> {
             (Value::List(a), Value::List(b)) if a.is_exact() && b.is_exact() => {
                 self.meter.spent += a.members.len() as u64 * NODE_WORK;
                 let pairs = a.members.iter().zip(&b.members);
-                pairs.fold(Some(a.members.len() == b.members.len()), |all, (a, b)| {
-                    and(all, self.equal(a.0.clone(), b.0.clone()))
-                })
+                let each = pairs.map(|(a, b)| self.equal(a.0.clone(), b.0.clone()));
+                each.fold(Some(a.members.len() == b.members.len()), and)
             }
             (Value::Piece(_), Value::Other) | (Value::Other, Value::Piece(_)) => Some(false),
             (Value::Known(known), other) | (other, Value::Known(known)) => {

@@ -136,6 +136,8 @@ pub struct Search<'a> {
 
 /// How many states lie at each least cost, and the least cost of a win.
 pub type Census = (BTreeMap<u64, u64>, Option<u64>);
+/// Why a census was stopped, and after how many states.
+type Stopped = (Reason, u64);
 
 impl<'a> Search<'a> {
     /// It is proved already that no win costs less than `at_least`.
@@ -181,12 +183,11 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Goes through all of a space that lists every move with its cost. It fails with why it was
-    /// stopped, and after how many states.
+    /// Goes through all of a space that lists every move with its cost.
     pub fn census<S: Space>(
         mut self,
         space: &mut S,
-    ) -> Result<Result<Census, (Reason, u64)>, super::Faulted<S::Fault>> {
+    ) -> Result<Result<Census, Stopped>, super::Faulted<S::Fault>> {
         (self.by_cost, self.has_costs) = (Some(BTreeMap::new()), true);
         let ending =
             self.advance(space, None, u64::MAX).expect("no search visits that many states");
@@ -285,6 +286,11 @@ impl<'a> Search<'a> {
                     layer: self.layers.len() - 1,
                 })));
             }
+        }
+        // The search may go on with another sieve, so no host may keep to itself what this one dropped.
+        if let Some(sieve) = sieve {
+            let all = self.team.gather([sieve.least_dropped().unwrap_or(u64::MAX)])?;
+            all.into_iter().for_each(|[dropped]| sieve.note_dropped(dropped));
         }
         self.take_sample().map(ControlFlow::Continue)
     }

@@ -118,6 +118,10 @@ impl Visited {
         watch: &Watch,
         others: u64,
     ) -> Result<(), Reason> {
+        // A sieve may drop even the start, and no table can be chosen from no states.
+        if states.is_empty() {
+            return Ok(());
+        }
         let words = self.queue.words();
         let count = if words == 1 { states.len() } else { states.len() / words };
         if !self.has_room(count) {

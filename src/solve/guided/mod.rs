@@ -62,9 +62,11 @@ impl Engine {
         buffers: &mut Buffers,
     ) -> Guided {
         let mut search = Stepwise::new(task, space, buffers);
-        let is_forced = self.options.checks.forced_guidance > 0;
-        if let Some(ending) = search.advance(space, None, if is_forced { 1 } else { BLIND_STATES })
-        {
+        let blind_states = match self.options.checks.forced_guidance {
+            0 => BLIND_STATES,
+            _ => self.options.checks.blind_states.max(1),
+        };
+        if let Some(ending) = search.advance(space, None, blind_states) {
             return ending.map(|outcome| (outcome, None));
         }
         let model = Model::new(origin.game, origin.world)
@@ -144,7 +146,7 @@ impl Pilot<'_> {
         let mut round =
             Stepwise::new(Task { wants_path: false, watch, ..self.task }, space, buffers);
         let sieve = Sieve::new(&self.lookup, search.at_least());
-        let ending = round.advance(space, Some(&sieve), search.states() / TRIAL_SHARE);
+        let ending = round.advance(space, Some(&sieve), 1 + search.states() / TRIAL_SHARE);
         matches!(
             ending,
             Some(Ok(Outcome { verdict: Verdict::Solved(_) | Verdict::Unsolvable, .. }))

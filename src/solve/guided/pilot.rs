@@ -100,7 +100,7 @@ impl<'a> Pilot<'a> {
     }
 
     pub fn is_forced(&self) -> bool {
-        self.checks.forced_guidance > 0
+        self.checks.forced_guidance > 0 && self.checks.blind_states == 0
     }
 
     pub fn has_guide(&self) -> bool {

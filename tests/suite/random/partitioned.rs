@@ -85,6 +85,7 @@ fn a_partitioned_search_agrees_with_the_one_in_memory() {
             seed % 7 < 2 && expected.iter().all(|it| matches!(it.ending, Ending::Verdict(_)));
         if is_guided {
             (options.algorithm, options.checks.forced_guidance) = (Algorithm::Auto, 200_000);
+            options.checks.blind_states = 3 * (seed % 2);
         }
         if seed % 13 < 3 && cfg!(feature = "native") {
             options.backend = Backend::Native;
@@ -151,4 +152,24 @@ fn hosts_find_the_path_of_every_built_in_level() {
             assert!(got.iter().zip(&expected).all(same), "{name}: {got:?}");
         }
     }
+}
+
+/// The first round drops the win as it expands its last layer, on whichever host has that state.
+#[test]
+fn hosts_share_what_was_dropped_before_a_pause() {
+    let spec = "param k = 8; var x in 0..1000000000 = 1; var done = false
+        move grow(b in 0..1) cost 0 { require x < 8; x = 2 * x + b }
+        move never cost 5 { require x * x == 2; done = true }
+        move finish cost 10 { require x == k; done = true }
+        win when done
+        level; level (k = 9); level (k = 12); level (k = 15)";
+    let puzzle = Puzzle::parse("late.puzzle", spec).unwrap();
+    let mut options = options(Backend::Interpreter, Optimisations::ALL, 1, STATES);
+    (options.algorithm, options.checks.forced_guidance) = (Algorithm::Auto, 200_000);
+    on_hosts((&puzzle, options), 2, |solver| {
+        for level in puzzle.levels() {
+            let verdict = solver.solve(level).unwrap().verdict;
+            assert!(matches!(&verdict, Verdict::Solved(it) if it.cost == 10), "{verdict:?}");
+        }
+    });
 }
