@@ -43,21 +43,24 @@ fn compare(name: &str) {
         )
     };
     let theirs = |mode| measure(Command::new(&solver).arg(mode), &cases);
-    let rounds: Vec<_> =
-        (0..ROUNDS).map(|_| [ours("1"), ours("2"), theirs("plain"), theirs("tuned")]).collect();
+    // It takes up to thirty times as long as the others, so it runs once.
+    let plain = theirs("plain");
+    let rounds: Vec<_> = (0..ROUNDS).map(|_| [ours("1"), ours("2"), theirs("tuned")]).collect();
     assert!(
-        rounds.iter().flatten().all(|run| run.stdout == rounds[0][0].stdout),
+        rounds.iter().flatten().all(|run| run.stdout == plain.stdout),
         "{name}: the answers differ"
     );
 
-    let figure = |of: fn(&[Run; 4]) -> f64| format!("{:.2}", median(rounds.iter().map(of)));
+    let figure = |of: fn(&[Run; 3]) -> f64| median(rounds.iter().map(of));
+    let cpu = figure(|[one, ..]| one.cpu);
     let figures = [
-        figure(|[one, ..]| one.cpu),
-        figure(|[one, _, plain, _]| one.cpu / plain.cpu),
-        figure(|[one, .., tuned]| one.cpu / tuned.cpu),
-        figure(|[one, .., tuned]| one.bytes / tuned.bytes),
-        figure(|[one, two, ..]| one.wall / two.wall),
+        cpu,
+        cpu / plain.cpu,
+        figure(|[one, _, tuned]| one.cpu / tuned.cpu),
+        figure(|[one, _, tuned]| one.bytes / tuned.bytes),
+        figure(|[one, two, _]| one.wall / two.wall),
     ];
+    let figures = figures.map(|figure| format!("{figure:.2}"));
     println!("| {name} | {} |", figures.join(" | "));
 }
 
