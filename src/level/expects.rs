@@ -21,12 +21,11 @@ pub struct Expects {
 pub struct Stated(Arc<Source>);
 
 impl Expects {
-    /// `Expected: 5` and `Expect 5` are such lines too, but with no answer in them they are titles.
+    /// `Expected:` opens one too, unless it holds no answer and so is a note.
     pub fn is_one(line: &str) -> bool {
         let (key, value) = key_and_value(line);
-        let is = |word: &str| key.eq_ignore_ascii_case(word);
-        is("expect") && line.contains(':')
-            || (is("expect") || is("expected")) && answer(value).is_some()
+        key.eq_ignore_ascii_case("expect")
+            || key.eq_ignore_ascii_case("expected") && answer(value).is_some()
     }
 
     pub fn add(&mut self, line: &str, (file, number): (Arc<str>, usize)) {
@@ -90,8 +89,7 @@ pub fn expected(lines: &[Stated]) -> Result<Option<Expect>, Diagnostic> {
 }
 
 fn key_and_value(line: &str) -> (&str, &str) {
-    let halves = line.split_once(':').or_else(|| line.trim().split_once(' '));
-    halves.map(|(key, value)| (key.trim(), value.trim())).unwrap_or_default()
+    line.split_once(':').map(|(key, value)| (key.trim(), value.trim())).unwrap_or_default()
 }
 
 fn answer(value: &str) -> Option<Expect> {

@@ -140,7 +140,7 @@ impl<'a, R: Read> Notes<'a, R> {
                 self.expects.blank_line();
                 return Ok(());
             }
-            Line::OtherKey { .. } | Line::Title(_) if Expects::is_one(words) => {
+            Line::OtherKey { .. } if Expects::is_one(words) => {
                 self.expects.add(words, self.lines.origin());
                 return Ok(());
             }

@@ -254,7 +254,7 @@ fn an_expect_line_goes_to_its_own_picture() {
     let [one, two] = [1, 2].map(|cost| Ok(Some(Cost(cost))));
     for both in [
         "Expect: 1\n%\n\nExpect: 2\n%",
-        "Expected: 1\n%\n\nexpect 2\n%",
+        "Expected: 1\n%\n\nexpected: 2\n%",
         "%\r\nexpect:1\r\n\r\n%\r\nEXPECT : 2  \r\n",
         "; a\nExpect: 1\n%\n; b\nExpect: 2\n%",
         "%\nTitle: a\nExpect: 1\n%\nTitle: b\nExpect: 2",

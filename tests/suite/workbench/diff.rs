@@ -108,7 +108,7 @@ mod against {
 #[test]
 fn a_spec_with_nothing_to_win_gives_cases_but_no_costs_to_compare() {
     let spec = "param n = 2\nvar x in 0..n = 0\nmove up { require x < n; x += 1 }\n\
-        input n\noutput \"{count(x over reachable)}\"\nlevel\n";
+        input n\noutput \"{count(x over reachable)}\"\nlevel (n = 2)\n";
     let folder = Folder::new().with("a.puzzle", spec);
     let made = folder.run(&["generate", "a.puzzle", "--vary", "n=7..7"]).expect_code(0).stdout;
     assert_eq!(made, "level \"Seed 1 no. 1\" (n = 7)\n");
