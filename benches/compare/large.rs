@@ -12,6 +12,8 @@ const CASE: &str = "3 4\n2 1 3 4\n5 6 7 8\n9 10 11 .\n";
 const STATES: u64 = 479_001_600 / 2;
 
 pub fn compare() {
+    // Beside the C++ solvers, `sliding-tiles` would name a file.
+    fs::create_dir_all(scratch("large")).expect("the target directory can be written");
     fs::write(scratch("large.in"), CASE).expect("the target directory can be written");
     let alone = solve(&[]);
     let describe = |name: &str, run: &Run| {
@@ -31,7 +33,7 @@ pub fn compare() {
 
     let ports = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").expect("a port is free"));
     let lines = ports.map(|port| format!("{}\n", port.local_addr().expect("it is bound")));
-    fs::write(scratch("hosts"), lines.concat()).expect("the target directory can be written");
+    fs::write(scratch("large/hosts"), lines.concat()).expect("the target directory can be written");
     let hosts = thread::scope(|scope| {
         let start = |host| scope.spawn(move || solve(&["--hosts", "hosts", "--host", host]));
         ["1", "2"].map(start).map(|host| host.join().expect("a host ends"))
@@ -64,5 +66,5 @@ fn solve(more: &[&str]) -> Run {
         "--threads",
         "1",
     ]);
-    measure(command.args(more).current_dir(scratch(".")), &scratch("large.in"))
+    measure(command.args(more).current_dir(scratch("large")), &scratch("large.in"))
 }
