@@ -27,7 +27,7 @@ const DEAD_SHARE: usize = 16;
 /// A trial must prove as much as the search has, in this share of its states.
 const TRIAL_SHARE: u64 = 16;
 /// Rounds do not pay in a level that cannot have this many times the states that were visited.
-const ROOM_TO_GROW: u64 = 32;
+const ROOM_TO_GROW: u64 = 64;
 
 /// What all the threads of a solver share of guidance.
 #[derive(Default)]
