@@ -70,9 +70,9 @@ pub fn finding(
     })
 }
 
-/// Whether there is nothing to win, so that the output is all of the answer.
+/// Whether a report has an output that is all of its answer.
 pub fn is_only_output(puzzle: &Puzzle, report: &Report) -> bool {
-    report.output.is_some() && puzzle.rules().wins.is_empty()
+    report.output.is_some() && puzzle.has_only_output()
 }
 
 /// What is known of a level that was given up.
