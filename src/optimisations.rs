@@ -109,6 +109,8 @@ fast_paths! {
     UnmovedMask: motion,
     /// A level keeps the last one's plan.
     KeptPlan: shortcuts,
+    /// What given pieces and cells of the level are like is built into the code.
+    GrantedTables: shortcuts,
     /// Blocked choices are dropped before the others are put in order.
     Screening: shortcuts,
     /// A piece whose removal ends the game is taken to be there.
@@ -145,6 +147,10 @@ fast_paths! {
     Drift: memory,
     /// Each choice's effect is looked up by the few bits that it depends on.
     MoveTable: memory,
+    /// Each choice flips the same bits of every state.
+    FixedFlips: memory,
+    /// A search with costs notes the best cost of each state that waits, and drops its repeats.
+    BestCosts: memory,
     /// A fold over the board or the pieces is worked out once for a parent.
     RememberedFold: memory,
 }

@@ -13,7 +13,7 @@
 //! | [`memo`] | remembers those moves as decision trees |
 //! | [`table`] | finds the least cost of a possible win from each arrangement |
 //! | [`bounds`] | combines tables, and looks positions up |
-//! | [`reader`] | does the same for packed states |
+//! | [`reader`], [`lookup`] | do the same for packed states |
 //! | [`planner`] | chooses the patterns, within a budget of work |
 //! | [`library`] | keeps tables from level to level |
 //!
@@ -22,6 +22,7 @@
 mod bounds;
 mod forms;
 mod library;
+mod lookup;
 mod memo;
 mod model;
 mod pattern;
@@ -32,11 +33,11 @@ mod table;
 mod wording;
 
 pub use bounds::Guide;
-
 pub use library::Library;
+pub use lookup::Lookup;
 pub use model::{Arrangement, Model};
 pub use planner::Planner;
-pub use reader::{Lookup, Reader};
+pub use reader::Reader;
 
 use std::cell::Cell;
 

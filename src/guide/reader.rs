@@ -1,40 +1,34 @@
-//! Reads arrangements and bounds from packed states.
+//! Reads arrangements from packed states.
 //!
 //! A compact state is read a byte or so at a time, through tables made from what the layout says
-//! each value of its bits means. Where a pattern's tokens are all told apart, those tables hold
-//! the weights themselves, and a few additions give the indexes of several patterns at once.
+//! each value of its bits means.
 
 use smallvec::SmallVec;
 
-use super::bounds::{Guide, Sum, bound_of};
 use super::model::{Arrangement, Model, Spot, Subject};
-
 use crate::interpret::World;
 use crate::layout::compact::{Digit, Layout};
 use crate::layout::{Fact, Plain};
-use crate::search::Bound;
 
 /// Neighbouring digits are read together, up to this many bits.
 const CHUNK_BITS: u32 = 8;
 /// The most values of all digits that are tabulated.
 const MAX_VALUES: u64 = 1 << 20;
-/// How many indexes are added up side by side.
-const LANES: usize = 4;
 
 /// Reads some of a model's items.
 pub struct Reader<'a> {
-    model: &'a Model<'a>,
-    items: Vec<usize>,
-    plain: Option<Plain<'a>>,
-    chunks: Vec<Chunk>,
+    pub(super) model: &'a Model<'a>,
+    pub(super) items: Vec<usize>,
+    pub(super) plain: Option<Plain<'a>>,
+    pub(super) chunks: Vec<Chunk>,
 }
 
-struct Chunk {
+pub(super) struct Chunk {
     /// Ranges of bits, each as its offset and its width, the lowest of the value first.
     ranges: SmallVec<[(usize, u32); 2]>,
     parts: Vec<Part>,
     /// For each value, the tokens that it tells of.
-    tokens: Vec<SmallVec<[(u16, Spot); 4]>>,
+    pub tokens: Vec<SmallVec<[(u16, Spot); 4]>>,
 }
 
 /// Some bits of one word, and where they go in a chunk's value.
@@ -44,21 +38,6 @@ struct Part {
     shift: u32,
     mask: u64,
     place: u32,
-}
-
-/// A guide, ready for packed states.
-pub struct Lookup<'a> {
-    pub guide: Guide,
-    reader: Reader<'a>,
-    /// For each sum, unless any of them needs whole arrangements.
-    blocks: Option<Vec<Vec<Block>>>,
-}
-
-/// The indexes of up to [`LANES`] tables.
-struct Block {
-    base: [u32; LANES],
-    /// By chunk and value, what it adds. A chunk that adds nothing is left out.
-    rows: Vec<(usize, Vec<[u32; LANES]>)>,
 }
 
 impl<'a> Reader<'a> {
@@ -133,7 +112,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A reader of some of the items. The others are left with no spots.
-    fn only(&self, items: Vec<usize>) -> Self {
+    pub(super) fn only(&self, items: Vec<usize>) -> Self {
         let mut reader =
             Self { model: self.model, items, plain: self.plain.clone(), chunks: Vec::new() };
         for chunk in &self.chunks {
@@ -178,52 +157,6 @@ impl<'a> Reader<'a> {
         self.each([state].into_iter(), |arrangement| read.clone_from(arrangement));
         read
     }
-
-    pub fn lookup(&self, guide: Guide) -> Lookup<'a> {
-        let mut items: Vec<_> = guide
-            .tables()
-            .flat_map(|table| &table.pattern.groups)
-            .map(|group| group.item)
-            .collect();
-        items.sort_unstable();
-        items.dedup();
-        let is_additive =
-            self.plain.is_none() && items.iter().all(|&item| self.model.items[item].tokens == 1);
-        let reader = self.only(items);
-        let blocks = |sum: &Sum| sum.chunks(LANES).map(|tables| reader.block(tables)).collect();
-        let blocks = is_additive.then(|| guide.sums.iter().map(blocks).collect());
-        Lookup { guide, reader, blocks }
-    }
-
-    /// Each token starts on the spot that it has if no chunk tells of it, and one that does moves it.
-    fn block(&self, tables: &[std::sync::Arc<super::table::Table>]) -> Block {
-        let weight = |lane: usize, item: usize, spot: Spot| {
-            let token = tables
-                .get(lane)
-                .and_then(|table| table.pattern.groups.iter().position(|group| group.item == item));
-            token.map_or(0, |token| tables[lane].numbering.weights[token][usize::from(spot)])
-        };
-        let absent = |lane, item: usize| weight(lane, item, self.model.items[item].absent);
-        let row = |tokens: &SmallVec<[(u16, Spot); 4]>| {
-            std::array::from_fn(|lane| {
-                tokens.iter().fold(0_u32, |sum, &(item, spot)| {
-                    sum.wrapping_add(weight(lane, item.into(), spot))
-                        .wrapping_sub(absent(lane, item.into()))
-                })
-            })
-        };
-        let rows = self
-            .chunks
-            .iter()
-            .map(|chunk| chunk.tokens.iter().map(row).collect::<Vec<_>>())
-            .enumerate();
-        Block {
-            base: std::array::from_fn(|lane| {
-                self.items.iter().map(|&item| absent(lane, item)).sum()
-            }),
-            rows: rows.filter(|(_, rows)| rows.iter().any(|row| *row != [0; LANES])).collect(),
-        }
-    }
 }
 
 impl Chunk {
@@ -239,100 +172,17 @@ impl Chunk {
         Self { ranges, parts, tokens }
     }
 
+    /// The lowest of its bits, if they are some of the eight from there on in the first word.
+    pub fn shift(&self) -> Option<u32> {
+        let &[Part { word: 0, shift, mask: ..=0xFF, .. }] = &self.parts[..] else { return None };
+        Some(shift)
+    }
+
     #[inline]
-    fn value(&self, state: &[u64]) -> usize {
+    pub fn value(&self, state: &[u64]) -> usize {
         self.parts
             .iter()
             .map(|part| (state[part.word] >> part.shift & part.mask) << part.place)
             .sum::<u64>() as usize
-    }
-}
-
-impl Lookup<'_> {
-    /// For each state, [`Guide::estimate`].
-    pub fn estimate(&self, states: &[u64], words: usize, estimates: &mut Vec<Option<u64>>) {
-        self.reader.each(states.chunks_exact(words), |arrangement| {
-            estimates.push(self.guide.estimate(arrangement))
-        });
-    }
-
-    /// Makes `indexes` those of states that lie end to end.
-    #[inline]
-    fn index(&self, block: &Block, states: &[u64], words: usize, indexes: &mut Vec<[u32; LANES]>) {
-        indexes.clear();
-        indexes.resize(states.len() / words, block.base);
-        let add = |index: &mut [u32; LANES], row: [u32; LANES]| {
-            *index = std::array::from_fn(|lane| index[lane].wrapping_add(row[lane]))
-        };
-        for (chunk, rows) in &block.rows {
-            let chunk = &self.reader.chunks[*chunk];
-            if let (&[Part { shift, .. }], 1) = (&chunk.parts[..], words) {
-                let mask = rows.len().saturating_sub(1);
-                indexes
-                    .iter_mut()
-                    .zip(states)
-                    .for_each(|(index, state)| add(index, rows[(state >> shift) as usize & mask]));
-            } else {
-                indexes
-                    .iter_mut()
-                    .zip(states.chunks_exact(words))
-                    .for_each(|(index, state)| add(index, rows[chunk.value(state)]));
-            }
-        }
-    }
-}
-
-impl Bound for Lookup<'_> {
-    fn is_quick(&self) -> bool {
-        self.guide
-            .tables()
-            .flat_map(|table| &table.pattern.groups)
-            .all(|group| self.reader.model.items[group.item].tokens == 1)
-    }
-
-    fn fill(&self, states: &[u64], words: usize, most: u32, bounds: &mut Vec<u32>) {
-        bounds.clear();
-        let Some(blocks) = &self.blocks else {
-            return self.reader.each(states.chunks_exact(words), |arrangement| {
-                let sums = self.guide.sums.iter();
-                bounds.push(sums.fold(0, |bound, sum| {
-                    if bound > most { bound } else { bound.max(bound_of(sum, arrangement)) }
-                }));
-            });
-        };
-        bounds.resize(states.len() / words, 0);
-        // The states that no sum has ruled out yet, and their places.
-        let (mut open, mut places) = (states.to_vec(), Vec::from_iter(0..bounds.len()));
-        let (mut indexes, mut totals) = (Vec::new(), Vec::new());
-        for (sum, blocks) in self.guide.sums.iter().zip(blocks) {
-            totals.clear();
-            totals.resize(places.len(), 0_u32);
-            for (tables, block) in sum.chunks(LANES).zip(blocks) {
-                self.index(block, &open, words, &mut indexes);
-                for (lane, table) in tables.iter().enumerate() {
-                    table.prefetch(indexes.iter().map(|index| index[lane]));
-                }
-                for (lane, table) in tables.iter().enumerate() {
-                    let bound = table.by_index();
-                    totals.iter_mut().zip(&indexes).for_each(|(total, index)| {
-                        *total = total.saturating_add(bound(index[lane]))
-                    });
-                }
-            }
-            let mut kept = 0;
-            for (nth, &total) in totals.iter().enumerate() {
-                let place = places[nth];
-                bounds[place] = bounds[place].max(total);
-                places[kept] = place;
-                if words == 1 {
-                    open[kept] = open[nth]
-                } else {
-                    open.copy_within(nth * words..(nth + 1) * words, kept * words)
-                }
-                kept += usize::from(total <= most);
-            }
-            places.truncate(kept);
-            open.truncate(kept * words);
-        }
     }
 }

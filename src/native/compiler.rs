@@ -13,13 +13,15 @@ use crate::interpret::with_stack;
 use crate::ir::{Node, Rules};
 use crate::layout::compact::{Layout, Plan};
 use crate::optimisations::{Checks, Optimisations};
-use crate::search::Watch;
+use crate::search::{Instant, Watch};
 
 /// About what compiling takes: a fixed part, and a part for each node of the IR.
 const FIXED_TIME: Duration = Duration::from_micros(1500);
 const TIME_PER_NODE: Duration = Duration::from_micros(20);
 /// The most nodes that are compiled, with what follows a move counted once for each move.
 const MAX_NODES: usize = 2_000_000;
+/// Levels get code of their own for as long as each runs this many times as long as compiling does.
+const RUN_PER_COMPILING: u32 = 24;
 /// When there are programs for more plans than this, all are freed.
 const MAX_PLANS: usize = 512;
 
@@ -28,6 +30,7 @@ pub struct Compiler {
     pub(super) checks: Checks,
     nodes: usize,
     families: Mutex<HashMap<(Plan, Mode), Family>>,
+    last_compiled: Mutex<Instant>,
     is_distrusted: AtomicBool,
 }
 
@@ -51,6 +54,7 @@ impl Compiler {
             checks,
             nodes,
             families: Mutex::default(),
+            last_compiled: Mutex::new(Instant::now()),
             is_distrusted: AtomicBool::new(false),
         }
     }
@@ -71,7 +75,7 @@ impl Compiler {
 
     /// A program that fits a level, or else how much longer it pays to interpret such levels.
     pub fn find(&self, layout: &Layout, mode: Mode) -> Result<Arc<Program>, Duration> {
-        let families = self.families();
+        let families = lock(&self.families);
         let family = families.get(&(Plan::clone(&layout.plan), mode));
         let program = family
             .and_then(|family| family.program.clone())
@@ -98,8 +102,11 @@ impl Compiler {
                 "with `each turn`, `win` and `lose` counted for every move, the rules have more than {MAX_NODES} parts"
             )));
         }
+        let last = std::mem::replace(&mut *lock(&self.last_compiled), Instant::now());
+        let is_rare = last.elapsed() > RUN_PER_COMPILING * self.expected_time();
         let widening = self.with_family(layout, mode, |family| {
-            family.program.as_ref().map(|program| program.widened_for(layout)).unwrap_or_default()
+            let misfit = family.program.as_ref().filter(|program| program.is_widened() || !is_rare);
+            misfit.map(|program| program.widened_for(layout)).unwrap_or_default()
         });
         let program = with_stack(|| Program::compile(layout, mode, &widening, self.checks, watch))?;
         self.with_family(layout, mode, |family| {
@@ -114,14 +121,14 @@ impl Compiler {
         mode: Mode,
         work: impl FnOnce(&mut Family) -> T,
     ) -> T {
-        let mut families = self.families();
+        let mut families = lock(&self.families);
         if families.len() > MAX_PLANS {
             families.clear();
         }
         work(families.entry((Plan::clone(&layout.plan), mode)).or_default())
     }
+}
 
-    fn families(&self) -> MutexGuard<'_, HashMap<(Plan, Mode), Family>> {
-        self.families.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -22,9 +22,10 @@ pub struct Drift {
     pub boards: Vec<u64>,
     /// Pieces that are alike in all but their places, by what tells them from others, with one of them.
     classes: Vec<(SmallVec<[u64; 3]>, PieceState)>,
-    /// The spots of the pieces in the first frame, and in the last that was simulated.
+    /// The spots of the pieces in the first frame.
     first: Vec<usize>,
-    last: Vec<usize>,
+    /// The pieces that have taken only steps that were new, each with its spot. The others follow them.
+    scouts: Vec<(usize, usize)>,
     /// The spots whose step is known, and those to which such a step leads.
     known: Vec<u64>,
     entered: Vec<u64>,
@@ -91,33 +92,37 @@ impl Drift {
         if self.is_hopeless {
             return;
         }
-        let bits = 64 * self.words;
-        for (nth, slot) in slots.enumerate() {
-            let class = match self.last.get(nth) {
+        let spot = |drift: &mut Self, nth: usize| {
+            let (slot, bits) = (first + nth, 64 * drift.words);
+            let class = match drift.first.get(nth) {
                 Some(spot) if layout.plan.row.fields.is_empty() => spot >> bits.trailing_zeros(),
                 _ => {
                     let fields = layout.plan.row.fields.iter().map(|&(_, at)| row[at + slot]);
-                    let model = || layout.unpack_row(kind, row)?.into_iter().nth(nth);
-                    self.class(fields.chain([frames.classes[slot]]).collect(), model)
+                    let model = || layout.piece_in_row(kind, nth, row);
+                    drift.class(fields.chain([frames.classes[slot]]).collect(), model)
                 }
             };
-            let spot = class * bits + places[slot] as usize;
-            if frame == 0 {
-                self.last.push(spot);
-            } else if let from = std::mem::replace(&mut self.last[nth], spot)
-                && !set(&mut self.known, from)
-            {
-                self.note_step(from, spot);
+            class * bits + places[slot] as usize
+        };
+        let mut scouts = std::mem::take(&mut self.scouts);
+        scouts.retain_mut(|(nth, from)| {
+            let is_new = !set(&mut self.known, *from);
+            if is_new {
+                let to = spot(self, *nth);
+                self.note_step(std::mem::replace(from, to), to);
             }
-        }
+            is_new
+        });
         if frame == 0 {
-            self.first.clone_from(&self.last);
+            self.first = (0..slots.len()).map(|nth| spot(self, nth)).collect();
+            scouts.extend(self.first.iter().copied().enumerate());
         }
-        if !self.is_hopeless
-            && self.last.iter().all(|spot| self.known[spot / 64] >> (spot % 64) & 1 == 1)
-        {
-            self.begin_shifting(frame);
+        let is_known = |(_, spot): &(usize, usize)| self.known[spot / 64] >> (spot % 64) & 1 == 1;
+        if !self.is_hopeless && scouts.iter().all(is_known) {
+            let last: Vec<_> = (0..slots.len()).map(|nth| spot(self, nth)).collect();
+            self.begin_shifting(frame, &last);
         }
+        self.scouts = scouts;
     }
 
     fn class(
@@ -146,13 +151,13 @@ impl Drift {
         self.shifts.get_mut(place).map(|shift| set(&mut shift.mask, from - class * bits));
     }
 
-    fn begin_shifting(&mut self, frame: usize) {
+    fn begin_shifting(&mut self, frame: usize, spots: &[usize]) {
         let len = self.classes.len() * self.words;
         self.simulated = frame;
         self.shifted.resize(2 * len, 0);
         let (first, last) = self.shifted.split_at_mut(len);
         self.is_hopeless = self.first.iter().any(|&spot| set(first, spot));
-        self.last.iter().for_each(|&spot| _ = set(last, spot));
+        spots.iter().for_each(|&spot| _ = set(last, spot));
         if self.is_hopeless {
             self.shifted.clear();
         }

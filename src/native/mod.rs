@@ -20,6 +20,7 @@ mod sampler;
 mod scalar;
 mod space;
 mod sweep;
+mod tabling;
 mod verify;
 #[cfg(target_family = "wasm")]
 pub mod wasm;

@@ -120,6 +120,8 @@ impl Program {
                 .constants
                 .iter()
                 .all(|(constant, slot)| slot.range.contains(layout.constant(constant)))
+            && (self.info.workspace.granted().iter())
+                .all(|(table, entries)| layout.entries(table) == *entries)
     }
 
     /// The memory that one thread needs to run it.
@@ -127,10 +129,14 @@ impl Program {
         8 * self.info.workspace.words() as u64
     }
 
+    pub(super) fn is_widened(&self) -> bool {
+        self.info.workspace.widening().has_begun
+    }
+
     /// What the next program for this plan must allow, now that this one does not fit a level.
     pub(super) fn widened_for(&self, layout: &Layout) -> Widening {
         let mut widening = self.info.workspace.widening().clone();
-        widening.all = !widening.ranges.is_empty();
+        (widening.has_begun, widening.all) = (true, !widening.ranges.is_empty());
         for (constant, &ConstantSlot { range, .. }) in self.info.workspace.constants() {
             if widening.all || !range.contains(layout.constant(constant)) {
                 widening.ranges.insert(

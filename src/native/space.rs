@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::drift::Drift;
 use super::frames::Frames;
-use super::move_table::Tabling;
 use super::program::Finished;
 use super::runtime::{Entry, Exit, Header, Poller, Status};
 use super::sampler::Sampler;
 use super::scalar::Memory;
 use super::sweep::Boards;
+use super::tabling::Tabling;
 use super::{Compiler, Program, verify};
 use crate::interpret::World;
 use crate::layout::compact::Layout;
@@ -142,7 +142,10 @@ impl<'a> Compiled<'a> {
         let drifts =
             self.has_swept && self.program.info.sweep.is_some_and(|it| it.drifter.is_some());
         paths.note(FastPath::Drift, drifts && self.workspace.drift.is_shifting());
-        paths.note(FastPath::MoveTable, matches!(self.tabling, Tabling::Now(_)));
+        if let Tabling::Now(table) = &self.tabling {
+            paths.note(FastPath::MoveTable, true);
+            paths.note(FastPath::FixedFlips, table.has_fixed_flips());
+        }
         paths
     }
 

@@ -52,7 +52,7 @@ pub struct Search<'a, S> {
 
 impl<'a, S: Space> Search<'a, S> {
     pub fn new(task: Task<'a>, space: &S, start: Vec<u64>, buffers: &'a mut Buffers) -> Self {
-        let Buffers { visited, successors, batches } = buffers;
+        let Buffers { visited, successors, batches, .. } = buffers;
         visited.reset(start.len());
         batches.clear();
         let frontier = Frontier { task, visited, batches, accepted: 0, depth: 0, space_bytes: 0 };

@@ -4,11 +4,12 @@ use std::ops::{ControlFlow, Range};
 
 use super::pages::prefetch;
 use super::pipeline::{Expanded, Intake, Pipeline};
+use super::sieve::gather;
 use super::stepwise::{Ending, spread};
 use super::waiting::Waiting;
 use super::{
-    Buffers, Faulted, Halt, Outcome, Reason, Sieve, Solution, Space, Successors, Task, Verdict,
-    Visited,
+    BestCosts, Buffers, Faulted, Halt, Outcome, Reason, Sieve, Solution, Space, Successors, Task,
+    Verdict, Visited,
 };
 
 /// Sums of costs stop here.
@@ -16,6 +17,8 @@ pub const TOO_COSTLY: u64 = 1 << 63;
 const WORDS_PER_REPORT: usize = 4096;
 /// How many entries of a bucket are looked up together.
 const BATCH: usize = 256;
+/// Most states have no more successors than this.
+const FEW: usize = 8;
 /// A sample is drawn from this many of the states that were taken out last.
 const RECENT: usize = 1 << 16;
 
@@ -54,6 +57,10 @@ struct Frontier<'a> {
     task: Task<'a>,
     visited: &'a mut Visited,
     waiting: Waiting,
+    best_costs: &'a mut BestCosts,
+    /// For each successor of a batch, the number that it waits with; and the places of those that do.
+    owners: Vec<u64>,
+    places: Vec<usize>,
     /// How many states were taken out. The rest of the last one's bucket is stored already.
     taken: usize,
     /// One for each of those, if paths are kept. Then a state waits with its parent's index, and
@@ -82,7 +89,7 @@ impl Drop for Frontier<'_> {
 
 impl<'a, S: Space> Search<'a, S> {
     pub fn new(task: Task<'a>, space: &S, start: Vec<u64>, buffers: &'a mut Buffers) -> Self {
-        let Buffers { visited, successors, .. } = buffers;
+        let Buffers { visited, successors, best_costs, .. } = buffers;
         visited.reset(start.len());
         let mut waiting = Waiting::new();
         waiting.push(0, 0, &start);
@@ -92,6 +99,9 @@ impl<'a, S: Space> Search<'a, S> {
                 task,
                 visited,
                 waiting,
+                best_costs,
+                owners: Vec::new(),
+                places: Vec::new(),
                 taken,
                 links,
                 best,
@@ -174,7 +184,11 @@ impl<'a, S: Space> Search<'a, S> {
     ) -> Result<ControlFlow<()>, End<S::Fault>> {
         let (frontier, mut states) = (&mut self.frontier, Vec::new());
         while (frontier.taken as u64) < until {
-            frontier.waiting.note_taken(frontier.taken, frontier.task.watch.limits.memory);
+            if frontier.taken >= frontier.best_costs.fewest_states {
+                let memory = frontier.task.watch.limits.memory;
+                frontier.best_costs.were_used |=
+                    frontier.waiting.note_taken(frontier.taken, memory);
+            }
             let Some((cost, mut entries)) = frontier.waiting.take() else {
                 return Ok(ControlFlow::Break(()));
             };
@@ -236,13 +250,15 @@ impl Bucket<'_, '_> {
         successors: &Successors,
         words: usize,
     ) -> Result<(), End<F>> {
-        let Frontier { task, waiting, taken, links, best, .. } = &mut *self.frontier;
+        let Frontier { task, waiting, owners, places, taken, links, best, .. } =
+            &mut *self.frontier;
         let (task, cost, max_states) = (*task, self.cost, task.max_states());
         let (states, costs) =
             (&successors.states[..successors.len * words], &successors.tags[..successors.len]);
-        if words == 1 {
-            states.iter().for_each(|&next| waiting.prefetch(next));
-        }
+        let total = |next: usize| (cost + (costs[next] & !Successors::WINS)).min(TOO_COSTLY);
+        let state = |next: usize| &states[next * words..][..words];
+        let has_wins = costs.iter().fold(0, |all, cost| all | cost) >= Successors::WINS;
+        owners.resize(owners.len().max(costs.len() + FEW), 0);
         let stop = |reason| Err(End::Stopped { reason, at_least: cost });
         let too_much = task.max_cost.map_or(u64::MAX, |most| most.saturating_add(1));
         let mut too_much = best.as_ref().map_or(too_much, |win| win.cost);
@@ -259,22 +275,31 @@ impl Bucket<'_, '_> {
                 () if !task.allows_moves(moves + 1) => return stop(Reason::Moves),
                 () => {}
             }
-            let tag = if task.wants_path { index } else { moves as usize + 1 };
-            for next in successors.of_parent(nth) {
-                let total = (cost + (costs[next] & !Successors::WINS)).min(TOO_COSTLY);
-                let state = &states[next * words..][..words];
-                if total >= too_much {
-                    continue;
-                } else if costs[next] < Successors::WINS {
-                    waiting.push(total, tag, state);
-                } else if self.sieve.is_none_or(|sieve| sieve.passes_win(total)) {
-                    let win =
-                        Win { cost: total, moves: moves + 1, parent: index, state: state.to_vec() };
-                    (*best, too_much) = (Some(win), total);
+            let (tag, own) =
+                (if task.wants_path { index as u64 } else { moves + 1 }, successors.of_parent(nth));
+            // How many there are is hard to predict. Later parents write over what is too much.
+            owners[own.start..][..FEW].fill(tag);
+            if own.len() > FEW {
+                owners[own.clone()].fill(tag);
+            }
+            if has_wins {
+                for next in own.filter(|&next| costs[next] >= Successors::WINS) {
+                    let cost = total(next);
+                    if cost < too_much && self.sieve.is_none_or(|sieve| sieve.passes_win(cost)) {
+                        let state = state(next).to_vec();
+                        *best = Some(Win { cost, moves: moves + 1, parent: index, state });
+                        too_much = cost;
+                    }
                 }
             }
             if too_much == cost {
                 return Err(End::Won);
+            }
+        }
+        waiting.keep_cheapest(states, costs, places);
+        for &next in places.iter().filter(|&&next| costs[next] < Successors::WINS) {
+            if total(next) < too_much {
+                waiting.push(total(next), owners[next] as usize, state(next));
             }
         }
         Ok(())
@@ -305,10 +330,9 @@ impl Frontier<'_> {
                 _ => all.for_each(|entry| states.extend_from_slice(&entry[1..])),
             }
             if let Some(sieve) = sieve {
-                let all = std::mem::take(states);
-                sieve.sift(&all, words, (cost, 0), |place, passes| {
-                    states.extend(all[place * words..][..words].iter().filter(|_| passes))
-                });
+                let places = sieve.sift(states, words, cost, 0);
+                let kept = gather(states, words, &places);
+                states.truncate(kept);
                 self.task.watch.check()?;
             }
             let (mut next, others) = (self.visited.len(), self.bytes_beside_states());

@@ -150,6 +150,19 @@ pub(crate) struct Buffers {
     visited: Visited,
     successors: Successors,
     batches: Vec<breadth_first::Batch>,
+    pub best_costs: BestCosts,
+}
+
+/// When a search with costs may begin to note the best cost of each state that waits.
+pub(crate) struct BestCosts {
+    pub fewest_states: usize,
+    pub were_used: bool,
+}
+
+impl Default for BestCosts {
+    fn default() -> Self {
+        Self { fewest_states: 1 << 16, were_used: false }
+    }
 }
 
 impl Task<'_> {

@@ -1,7 +1,7 @@
 //! Large zeroed arrays, straight from the system.
 
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 
@@ -68,16 +68,21 @@ impl<T: Pod> Pages<T> {
         Ok(Self { map, items: PhantomData })
     }
 
-    /// Lets the system have the memory of items that fill whole pages and are not needed again.
-    pub fn give_back(&mut self, items: Range<usize>) {
-        let (offset, bytes) = (items.start * size_of::<T>(), size_of_val(&self[items]));
-        #[cfg(target_os = "linux")]
-        // SAFETY: This turns the items into zeros, which are valid, and nobody else has borrowed them.
-        let _ = unsafe {
-            self.map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, bytes)
-        };
-        #[cfg(not(target_os = "linux"))]
-        let _ = (offset, bytes);
+    /// Adds zeros until it has `count` items, with at most `budget` bytes beside its own.
+    #[cfg(target_os = "linux")]
+    pub fn grow(&mut self, count: usize, budget: u64) -> Result<(), Reason> {
+        let bytes = size_of::<T>() * afford::<T>(count, budget.saturating_add(self.bytes()))?;
+        // SAFETY: No file lies behind the map, and nobody else has borrowed it.
+        unsafe { self.map.remap(bytes, memmap2::RemapOptions::new().may_move(true)) }
+            .map_err(|_| Reason::Memory)
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn grow(&mut self, count: usize, budget: u64) -> Result<(), Reason> {
+        let mut larger = Self::new(afford::<T>(count, budget)?)?;
+        larger[..self.len()].copy_from_slice(self);
+        *self = larger;
+        Ok(())
     }
 
     pub fn bytes(&self) -> u64 {
@@ -97,6 +102,12 @@ impl<T: Pod> DerefMut for Pages<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         bytemuck::cast_slice_mut(&mut self.map)
     }
+}
+
+/// Fails unless `count` items fit in `budget` bytes.
+pub fn afford<T>(count: usize, budget: u64) -> Result<usize, Reason> {
+    let bytes = count.checked_mul(size_of::<T>()).filter(|&bytes| bytes as u64 <= budget);
+    bytes.map(|_| count).ok_or(Reason::Memory)
 }
 
 /// Starts to load an item into the cache. WebAssembly has no instruction for that, and reads it.

@@ -55,27 +55,26 @@ impl<'a> Sieve<'a> {
         cost <= self.ceiling
     }
 
-    /// Calls `judge` with the place of each of some states, reached at `cost`, and whether it passes.
-    /// No move costs less than `cheapest`.
-    #[inline]
-    pub(super) fn sift(
-        &self,
-        states: &[u64],
-        words: usize,
-        (cost, cheapest): (u64, u32),
-        mut judge: impl FnMut(usize, bool),
-    ) {
-        let most = self.ceiling.checked_sub(cost).map(|most| most.min(u64::from(NEVER) - 1) as u32);
-        let (mut bounds, mut least) = (Vec::new(), NEVER);
-        self.bound.fill(states, words, most.unwrap_or(0), &mut bounds);
-        for (place, &bound) in bounds.iter().enumerate() {
-            let passes = Some(bound.max(cheapest)) <= most;
-            least = least.min(if passes { NEVER } else { bound.max(cheapest) });
-            judge(place, passes);
+    /// The places of those that pass, among some states that are reached at `cost`. No move costs
+    /// less than `cheapest`.
+    pub(super) fn sift(&self, states: &[u64], words: usize, cost: u64, cheapest: u32) -> Vec<u32> {
+        let limit = self
+            .ceiling
+            .checked_sub(cost)
+            .map_or(0, |most| most.min(u64::from(NEVER) - 1) as u32 + 1);
+        let (mut bounds, mut least, mut kept) = (Vec::new(), NEVER, 0);
+        self.bound.fill(states, words, limit.saturating_sub(1), &mut bounds);
+        for place in 0..bounds.len() {
+            let bound = bounds[place].max(cheapest);
+            least = least.min(if bound < limit { NEVER } else { bound });
+            bounds[kept] = place as u32;
+            kept += usize::from(bound < limit);
         }
         if least != NEVER {
             self.note_dropped(cost + u64::from(least));
         }
+        bounds.truncate(kept);
+        bounds
     }
 
     /// As [`Successors::fill`], for parents that are `depth` moves from the start, each of cost 1.
@@ -88,31 +87,31 @@ impl<'a> Sieve<'a> {
     ) -> (usize, Option<Halt<S::Fault>>) {
         let words = out.words;
         if !self.is_quick {
-            let (mut kept, mut places) = (Vec::new(), Vec::new());
-            self.sift(parents, words, (depth, 1), |place, passes| {
-                if passes {
-                    kept.extend_from_slice(&parents[place * words..][..words]);
-                    places.push(place);
-                }
-            });
+            let (places, mut kept) = (self.sift(parents, words, depth, 1), parents.to_vec());
+            let len = gather(&mut kept, words, &places);
             out.clear();
-            let (done, halt) = if kept.is_empty() { (0, None) } else { out.fill(space, &kept) };
-            return (places.get(done).copied().unwrap_or(parents.len() / words), halt);
+            let (done, halt) = if len == 0 { (0, None) } else { out.fill(space, &kept[..len]) };
+            return (places.get(done).map_or(parents.len() / words, |&it| it as usize), halt);
         }
         let result = out.fill(space, parents);
-        let (found, mut kept) = (out.states_mut().to_vec(), 0);
-        self.sift(&found, words, (depth + 1, 1), |place, passes| {
-            match words {
-                1 => out.states[kept] = found[place],
-                _ => out.states[kept * words..][..words]
-                    .copy_from_slice(&found[place * words..][..words]),
-            }
-            kept += usize::from(passes);
-        });
+        let (found, places) = (out.len * words, self.sift(out.states_mut(), words, depth + 1, 1));
+        let kept = gather(&mut out.states, words, &places);
         if out.won {
-            out.states.copy_within(found.len()..found.len() + words, kept * words);
+            out.states.copy_within(found..found + words, kept);
         }
-        (out.len, out.hidden_work) = (kept, out.hidden_work + found.len() - kept * words);
+        (out.len, out.hidden_work) = (places.len(), out.hidden_work + found - kept);
         result
     }
+}
+
+/// Moves the states at some rising places to the front, and counts their words.
+pub(super) fn gather(states: &mut [u64], words: usize, places: &[u32]) -> usize {
+    for (nth, &place) in places.iter().enumerate() {
+        let first = place as usize * words;
+        match words {
+            1 => states[nth] = states[first],
+            _ => states.copy_within(first..first + words, nth * words),
+        }
+    }
+    places.len() * words
 }

@@ -12,9 +12,8 @@ const BUCKET_BYTES: u64 = 128;
 /// The most words in a bucket whose memory is used again.
 const MAX_SPARE_WORDS: usize = 1 << 14;
 
-/// With this many states taken out, one-word states get an array of best costs, if that has no
-/// more than so many bytes for each.
-const FEWEST_FOR_ARRAY: usize = 1 << 16;
+/// One-word states get an array of best costs once that has no more bytes than this for each state
+/// that was taken out.
 const ARRAY_BYTES_PER_STATE: usize = 256;
 
 /// An entry is a number that comes with a state, and then the state's words. A state may wait in several buckets.
@@ -31,7 +30,7 @@ pub struct Waiting {
     words: usize,
     taken_words: usize,
     /// By state: 0, or one more than the least cost at which it waits in a near bucket, modulo
-    /// twice their number. For a state that was taken out it means nothing, and need not.
+    /// twice their number. Once a state is taken out, any number but 0 will do.
     best: Option<Pages<u8>>,
     /// Every one-word state so far, ORed together.
     used_bits: u64,
@@ -53,63 +52,64 @@ impl Waiting {
         }
     }
 
-    /// Starts to load what pushing a one-word state will need.
-    #[inline]
-    pub fn prefetch(&self, state: u64) {
-        self.best.iter().for_each(|best| prefetch(best, state as usize));
-    }
-
     #[inline(always)]
     pub fn push(&mut self, cost: u64, parent: usize, state: &[u64]) {
-        let is_wanted = if let &[word] = state { self.is_cheapest(word, cost) } else { true };
         let bucket = if cost - self.least < NEAR {
-            self.filled |= u64::from(is_wanted) << (cost % NEAR);
+            self.filled |= 1 << (cost % NEAR);
             let bucket = &mut self.near[(cost % NEAR) as usize];
             if bucket.capacity() == 0 {
                 *bucket = take(&mut self.spare);
             }
             bucket
-        } else if is_wanted {
-            self.far.entry(cost).or_default()
         } else {
-            return;
+            self.far.entry(cost).or_default()
         };
-        // Whether it is wanted is hard to predict, so it is written either way.
-        let (len, added) = (bucket.len(), usize::from(is_wanted) * (1 + state.len()));
         if let &[word] = state {
             bucket.extend([parent as u64, word]);
         } else {
             bucket.push(parent as u64);
             bucket.extend_from_slice(state);
         }
-        bucket.truncate(len + added);
-        self.words += added;
+        self.words += 1 + state.len();
     }
 
-    /// It is false only if the state already waits at no greater cost, or was taken out.
-    #[inline]
-    fn is_cheapest(&mut self, state: u64, cost: u64) -> bool {
-        self.used_bits |= state;
-        let best = self.best.as_mut().and_then(|best| best.get_mut(usize::try_from(state).ok()?));
-        let Some(best) = best else { return true };
-        let waits_for = u64::from(*best).wrapping_sub(self.least + 1) % (2 * NEAR);
-        let is_cheapest = (*best == 0) | (waits_for > cost - self.least);
-        let is_noted = is_cheapest & (cost - self.least < NEAR);
-        *best = std::hint::select_unpredictable(is_noted, (cost % (2 * NEAR)) as u8 + 1, *best);
-        is_cheapest
+    /// Makes `places` those of the states that are worth pushing, each at so much more than the least
+    /// cost, and expects them. It leaves out only some that wait at no greater cost, or were taken out.
+    #[inline(always)]
+    pub fn keep_cheapest(&mut self, states: &[u64], steps: &[u64], places: &mut Vec<usize>) {
+        places.clear();
+        places.extend(0..steps.len());
+        if states.len() > steps.len() {
+            return;
+        }
+        self.used_bits |= states.iter().fold(0, |all, state| all | state);
+        let Some(best) = self.best.as_deref_mut().filter(|best| self.used_bits < best.len() as u64)
+        else {
+            return;
+        };
+        states.iter().for_each(|&state| prefetch(best, state as usize));
+        let (first, mut kept) = (self.least as u8 % (2 * NEAR as u8), 0);
+        for (place, (&state, &step)) in states.iter().zip(steps).enumerate() {
+            let best = &mut best[state as usize];
+            let waits_for = u64::from(best.wrapping_sub(first + 1)) % (2 * NEAR);
+            let is_cheapest = (*best == 0) | (step < waits_for) & (waits_for < NEAR);
+            let noted = first.wrapping_add(step as u8) % (2 * NEAR as u8) + 1;
+            *best = std::hint::select_unpredictable(is_cheapest & (step < NEAR), noted, *best);
+            places[kept] = place;
+            kept += usize::from(is_cheapest);
+        }
+        places.truncate(kept);
     }
 
-    /// Starts or widens the array of best costs, once so many states pay for it.
-    pub fn note_taken(&mut self, states: usize, memory: Option<u64>) {
+    /// Starts or widens the array of best costs, if so many states pay for it. Tells whether there is one.
+    pub fn note_taken(&mut self, states: usize, memory: Option<u64>) -> bool {
         let len = self.used_bits.saturating_add(1).checked_next_power_of_two().unwrap_or(u64::MAX);
         let most =
             (states as u64 * ARRAY_BYTES_PER_STATE as u64).min(memory.unwrap_or(u64::MAX) / 16);
-        if states >= FEWEST_FOR_ARRAY
-            && len > self.best.as_ref().map_or(1, Pages::bytes)
-            && len <= most
-        {
+        if len > self.best.as_ref().map_or(1, Pages::bytes) && len <= most {
             self.best = usize::try_from(len).ok().and_then(|len| Pages::new(len).ok());
         }
+        self.best.is_some()
     }
 
     /// Takes out the cheapest entries, in the order in which they came, and gives their cost.

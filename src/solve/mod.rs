@@ -22,6 +22,7 @@ use crate::diagnostic::Diagnostic;
 use crate::guide::{Library, Model, Planner};
 use crate::interpret::{self, Abort, Game};
 use crate::level::Level;
+use crate::optimisations::FastPath;
 use crate::position::{Error, Position, Status};
 use crate::puzzle::Puzzle;
 use crate::search::{
@@ -229,6 +230,7 @@ impl Engine {
             }
         };
         let mut stats = Stats::default();
+        worker.buffers.best_costs = self.options.best_costs();
         let done = self.run(worker, (origin, Purpose::Solve), watch, &mut stats, |run| {
             if let Err(reason) = self.agree_on(run.space) {
                 return Ok(Ok(Report::of(Verdict::Undecided { reason, at_least: 0 })));
@@ -243,6 +245,7 @@ impl Engine {
         let mut report = done
             .unwrap_or_else(|reason| Ok(Report::of(Verdict::Undecided { reason, at_least: 0 })))?;
         let search_time = watch.elapsed().saturating_sub(stats.compile_time);
+        stats.fast_paths.note(FastPath::BestCosts, worker.buffers.best_costs.were_used);
         report.stats =
             Stats { states: report.stats.states, bytes: report.stats.bytes, search_time, ..stats };
         Ok(report)

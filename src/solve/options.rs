@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::optimisations::{Checks, FastPaths, Optimisations};
-use crate::search::{Algorithm, Limits, Solution, Verdict};
+use crate::optimisations::{Checks, FastPath, FastPaths, Optimisations};
+use crate::search::{Algorithm, BestCosts, Limits, Solution, Verdict};
 
 /// What runs a puzzle's rules. The result does not depend on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -72,6 +72,15 @@ impl Default for Options {
 }
 
 impl Options {
+    pub(super) fn best_costs(&self) -> BestCosts {
+        let fewest_states = match FastPath::BestCosts.is_allowed(self.optimisations) {
+            false => usize::MAX,
+            true if self.checks.every_state || self.checks.forced_guidance > 0 => 0,
+            true => return BestCosts::default(),
+        };
+        BestCosts { fewest_states, were_used: false }
+    }
+
     /// Whether nothing that is asked for depends on the order of the positions within a layer.
     #[cfg(feature = "native")]
     pub(super) fn allows_sweeps(&self) -> bool {

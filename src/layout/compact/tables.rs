@@ -107,6 +107,15 @@ pub enum Table {
     Data,
 }
 
+impl Table {
+    /// Whether code gains much from knowing its entries: it tells what the pieces or the cells are like.
+    pub fn is_descriptive(&self) -> bool {
+        use Table::*;
+        matches!(self, Fixed(_) | Slots(_) | ShapeSizes | ShapeHeights | ShapeWidths | ShapeOffsets)
+            || matches!(self, Ground | TileValues | TileFields)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SlotFact {
     /// Where its class's entries begin in the tables of patterns.
@@ -245,6 +254,13 @@ impl Layout<'_> {
             }),
             _ => self.fill_entries(table, &mut words[..len], |value| value as u64),
         }
+    }
+
+    /// Those of a table that [is descriptive](Table::is_descriptive).
+    pub fn entries(&self, table: &Table) -> Vec<i64> {
+        let mut entries = vec![0; self.measure(table).1];
+        self.fill_entries(table, &mut entries, |value| value);
+        entries
     }
 
     fn fill_entries<T: Copy>(&self, table: &Table, out: &mut [T], entry: impl Fn(i64) -> T) {

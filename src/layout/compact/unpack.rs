@@ -120,17 +120,21 @@ impl Layout<'_> {
         Some(pieces)
     }
 
-    pub fn unpack_row(&self, kind: KindId, row: &[u64]) -> Option<Vec<PieceState>> {
-        let plan = &self.plan.row;
+    fn unpack_row(&self, kind: KindId, row: &[u64]) -> Option<Vec<PieceState>> {
+        let count = self.pools.members[kind.0].pieces.len();
+        (0..count).map(|nth| self.piece_in_row(kind, nth, row)).collect()
+    }
+
+    /// The piece in one of a clock pool's slots.
+    pub fn piece_in_row(&self, kind: KindId, nth: usize, row: &[u64]) -> Option<PieceState> {
+        let (plan, slot) = (&self.plan.row, self.plan.pools[kind.0].first + nth);
         let places: &[u32] = bytemuck::cast_slice(&row[plan.places..]);
-        let unpack = |(slot, mut piece): (usize, PieceState)| {
-            self.set(&mut piece, Column::Place, places[slot].into())?;
-            for &field in &self.analysis.kinds[kind.0].changed_fields {
-                self.set(&mut piece, Column::Field(field), row[plan.field(field) + slot])?;
-            }
-            Some(piece)
-        };
-        self.plan.pools[kind.0].slots().zip(self.first_pieces(kind)).map(unpack).collect()
+        let mut piece = self.start.pieces[self.pools.members[kind.0].pieces[nth]].clone();
+        self.set(&mut piece, Column::Place, places[slot].into())?;
+        for &field in &self.analysis.kinds[kind.0].changed_fields {
+            self.set(&mut piece, Column::Field(field), row[plan.field(field) + slot])?;
+        }
+        Some(piece)
     }
 
     /// Sets a column from what a state holds of it.

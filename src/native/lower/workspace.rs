@@ -7,10 +7,17 @@ use crate::ir::KindId;
 use crate::layout::compact::{Column, Constant, Table};
 use crate::native::runtime::Header;
 use crate::native::scalar::{Array, Range, Sharing, Val};
+use crate::optimisations::FastPath;
 
-/// Code takes a level's constants for granted, until another level shows that they vary.
+/// The most entries in a table that code takes for granted.
+const MAX_GRANTED: usize = 256;
+
+/// Code takes a level's constants for granted, and what given pieces and cells are like, until another
+/// level shows that they vary.
 #[derive(Clone, Default)]
 pub struct Widening {
+    /// Whether any level has shown that.
+    pub has_begun: bool,
     /// The ranges that constants must at least have.
     pub ranges: HashMap<Constant, Range>,
     /// Whether to take no constant for granted.
@@ -38,6 +45,7 @@ pub enum Scratch {
 pub struct WorkspaceLayout {
     words: usize,
     tables: HashMap<Table, usize>,
+    granted: HashMap<Table, Vec<i64>>,
     constants: HashMap<Constant, ConstantSlot>,
     scratch: HashMap<Scratch, usize>,
     covers: Vec<std::ops::Range<usize>>,
@@ -55,6 +63,11 @@ impl WorkspaceLayout {
 
     pub fn tables(&self) -> &HashMap<Table, usize> {
         &self.tables
+    }
+
+    /// The code is right only for levels whose tables have these entries.
+    pub fn granted(&self) -> &HashMap<Table, Vec<i64>> {
+        &self.granted
     }
 
     pub fn constants(&self) -> &HashMap<Constant, ConstantSlot> {
@@ -126,11 +139,22 @@ impl Lower<'_> {
 
     /// An entry of a table, which is known to lie in `range`.
     pub fn look_up(&mut self, table: Table, index: Val, range: Range) -> Val {
-        if let Some(value) = range.value() {
+        if let Some(value) = range.value().or_else(|| self.granted_entry(&table, index, range)) {
             return self.code.constant(value);
         }
         let array = self.table(table);
         self.code.load(self.workspace, array, index, range)
+    }
+
+    fn granted_entry(&mut self, table: &Table, index: Val, range: Range) -> Option<i64> {
+        let index = usize::try_from(self.code.known(index)?).ok()?;
+        let suits = table.is_descriptive()
+            && !self.info.workspace.widening.has_begun
+            && self.layout.measure(table).1 <= MAX_GRANTED;
+        self.takes(FastPath::GrantedTables, suits).then_some(())?;
+        let granted = self.info.workspace.granted.entry(table.clone());
+        let entries = granted.or_insert_with(|| self.layout.entries(table));
+        entries.get(index).copied().filter(|&entry| range.contains(entry))
     }
 
     pub fn table(&mut self, table: Table) -> Array {

@@ -139,8 +139,10 @@ impl Merger<'_> {
                 }
                 (Op::Store(access, stored), Some(guard)) => {
                     let workspace = self.function.blocks[0].params[0];
-                    let base =
-                        self.push(into, Op::Select(guard, access.base, workspace), Range::ANY);
+                    let (guard, base) = self
+                        .narrowed(into, guard, access.base, workspace)
+                        .unwrap_or((guard, access.base));
+                    let base = self.push(into, Op::Select(guard, base, workspace), Range::ANY);
                     self.function.nodes[value.0].op = Op::Store(Access { base, ..access }, stored);
                 }
                 (Op::Load(access), Some(_))
@@ -203,9 +205,30 @@ impl Merger<'_> {
             (_, Op::Const(0), _) if is_truth => {
                 Op::Binary(Bin::And, self.negate(block, condition), no)
             }
-            _ => Op::Select(condition, yes, no),
+            _ => {
+                let opposite = self.negate(block, condition);
+                [(condition, yes, no), (opposite, no, yes)]
+                    .into_iter()
+                    .find_map(|(condition, yes, no)| {
+                        let (both, yes) = self.narrowed(block, condition, yes, no)?;
+                        Some(Op::Select(both, yes, no))
+                    })
+                    .unwrap_or(Op::Select(condition, yes, no))
+            }
         };
         self.push(block, op, Range::ANY)
+    }
+
+    /// Where `yes` is itself a selection with `no` as one side: when the other side is taken, and that side.
+    fn narrowed(&mut self, block: usize, condition: Val, yes: Val, no: Val) -> Option<(Val, Val)> {
+        let (inner, side) = match self.op(yes) {
+            Op::Select(inner, side, other) if self.is_same(other, no) => (inner, side),
+            Op::Select(inner, other, side) if self.is_same(other, no) => {
+                (self.negate(block, inner), side)
+            }
+            _ => return None,
+        };
+        Some((self.push(block, Op::Binary(Bin::And, condition, inner), Range::TRUTH), side))
     }
 
     fn op(&self, value: Val) -> Op {

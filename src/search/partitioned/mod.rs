@@ -330,10 +330,9 @@ impl<'a> Search<'a> {
         run::merge(setting, &Vec::from_iter(&runs), |states| {
             seen.iter_mut().try_for_each(|seen| seen.remove_from(states))?;
             if let Some(sieve) = sieve {
-                let all = std::mem::take(states);
-                sieve.sift(&all, words, (cost, (!self.has_costs).into()), |place, passes| {
-                    states.extend(all[place * words..][..words].iter().filter(|_| passes))
-                });
+                let places = sieve.sift(states, words, cost, (!self.has_costs).into());
+                let kept = super::sieve::gather(states, words, &places);
+                states.truncate(kept);
             }
             writer.extend(states)
         })?;

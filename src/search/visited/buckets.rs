@@ -3,8 +3,6 @@
 //! The hash is a permutation of the states. Its high bits choose the bucket, so storing the others
 //! is as exact as storing the state, and often takes half the room.
 
-use std::ops::Range;
-
 use bytemuck::Pod;
 use foldhash::HashSet;
 
@@ -87,10 +85,7 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
     /// Makes room for `more` states beside the `len` that it has. A table that cannot afford to
     /// double gets fuller and slower, and spills more.
     pub fn make_room(&mut self, len: usize, more: usize, budget: u64) -> Result<(), Reason> {
-        // The old buckets are given back as the new ones fill, but for one stretch of them.
-        let freed = if cfg!(target_os = "linux") { self.entries.bytes() } else { 0 };
-        let taken = (FEWEST_BUCKETS * N * size_of::<E>() + 8 * self.spilled.len()) as u64;
-        if self.grow(len + more, budget.saturating_add(freed.saturating_sub(taken))).is_ok() {
+        if self.grow(len + more, budget.saturating_sub(8 * self.spilled.len() as u64)).is_ok() {
             return Ok(());
         }
         let wanted = self.spilled.len() + more;
@@ -119,38 +114,36 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
     }
 
     pub fn states(&self) -> impl Iterator<Item = u64> {
-        let hashes = self.hashes(0..1 << self.bucket_bits);
+        let (shift, buckets) = (self.bits - self.bucket_bits, self.entries.as_chunks::<N>().0);
+        let hashes = (0..).zip(buckets).flat_map(move |(index, bucket)| {
+            Self::used(bucket).iter().map(move |it| index << shift | (it.widen() % (1 << shift)))
+        });
         hashes.map(|hash| unhashed(hash, self.bits)).chain(self.spilled.iter().copied())
     }
 
-    fn hashes(&self, buckets: Range<usize>) -> impl Iterator<Item = u64> {
-        let shift = self.bits - self.bucket_bits;
-        (buckets.start as u64..).zip(&self.entries.as_chunks::<N>().0[buckets]).flat_map(
-            move |(index, bucket)| {
-                bucket[..bucket[N - 1].widen() as usize]
-                    .iter()
-                    .map(move |entry| index << shift | (entry.widen() % (1 << shift)))
-            },
-        )
+    fn used(bucket: &[E; N]) -> &[E] {
+        &bucket[..bucket[N - 1].widen() as usize]
     }
 
-    /// Each bucket splits into neighbours, so this reads and writes in order, and the old table
-    /// can be given back as the new one fills.
+    /// Each bucket splits into neighbours that come no earlier, so the table grows where it is, from
+    /// its end down.
     fn grow(&mut self, count: usize, budget: u64) -> Result<(), Reason> {
-        let mut larger = Self { bits: self.bits, ..Self::new(count, budget)? };
-        let (shift, (buckets, _)) =
-            (larger.bits - larger.bucket_bits, larger.entries.as_chunks_mut::<N>());
-        for first in (0..1 << self.bucket_bits).step_by(FEWEST_BUCKETS) {
-            self.hashes(first..first + FEWEST_BUCKETS).for_each(|hash| {
-                let bucket = &mut buckets[(hash >> shift) as usize];
+        let (old_bits, bucket_bits) = (self.bucket_bits, Self::bucket_bits(count));
+        self.entries.grow(N << bucket_bits, budget)?;
+        let (more, shift) = (bucket_bits - old_bits, self.bits - bucket_bits);
+        let (buckets, _) = self.entries.as_chunks_mut::<N>();
+        for index in (0..1 << old_bits).rev() {
+            let old = std::mem::replace(&mut buckets[index], [E::zeroed(); N]);
+            for &entry in Self::used(&old) {
+                let part = (entry.widen() >> shift) as usize % (1 << more);
+                let bucket = &mut buckets[index << more | part];
                 let count = bucket[N - 1].widen();
-                (bucket[count as usize], bucket[N - 1]) =
-                    (Self::entry(hash), E::truncate(count + 1));
-            });
-            self.entries.give_back(first * N..(first + FEWEST_BUCKETS) * N);
+                (bucket[count as usize], bucket[N - 1]) = (entry, E::truncate(count + 1));
+            }
         }
-        larger.keep_new(&mut Vec::from_iter(self.spilled.iter().copied()));
-        *self = larger;
+        (self.bucket_bits, self.is_crammed) = (bucket_bits, false);
+        let mut spilled = Vec::from_iter(std::mem::take(&mut self.spilled));
+        self.keep_new(&mut spilled);
         Ok(())
     }
 

@@ -9,6 +9,7 @@ mod bytes;
 mod masks;
 mod wide;
 
+use super::pages::afford;
 use super::queue::Queue;
 use super::{Reason, Watch};
 use bitmap::Bitmap;
@@ -294,13 +295,4 @@ fn keep_new_prefetched<T: ?Sized>(
         fresh += usize::from(insert(table, state, places[index % places.len()]));
     }
     fresh
-}
-
-/// Fails unless `count` items fit in `budget` bytes.
-fn afford<T>(count: usize, budget: u64) -> Result<usize, Reason> {
-    if (count as u64).saturating_mul(size_of::<T>() as u64) <= budget {
-        Ok(count)
-    } else {
-        Err(Reason::Memory)
-    }
 }

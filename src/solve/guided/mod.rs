@@ -16,12 +16,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{Engine, LevelSpace, Origin};
 use crate::diagnostic::Diagnostic;
 use crate::guide::{Library, Model};
+use crate::optimisations::Checks;
 use crate::search::{Buffers, Ending, Faulted, Outcome, Reason, Sieve, Stepwise, Task, Verdict};
 use ceiling::Ceilings;
 use pilot::Pilot;
 
 /// A level with fewer states than this is searched blind.
 const BLIND_STATES: u64 = 1_000_000;
+/// A level with up to this many times as many is called unsolvable only once all were visited.
+const CONFIRMING: u64 = 8;
 /// Dead ends are dropped if they are this share of a sample.
 const DEAD_SHARE: usize = 16;
 /// A trial must prove as much as the search has, in this share of its states.
@@ -52,6 +55,10 @@ impl From<Reason> for Cut {
     }
 }
 
+fn blind_states(checks: Checks) -> u64 {
+    if checks.forced_guidance == 0 { BLIND_STATES } else { checks.blind_states.max(1) }
+}
+
 impl Engine {
     /// Finds what a blind search by rising cost would.
     pub(super) fn search_guided(
@@ -62,11 +69,7 @@ impl Engine {
         buffers: &mut Buffers,
     ) -> Guided {
         let mut search = Stepwise::new(task, space, buffers);
-        let blind_states = match self.options.checks.forced_guidance {
-            0 => BLIND_STATES,
-            _ => self.options.checks.blind_states.max(1),
-        };
-        if let Some(ending) = search.advance(space, None, blind_states) {
+        if let Some(ending) = search.advance(space, None, blind_states(self.options.checks)) {
             return ending.map(|outcome| (outcome, None));
         }
         let model = Model::new(origin.game, origin.world)
@@ -114,8 +117,11 @@ impl Pilot<'_> {
         loop {
             self.at_least = self.at_least.max(search.at_least());
             if self.review(search.states(), |most| search.sample(most), space)? {
-                if self.is_hopeless() || self.is_forced() {
+                if self.is_forced() {
                     return Ok(None);
+                }
+                if self.is_hopeless() {
+                    return Ok(self.confirm(search, space));
                 }
                 if !self.is_useful && self.dead_share() >= 1.0 / DEAD_SHARE as f64 {
                     self.commit(search.states(), space)?;
@@ -137,6 +143,17 @@ impl Pilot<'_> {
                 return Ok(Some(ending));
             }
         }
+    }
+
+    /// Lets a search that is still small go on blind, though the tables show that it cannot win. If
+    /// it ends, the verdict does not rest on them, and its states are all that there are.
+    fn confirm<'s>(
+        &mut self,
+        search: &mut Stepwise<LevelSpace<'s>>,
+        space: &mut LevelSpace<'s>,
+    ) -> Option<Ending<()>> {
+        let ending = search.advance(space, None, CONFIRMING * blind_states(self.checks));
+        ending.filter(|it| !matches!(it, Ok(Outcome { verdict: Verdict::Undecided { .. }, .. })))
     }
 
     /// Whether a round gets as far as the search has, in far fewer states.

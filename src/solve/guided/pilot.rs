@@ -30,7 +30,7 @@ pub struct Pilot<'a> {
     pub reader: Reader<'a>,
     pub lookup: Lookup<'a>,
     planner: Planner<'a>,
-    checks: Checks,
+    pub checks: Checks,
     start: Vec<u64>,
     sample: Vec<Vec<u64>>,
     state_work: u64,
@@ -79,7 +79,7 @@ impl<'a> Pilot<'a> {
         Ok(Self {
             task,
             model,
-            lookup: reader.lookup(Guide::default()),
+            lookup: Lookup::new(&reader, Guide::default()),
             reader,
             planner: Planner::new(model, &engine.guidance.library, task.watch),
             checks: engine.options.checks,
@@ -175,7 +175,7 @@ impl<'a> Pilot<'a> {
         if guide.is_empty() || guide.is_same(&self.lookup.guide) {
             return Ok(());
         }
-        (self.lookup, self.guides) = (self.reader.lookup(guide), self.guides + 1);
+        (self.lookup, self.guides) = (Lookup::new(&self.reader, guide), self.guides + 1);
         let spread = self.sample.iter().step_by(self.sample.len().div_ceil(AUDITED).max(1));
         self.audit(&Vec::from_iter(spread.chain([&self.start]).cloned()), space)?;
         let bound = self.lookup.guide.bound(&self.reader.arrangement(&self.start));
@@ -201,7 +201,9 @@ impl<'a> Pilot<'a> {
             Err(Cut::Unsound) => return None,
         };
         let verdict = match verdict {
-            Verdict::Solved(solution) if solution.cost < self.at_least => return None,
+            Verdict::Solved(solution) if solution.cost < self.at_least || self.is_dead => {
+                return None;
+            }
             Verdict::Undecided { reason, at_least } => {
                 Verdict::Undecided { reason, at_least: at_least.max(self.at_least) }
             }

@@ -42,7 +42,7 @@ impl Lower<'_> {
         let capacity = self.code.max(capacity, MAX_IN_PLACE);
         let free = self.begin_records(Packer::new(&ranges.concat()), capacity);
         self.assuming_no_fault(first, |lower| {
-            lower.each_in_any_order(pieces, LoopKind::Read, 1, &mut |lower, member| {
+            lower.each_in_any_order(pieces, LoopKind::Read, 0, &mut |lower, member| {
                 lower.scope.bind(first.local, Value::One(member));
                 let piece = lower.piece_in(member.a, kinds);
                 let keys = lower.order_keys(&piece, kinds);

@@ -3,7 +3,7 @@
 use super::pieces::KindGroup;
 use super::registers::StateReg;
 use crate::geometry::Grid;
-use crate::ir::{KindId, Kinds};
+use crate::ir::{KindId, Kinds, Lattice};
 use crate::layout::compact::{Column, Packing, Shapes, SlotFact, Table};
 use crate::native::lower::{Item, LoopKind, Lower, PieceRef, Region, Scratch};
 use crate::native::scalar::{Range, Val};
@@ -26,7 +26,9 @@ impl Lower<'_> {
     /// A piece's height or width.
     pub fn extent(&mut self, piece: &PieceRef, table: Table) -> Val {
         let shape = self.read_oldest(piece, Column::Shape);
-        let most = if self.are_shaped(&piece.kinds) { self.plan.shapes.largest } else { 1 };
+        let cells = if self.are_shaped(&piece.kinds) { self.plan.shapes.largest } else { 1 };
+        // Hexagons in a row lie two columns apart.
+        let most = if self.rules.lattice == Lattice::Hex { 2 * cells - 1 } else { cells };
         self.look_up(table, shape, Range::new(1, most as i64))
     }
 

@@ -18,6 +18,7 @@ pub struct KindGroup<K> {
 enum Source {
     Registers(KindId),
     Memory(Region),
+    Table,
     Constant(i64),
 }
 
@@ -113,7 +114,7 @@ impl Lower<'_> {
             }
             _ if changes || is_sorted => self
                 .scratch_region(Scratch::Column { column, past: self.scope.in_past() && changes }),
-            _ => Region { base: self.workspace, array: self.table(Table::Fixed(column)) },
+            _ => return Source::Table,
         };
         Source::Memory(region)
     }
@@ -162,7 +163,12 @@ impl Lower<'_> {
         for KindGroup { key: source, kinds } in
             self.grouped(&piece.kinds, |lower, kind| lower.source(kind, column))
         {
+            // What is loaded for a piece of another kind is not used.
+            let ranges = kinds.iter().map(|&kind| self.column_range(kind, column));
+            let range = ranges.reduce(Range::union).filter(|_| kinds.len() == piece.kinds.len());
+            let range = range.unwrap_or(Range::ANY);
             let value = match source {
+                Source::Table => self.look_up(Table::Fixed(column), piece.slot, range),
                 Source::Constant(value) => self.code.constant(value),
                 Source::Registers(kind) => {
                     let values: Vec<_> = self
@@ -174,17 +180,8 @@ impl Lower<'_> {
                     self.code.pick(index, &values)
                 }
                 Source::Memory(Region { base, array }) => {
-                    let range = kinds
-                        .iter()
-                        .map(|&kind| self.column_range(kind, column))
-                        .reduce(Range::union);
                     let index = self.code.min(piece.slot, array.len as i64 - 1);
-                    // What is loaded for a piece of another kind is not used.
-                    let is_sure = kinds.len() == piece.kinds.len();
-                    self.load_state_part(
-                        Access { base, array, index },
-                        range.filter(|_| is_sure).unwrap_or(Range::ANY),
-                    )
+                    self.load_state_part(Access { base, array, index }, range)
                 }
             };
             let is_of = self.is_of(piece, &kinds);
@@ -218,7 +215,7 @@ impl Lower<'_> {
             self.grouped(&piece.kinds, |lower, kind| lower.source(kind, column))
         {
             match source {
-                Source::Constant(_) => {}
+                Source::Constant(_) | Source::Table => {}
                 Source::Memory(Region { base, array }) => {
                     self.when_of(piece, &kinds, |lower, piece| {
                         lower.store_state(base, array, piece.slot, value)

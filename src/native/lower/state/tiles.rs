@@ -124,13 +124,30 @@ impl<'a> Lower<'a> {
             [Range::below(plan.cells.count), Range::of_bits(plan.cells.width)],
             self.max_len(cells),
         );
-        let old = self.begin_records(Packer::new(&ranges), capacity);
-        self.each(cells, LoopKind::Read, 2, &mut |lower, cell| {
+        let read = |lower: &mut Self, cell: Item| {
             let is_inside = lower.is_inside(cell);
             lower.fault_unless(is_inside);
             let field = lower.look_up(Table::TileFields, cell.index, ranges[0]);
-            let entry = lower.read_field(plan.cells, field);
-            lower.append(&old, &[field, entry]);
+            [field, lower.read_field(plan.cells, field)]
+        };
+        if let (Members::Items(items), Some(by)) = (&cells.members, self.code.known(by))
+            && items.iter().all(|member| self.code.known(member.is_there) == Some(1))
+            && self.takes(FastPath::ListInRegisters, !self.is_large())
+        {
+            let old: Vec<_> = items.iter().map(|member| read(self, member.item)).collect();
+            let shift = by.rem_euclid(old.len().max(1) as i64) as usize;
+            for (&[field, _], &[_, entry]) in
+                old.iter().zip(old.iter().cycle().skip(old.len() - shift))
+            {
+                self.meter.add_cost(FUEL_PER_STEP + 1);
+                self.write_field(plan.cells, field, entry);
+            }
+            return;
+        }
+        let old = self.begin_records(Packer::new(&ranges), capacity);
+        self.each(cells, LoopKind::Read, 2, &mut |lower, cell| {
+            let values = read(lower, cell);
+            lower.append(&old, &values);
         });
         let old = self.end_records(old);
         let len = self.code.max(old.len, 1);
