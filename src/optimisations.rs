@@ -93,7 +93,7 @@ fast_paths! {
     Distances: motion,
     /// A step by such a number needs no test.
     KnownLanding: motion,
-    /// A step moves one piece only.
+    /// A step moves one piece only, or all that could be in its way.
     PlainStep: motion,
     /// A step pushes one piece of one cell.
     PushOne: motion,

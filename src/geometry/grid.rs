@@ -40,6 +40,11 @@ impl Grid {
         self.len / 64
     }
 
+    /// No cell has this index or a later one.
+    pub fn end(self, geometry: &Geometry) -> usize {
+        self.index(((geometry.layers.max(1) as usize - 1) << self.layer_shift) + geometry.rows, 0)
+    }
+
     pub fn index(self, row: usize, col: usize) -> usize {
         (row + Self::TOP) << self.shift | col
     }

@@ -24,11 +24,15 @@ pub struct Lookup<'a> {
     blocks: Option<Vec<Block>>,
 }
 
+/// No addition reads across two lines of the cache.
+#[repr(align(16))]
+struct Rows([Indexes; 256]);
+
 /// The indexes of up to [`LANES`] tables.
 struct Block {
     base: Indexes,
     /// What each value of eight bits of the first word adds, with the lowest of those bits.
-    bytes: Vec<(u32, [Indexes; 256])>,
+    bytes: Vec<(u32, Box<Rows>)>,
     /// What each value of any other chunk adds, with the place of that chunk.
     chunks: Vec<(usize, Vec<Indexes>)>,
 }
@@ -111,7 +115,8 @@ impl Block {
             let rows: Vec<_> = chunk.tokens.iter().map(|tokens| row(tokens)).collect();
             match chunk.shift() {
                 Some(shift) => {
-                    block.bytes.push((shift, std::array::from_fn(|byte| rows[byte % rows.len()])))
+                    let rows = Rows(std::array::from_fn(|byte| rows[byte % rows.len()]));
+                    block.bytes.push((shift, rows.into()));
                 }
                 None => block.chunks.push((place, rows)),
             }
@@ -122,7 +127,7 @@ impl Block {
     #[inline]
     fn indexes(&self, reader: &Reader, state: &[u64]) -> Indexes {
         let bytes =
-            self.bytes.iter().map(|(shift, rows)| &rows[usize::from((state[0] >> shift) as u8)]);
+            self.bytes.iter().map(|(shift, rows)| &rows.0[usize::from((state[0] >> shift) as u8)]);
         let others =
             self.chunks.iter().map(|(chunk, rows)| &rows[reader.chunks[*chunk].value(state)]);
         bytes.chain(others).fold(self.base, |sum, row| {

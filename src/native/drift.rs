@@ -4,6 +4,8 @@
 //! each place. Once no piece can come to a place that is new, the steps of one length are a mask, and
 //! a frame follows from the last by a few shifts.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::frames::Frames;
@@ -12,7 +14,7 @@ use crate::ir::KindId;
 use crate::layout::compact::{Constant, Layout};
 
 const MAX_CLASSES: usize = 16;
-const MAX_SHIFTS: usize = 64;
+const MAX_SHIFTS: usize = 128;
 
 #[derive(Clone, Default)]
 pub struct Drift {
@@ -40,12 +42,14 @@ pub struct Drift {
     period: Option<usize>,
 }
 
-/// The steps that add the same to a spot.
+/// The steps of a class that lead as many words on, and as many bits round within a word.
 #[derive(Clone)]
 struct Shift {
-    by: isize,
-    class: usize,
+    /// The class, the words and the bits.
+    key: (usize, isize, u32),
+    /// Where they begin, and the words of that which have a bit.
     mask: Vec<u64>,
+    span: Range<usize>,
 }
 
 /// Sets a bit, and tells whether it was set already.
@@ -92,17 +96,16 @@ impl Drift {
         if self.is_hopeless {
             return;
         }
+        let class = |drift: &mut Self, nth: usize| {
+            let fields = layout.plan.row.fields.iter().map(|&(_, at)| row[at + first + nth]);
+            let model = || layout.piece_in_row(kind, nth, row);
+            drift.class(fields.chain([frames.classes[first + nth]]).collect(), model)
+        };
+        let (bits, keeps_class) = (64 * self.words, frame > 0 && layout.plan.row.fields.is_empty());
         let spot = |drift: &mut Self, nth: usize| {
-            let (slot, bits) = (first + nth, 64 * drift.words);
-            let class = match drift.first.get(nth) {
-                Some(spot) if layout.plan.row.fields.is_empty() => spot >> bits.trailing_zeros(),
-                _ => {
-                    let fields = layout.plan.row.fields.iter().map(|&(_, at)| row[at + slot]);
-                    let model = || layout.piece_in_row(kind, nth, row);
-                    drift.class(fields.chain([frames.classes[slot]]).collect(), model)
-                }
-            };
-            class * bits + places[slot] as usize
+            let base =
+                if keeps_class { drift.first[nth] & !(bits - 1) } else { class(drift, nth) * bits };
+            base + places[first + nth] as usize
         };
         let mut scouts = std::mem::take(&mut self.scouts);
         scouts.retain_mut(|(nth, from)| {
@@ -125,6 +128,7 @@ impl Drift {
         self.scouts = scouts;
     }
 
+    #[inline(never)]
     fn class(
         &mut self,
         key: SmallVec<[u64; 3]>,
@@ -140,15 +144,20 @@ impl Drift {
     }
 
     fn note_step(&mut self, from: usize, to: usize) {
-        let (bits, by) = (64 * self.words, to as isize - from as isize);
-        let class = from >> bits.trailing_zeros();
-        let place = self.shifts.iter().position(|shift| (shift.class, shift.by) == (class, by));
+        let (class, word) =
+            ((from / 64) >> self.words.trailing_zeros(), from / 64 & (self.words - 1));
+        let key =
+            (class, (to / 64) as isize - (from / 64) as isize, to.wrapping_sub(from) as u32 % 64);
+        let place = self.shifts.iter().position(|shift| shift.key == key);
         let place = place.unwrap_or(self.shifts.len());
         self.is_hopeless |= set(&mut self.entered, to) || place == MAX_SHIFTS;
         if place == self.shifts.len() && !self.is_hopeless {
-            self.shifts.push(Shift { by, class, mask: vec![0; self.words] });
+            self.shifts.push(Shift { key, mask: vec![0; self.words], span: word..word });
         }
-        self.shifts.get_mut(place).map(|shift| set(&mut shift.mask, from - class * bits));
+        if let Some(Shift { mask, span, .. }) = self.shifts.get_mut(place) {
+            mask[word] |= 1 << (from % 64);
+            *span = span.start.min(word)..span.end.max(word + 1);
+        }
     }
 
     fn begin_shifting(&mut self, frame: usize, spots: &[usize]) {
@@ -168,18 +177,12 @@ impl Drift {
         let (words, len, end) = (self.words, self.classes.len() * self.words, self.shifted.len());
         self.shifted.resize(end + len, 0);
         let (earlier, next) = self.shifted.split_at_mut(end);
-        for Shift { by, class, mask } in &self.shifts {
-            let first = (class * words).wrapping_add_signed(by.div_euclid(64));
-            let (from, bits) = (&earlier[end - len + class * words..], by.rem_euclid(64) as u32);
-            let mut carry = 0;
-            for (nth, moved) in
-                from.iter().zip(mask).map(|(from, mask)| from & mask).chain([0]).enumerate()
+        for &Shift { key: (class, by, bits), ref mask, ref span } in &self.shifts {
+            let first = class * words + span.start;
+            let moved = earlier[end - len + first..].iter().zip(&mask[span.clone()]);
+            for (word, (from, mask)) in next[first.wrapping_add_signed(by)..].iter_mut().zip(moved)
             {
-                // Nothing moves to a word that is not there.
-                if let Some(word) = next.get_mut(first.wrapping_add(nth)) {
-                    *word |= moved << bits | carry;
-                }
-                carry = moved.unbounded_shr(64 - bits);
+                *word |= (from & mask).rotate_left(bits);
             }
         }
         let frame = self.boards.len() / words;

@@ -39,7 +39,7 @@ impl Tabling {
 
 impl Compiled<'_> {
     /// As [`Self::expand_by_code`], but by the table once the level has earned one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn expand_from(
         &mut self,
         states: &[u64],
@@ -56,6 +56,7 @@ impl Compiled<'_> {
         self.expand_by_code(states, done, out)
     }
 
+    #[inline(never)]
     fn expand_by_table(
         &mut self,
         states: &[u64],

@@ -172,14 +172,12 @@ impl Task<'_> {
         space: &mut S,
         buffers: &mut Buffers,
     ) -> Result<Outcome, Faulted<S::Fault>> {
-        let start = space.start();
-        assert!(!start.is_empty(), "a state has at least one word");
         if space.starts_won() {
-            let solution = Solution { cost: 0, moves: 0, path: vec![start] };
+            let solution = Solution { cost: 0, moves: 0, path: vec![space.start()] };
             return Ok(Outcome { verdict: Verdict::Solved(solution), states: 1, bytes: 0 });
         }
         if algorithm.is_depth_first() {
-            let model = Successors::for_space(space, self);
+            let (start, model) = (space.start(), Successors::for_space(space, self));
             return depth_first::search(
                 self,
                 space,

@@ -54,6 +54,7 @@ impl Queue {
     }
 
     /// The states before `index` will not be read again.
+    #[inline(always)]
     pub fn forget_before(&mut self, index: usize) {
         while self.forgotten + 2 <= index >> self.block_bits {
             self.rest.rotate_left(1);
@@ -67,7 +68,7 @@ impl Queue {
     }
 
     /// As many of these states as lie end to end with the first of them.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, range: Range<usize>) -> &[u64] {
         let (block, offset) = self.locate(range.start);
         let count = range.len().min((1 << self.block_bits) - offset);

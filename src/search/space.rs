@@ -143,6 +143,7 @@ impl Successors {
     }
 
     pub(crate) fn configure(&mut self, words: usize, has_costs: bool, memory: Option<u64>) {
+        assert!(words > 0, "a state has at least one word");
         // Several buffers may be in use at once, beside the states that are stored.
         let share =
             memory.map_or(usize::MAX, |bytes| usize::try_from(bytes / 32).unwrap_or(usize::MAX));
@@ -166,6 +167,7 @@ impl Successors {
     }
 
     /// Makes room for `more` states, or else closes the buffer.
+    #[inline(always)]
     pub(crate) fn reserve(&mut self, more: usize) -> bool {
         let count = self.len + more;
         if count * self.words > self.max_words {
@@ -216,6 +218,7 @@ impl Successors {
         &mut self.states[..self.len * self.words]
     }
 
+    #[inline(always)]
     pub(crate) fn get(&self, index: usize) -> Option<Successor<'_>> {
         if index >= self.len + usize::from(self.won) {
             return None;

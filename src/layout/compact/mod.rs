@@ -55,7 +55,7 @@ pub struct Layout<'a> {
     start: &'a World,
     /// For each index of the grid: its tile, or one of the two codes of [`Plan::outside`] and
     /// [`Plan::changing`].
-    ground: Vec<u32>,
+    ground: Vec<u16>,
     /// The cells whose tile can change, by their place in reading order.
     changing: Vec<usize>,
     pools: Pools,
@@ -70,7 +70,7 @@ type Outline = SmallVec<[u32; 12]>;
 pub struct Spare {
     plan: Box<Plan>,
     outline: Option<Outline>,
-    ground: Vec<u32>,
+    ground: Vec<u16>,
     pools: Pools,
 }
 
@@ -96,7 +96,7 @@ impl<'a> Layout<'a> {
             outline,
         };
         layout.plan.grid = Grid::of(&game.stage.geometry);
-        layout.plan.outside = game.rules.tiles.len() as u32;
+        layout.plan.outside = game.rules.tiles.len().try_into().expect("a spec has fewer kinds");
         layout.lay_ground();
         layout.list_members();
         let outline = layout.outline();
@@ -222,21 +222,18 @@ impl<'a> Layout<'a> {
     }
 
     fn lay_ground(&mut self) {
-        let (grid, cols) = (self.plan.grid, self.game.stage.geometry.cols);
+        let (grid, geometry) = (self.plan.grid, &self.game.stage.geometry);
         self.ground.clear();
         self.ground.resize(grid.len, self.plan.outside);
-        let geometry = &self.game.stage.geometry;
-        let is_flat = matches!(geometry.lattice, Lattice::Square | Lattice::Wraps { .. });
-        if !is_flat {
-            geometry
-                .cells()
-                .zip(self.start.tiles.iter())
-                .for_each(|(cell, ground)| self.ground[grid.place(Some(cell))] = ground.tile);
-        }
-        for row in (0..geometry.rows).filter(|_| is_flat) {
-            let (codes, tiles) =
-                (&mut self.ground[grid.index(row, 0)..], &self.start.tiles[row * cols..][..cols]);
-            codes.iter_mut().zip(tiles).for_each(|(code, ground)| *code = ground.tile);
+        if matches!(geometry.lattice, Lattice::Square | Lattice::Wraps { .. }) {
+            let rows = self.ground[grid.index(0, 0)..].chunks_exact_mut(1 << grid.shift);
+            for (codes, tiles) in rows.zip(self.start.tiles.chunks_exact(geometry.cols.max(1))) {
+                codes.iter_mut().zip(tiles).for_each(|(code, ground)| *code = ground.tile as u16);
+            }
+        } else {
+            for (cell, ground) in geometry.cells().zip(self.start.tiles.iter()) {
+                self.ground[grid.place(Some(cell))] = ground.tile as u16;
+            }
         }
         if self.analysis.tiles.any() {
             let can_change =

@@ -13,7 +13,7 @@ use crate::ir::{FieldId, KindId, Scalar, VarId};
 pub struct Plan {
     pub grid: Grid,
     /// The ground code of every index that is off the board. Lower codes are tiles.
-    pub outside: u32,
+    pub outside: u16,
     pub has_walls: bool,
     /// Whether shapes are moved by [`Table::Footprints`](super::Table::Footprints).
     pub has_footprints: bool,
@@ -38,7 +38,7 @@ pub struct Plan {
 
 impl Plan {
     /// The ground code of a cell whose tile is kept in the state.
-    pub fn changing(&self) -> u32 {
+    pub fn changing(&self) -> u16 {
         self.outside + 1
     }
 

@@ -34,37 +34,29 @@ impl Layout<'_> {
     /// have no branches: a cell has one step more than the next, but no more than the next allows.
     pub(super) fn fill_rays<T: Steps>(&self, stops: &Tiles, out: &mut [T]) {
         let (stage, grid) = (self.game.stage, self.plan.grid);
-        let allowed_by = |code: u32| match () {
-            () if self.is_solid_code(code) => false.into(),
-            () if stops.iter().any(|tile| tile.0 == code as usize) => true.into(),
-            () => T::MAX,
-        };
         let (first, end, stride) =
             (grid.index(0, 0), grid.index(stage.geometry.rows, 0), 1 << grid.shift);
         let mut allowed = SmallVec::<[T; 256]>::from_elem(false.into(), end + stride);
         let allowed = allowed.as_mut_slice();
-        let cells = allowed[first..end].iter_mut().zip(&self.ground[first..]);
-        if self.plan.changing() < 256 {
-            let mut by_code = [T::MAX; 256];
-            (0..self.plan.changing() + 1)
-                .for_each(|code| by_code[code as usize] = allowed_by(code));
-            cells.for_each(|(allowed, &code)| *allowed = by_code[usize::from(code as u8)]);
-        } else {
-            cells.for_each(|(allowed, &code)| *allowed = allowed_by(code));
+        let (cells, codes) = (&mut allowed[first..end], &self.ground[first..end]);
+        cells.fill(T::MAX);
+        for code in 0..=self.plan.outside {
+            let is_solid = self.is_solid_code(code);
+            if is_solid || stops.iter().any(|tile| tile.0 == usize::from(code)) {
+                let limit = T::from(!is_solid);
+                for (cell, &other) in cells.iter_mut().zip(codes) {
+                    *cell = (*cell).min(if other == code { limit } else { T::MAX });
+                }
+            }
         }
 
         let (up, down) = (self.allowed_ahead(allowed, 0), self.allowed_ahead(allowed, 1));
         let (left, right) = (self.allowed_ahead(allowed, 2), self.allowed_ahead(allowed, 3));
         let (vertical, horizontal) = out.split_at_mut(2 * grid.len);
         let (upwards, downwards) = vertical.as_chunks_mut::<RUN>().0.split_at_mut(grid.len / RUN);
-        let runs = (first / RUN..end / RUN).zip(up.as_chunks::<RUN>().0);
-        for ((run, up), (back, down)) in
-            runs.zip((first / RUN..end / RUN).zip(down.as_chunks::<RUN>().0).rev())
-        {
-            let (above, below) = (upwards[run - stride / RUN], downwards[back + stride / RUN]);
-            upwards[run] = std::array::from_fn(|col| above[col].plus(1).min(up[col]));
-            downwards[back] = std::array::from_fn(|col| below[col].plus(1).min(down[col]));
-        }
+        let (runs, per_row) = (first / RUN..end / RUN, stride / RUN);
+        look_along(upwards[runs.clone()].iter_mut().zip(up.as_chunks::<RUN>().0), per_row);
+        look_along(downwards[runs].iter_mut().zip(down.as_chunks::<RUN>().0).rev(), per_row);
 
         // Along a row, each pass doubles how far ahead the cells have looked. What lies past the
         // end of a row may be anything, since no piece gets that far.
@@ -116,6 +108,21 @@ impl Layout<'_> {
             ahead.to_mut()[grid.place(Some(stage.geometry.cell(cell))) - first] = false.into();
         }
         ahead
+    }
+}
+
+/// Fills runs from the front row back, each given with what the cells ahead of it allow.
+#[inline(always)]
+fn look_along<'r, T: Steps + 'r>(
+    runs: impl Iterator<Item = (&'r mut [T; RUN], &'r [T; RUN])>,
+    per_row: usize,
+) {
+    let mut row = SmallVec::<[[T; RUN]; 1]>::from_elem([false.into(); RUN], per_row);
+    let row = row.as_mut_slice();
+    for (nth, (out, allowed)) in runs.enumerate() {
+        let ahead = &mut row[nth & (per_row - 1)];
+        *ahead = std::array::from_fn(|col| ahead[col].plus(1).min(allowed[col]));
+        *out = *ahead;
     }
 }
 

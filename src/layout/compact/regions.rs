@@ -96,7 +96,7 @@ impl Layout<'_> {
     }
 
     /// Whether a ground code blocks pieces whatever the state.
-    pub(super) fn is_solid_code(&self, code: u32) -> bool {
+    pub(super) fn is_solid_code(&self, code: u16) -> bool {
         self.game
             .rules
             .tiles

@@ -112,7 +112,7 @@ impl Table {
     pub fn is_descriptive(&self) -> bool {
         use Table::*;
         matches!(self, Fixed(_) | Slots(_) | ShapeSizes | ShapeHeights | ShapeWidths | ShapeOffsets)
-            || matches!(self, Ground | TileValues | TileFields)
+            || matches!(self, Ground | TileValues | TileFields | Candidates(_))
     }
 }
 
@@ -187,7 +187,7 @@ impl Layout<'_> {
 
     fn candidates(&self, tiles: &Tiles) -> impl Iterator<Item = usize> {
         let may_change = self.analysis.tiles.touch(tiles);
-        let is_candidate = move |code: u32| {
+        let is_candidate = move |code: u16| {
             tiles.iter().any(|tile| tile.0 == code as usize)
                 || may_change && code == self.plan.changing()
         };
@@ -341,8 +341,11 @@ impl Layout<'_> {
             }
             Table::Bitboard { tiles, or_changing } => {
                 let changing = or_changing.then_some(self.plan.changing());
-                let codes = tiles.iter().map(|tile| tile.0 as u32).chain(changing);
-                for (out, ground) in out.iter_mut().zip(self.ground.as_chunks::<64>().0) {
+                let codes = tiles.iter().map(|tile| tile.0 as u16).chain(changing);
+                let used = self.ground.as_chunks::<64>().0;
+                let used = &used[..self.plan.grid.end(&stage.geometry).div_ceil(64)];
+                out[used.len()..].fill(entry(0));
+                for (out, ground) in out.iter_mut().zip(used) {
                     let word = codes
                         .clone()
                         .fold(0, |word, code| word | bits_where(ground, |other| other == code));

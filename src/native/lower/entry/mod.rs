@@ -149,7 +149,7 @@ impl Lower<'_> {
             if !self.analysis.clock.as_ref().is_some_and(|clock| clock.runs[index]) {
                 self.stmt(stmt);
             } else {
-                self.frames.advance(&mut self.code);
+                self.run_clock();
             }
         }
     }

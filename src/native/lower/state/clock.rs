@@ -12,6 +12,8 @@ pub struct ClockFrames {
     before: Val,
     now: Val,
     frame_bytes: i64,
+    /// Whether the clock's statements fault in the frame before the move, where moves are played.
+    faults: Option<Val>,
     /// Whether this code makes the next frame. All other code only reads frames.
     is_ticking: bool,
     /// Whether any code has read a frame as a row.
@@ -24,6 +26,7 @@ impl ClockFrames {
             before: address,
             now: address,
             frame_bytes: 8 * words as i64,
+            faults: None,
             is_ticking,
             was_read: false.into(),
         }
@@ -77,9 +80,13 @@ impl Lower<'_> {
         let loops = self.code.eq(later, loop_end);
         let next = self.code.select(loops, loop_start, later);
         self.write_run(field, 0, 1, next);
-        // Should no move get as far as the clock, the interpreter will find no fault here.
-        let faults = self.code.eq(frame, faulty);
-        self.fault_if(faults);
+        self.frames.faults = Some(self.code.eq(frame, faulty));
+    }
+
+    /// Stands for the clock's statements, in a move that gets as far as them.
+    pub fn run_clock(&mut self) {
+        self.fault_if(self.frames.faults.expect("the parent's frame is known"));
+        self.frames.advance(&mut self.code);
     }
 
     /// An array that begins at some word of the clock's frame, now or under `was`.

@@ -48,7 +48,7 @@ impl<'a> Lower<'a> {
         let is_member = |tile: u32| i64::from(tiles.binary_search(&TileId(tile as usize)).is_ok());
         let ground = self.ground(cell);
         let steady = self.choose(
-            (0..self.plan.outside).map(is_member).chain([or_outside.into(), 0]).collect(),
+            (0..self.plan.outside.into()).map(is_member).chain([or_outside.into(), 0]).collect(),
             ground,
         );
         let Some(plan) = self.changing_tiles(tiles) else { return steady };

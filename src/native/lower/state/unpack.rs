@@ -55,10 +55,16 @@ impl Lower<'_> {
                 matches!(self.pool(kind).packing, Packing::Patterned | Packing::Sorted(_))
             })
             .collect();
+        // These loads may wait for every earlier store, so where they are unrolled they come first.
+        let (depth, mut unrolled) = (self.meter.loop_depth(), Vec::new());
         self.each_slot(&kinds, LoopKind::Read, 0, &mut |lower, piece| {
             let place = lower.read(piece, Column::Place);
-            lower.update_cover(piece, place, false);
+            match lower.meter.loop_depth() == depth {
+                true => unrolled.push((piece.clone(), place)),
+                false => lower.update_cover(piece, place, false),
+            }
         });
+        unrolled.iter().for_each(|(piece, place)| self.update_cover(piece, *place, false));
     }
 
     /// A column's value, from what a state holds of it.

@@ -4,7 +4,8 @@
 use crate::ir::{KindId, Kinds, Push, Type};
 use crate::layout::compact::Column;
 use crate::native::lower::{
-    FUEL_PER_STEP, Item, List, LoopKind, Lower, Occupant, Packer, PieceRef, Records, RecordsBuilder,
+    FUEL_PER_STEP, Item, List, LoopKind, Lower, Members, Occupant, Packer, PieceRef, Records,
+    RecordsBuilder,
 };
 use crate::native::scalar::{Range, Val};
 use crate::optimisations::FastPath;
@@ -131,8 +132,11 @@ impl Lower<'_> {
         kinds.sort_unstable();
         kinds.dedup();
         let movers = self.movers(first, by, followers, &kinds);
+        let solid = self.rules.solid_kinds();
+        let all_move = matches!(&first.members, Members::Pieces { kinds, in_past: false } if solid.iter().all(|kind| kinds.contains(kind)));
+        let all_move = self.takes(FastPath::PlainStep, all_move);
         self.each_mover(&movers, &kinds, LoopKind::Read, |lower, mover, place| {
-            let (solid, blocks) = (lower.rules.solid_kinds(), lower.blocks_others(mover));
+            let blocks = if all_move { lower.code.constant(0) } else { lower.blocks_others(mover) };
             lower.when(blocks, |lower| {
                 lower.each_cell(mover, place, false, LoopKind::Read, |lower, cell| {
                     let to = lower.shifted(cell, by);
@@ -167,9 +171,15 @@ impl Lower<'_> {
     ) -> Records {
         let capacity = self.max_len(&List::pieces(kinds, false));
         let movers = self.begin_records(Packer::new(&[self.slot_range(kinds)]), capacity);
-        self.each_in_any_order(first, LoopKind::Read, 4, &mut |lower, member| {
-            lower.join(&movers, member.a)
-        });
+        self.each_in_any_order(
+            first,
+            LoopKind::Read,
+            4,
+            &mut |lower, member| match first.members {
+                Members::Pieces { .. } => lower.append(&movers, &[member.a]),
+                _ => lower.join(&movers, member.a),
+            },
+        );
         let pushers = self.code.get(movers.len);
         let next = self.code.reg(0, self.code.reg_range(movers.len));
         self.looped(self.code.reg_range(movers.len).high as u64, LoopKind::Read, |lower, exit| {
