@@ -19,6 +19,8 @@ const WORDS_PER_REPORT: usize = 4096;
 const BATCH: usize = 256;
 /// Most states have no more successors than this.
 const FEW: usize = 8;
+/// What a successor takes in `owners` and `places`.
+const SORTING_BYTES: u64 = 16;
 /// A sample is drawn from this many of the states that were taken out last.
 const RECENT: usize = 1 << 16;
 
@@ -368,7 +370,8 @@ impl Frontier<'_> {
         self.report_after(WORDS_PER_REPORT)?;
         let costs = &successors.tags[..successors.len];
         let words = successors.len * (1 + successors.words);
-        self.task.watch.claim(Waiting::bytes_for(words, costs)).map(drop)
+        let sorting = SORTING_BYTES * successors.len.saturating_sub(self.owners.len()) as u64;
+        self.task.watch.claim(Waiting::bytes_for(words, costs) + sorting).map(drop)
     }
 
     fn report_after(&mut self, words: usize) -> Result<(), Reason> {
@@ -389,7 +392,9 @@ impl Frontier<'_> {
     }
 
     fn bytes_beside_states(&self) -> u64 {
-        self.waiting.bytes() + size_of_val(self.links.as_slice()) as u64 + self.space_bytes
+        let (links, sorting) =
+            (size_of_val(&self.links[..]), SORTING_BYTES * self.owners.len() as u64);
+        self.waiting.bytes() + links as u64 + sorting + self.space_bytes
     }
 
     fn path_to(&self, index: usize) -> Vec<Vec<u64>> {

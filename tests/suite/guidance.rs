@@ -307,3 +307,24 @@ fn any_is_marked_as_unproved() {
     );
     assert!(text.contains("Cornered: no solution"), "{text}");
 }
+
+#[test]
+fn a_hopeless_level_has_its_full_count_unless_it_is_large() {
+    let states = |top: u64| {
+        let text = format!(
+            "var x in 0..19 = 0; var y in 0..{top} = 0
+            move across {{ require x < 18; x += 1 }}
+            move along {{ require y < {top}; y += 1 }}
+            win when x == 19
+            level"
+        );
+        let puzzle = Puzzle::parse("hopeless.puzzle", text).unwrap();
+        let mut options = Options::default();
+        (options.checks.forced_guidance, options.checks.blind_states) = (10_000_000, 100);
+        let report = Solver::new(&puzzle, options).solve(&puzzle.levels()[0]).unwrap();
+        assert_eq!(report.verdict, Verdict::Unsolvable);
+        report.stats.states
+    };
+    assert_eq!(states(29), 19 * 30);
+    assert!((800..900).contains(&states(999)));
+}

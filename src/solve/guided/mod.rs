@@ -23,7 +23,7 @@ use pilot::Pilot;
 
 /// A level with fewer states than this is searched blind.
 const BLIND_STATES: u64 = 1_000_000;
-/// A level with up to this many times as many is called unsolvable only once all were visited.
+/// Where tables show that a level cannot be won, its search goes on to this many times as many.
 const CONFIRMING: u64 = 8;
 /// Dead ends are dropped if they are this share of a sample.
 const DEAD_SHARE: usize = 16;
@@ -145,8 +145,8 @@ impl Pilot<'_> {
         }
     }
 
-    /// Lets a search that is still small go on blind, though the tables show that it cannot win. If
-    /// it ends, the verdict does not rest on them, and its states are all that there are.
+    /// Lets a search that is still small go on, though the tables show that it cannot win. It may
+    /// yet count all the states, or catch the tables out. If a limit stops it, their verdict stands.
     fn confirm<'s>(
         &mut self,
         search: &mut Stepwise<LevelSpace<'s>>,
