@@ -141,7 +141,7 @@ impl Inquiry<'_> {
         let answered =
             line.asks().then(|| self.answered(line, findings, &report.choices)).transpose()?;
         let game = Game { stage: answered.as_ref().unwrap_or(game.stage), ..game };
-        let (mut text, watch) = (String::new(), self.watch.for_retracing());
+        let (mut text, watch) = (String::with_capacity(64), self.watch.for_retracing());
         let written =
             Machine::new(game, world, Some(&watch)).output_line(&line.text, &facts, &mut text);
         written.map_err(|abort| self.error(abort))?;

@@ -145,7 +145,7 @@ impl Drift {
 
     fn note_step(&mut self, from: usize, to: usize) {
         let (class, word) =
-            ((from / 64) >> self.words.trailing_zeros(), from / 64 & (self.words - 1));
+            ((from / 64) >> self.words.trailing_zeros(), (from / 64) & (self.words - 1));
         let key =
             (class, (to / 64) as isize - (from / 64) as isize, to.wrapping_sub(from) as u32 % 64);
         let place = self.shifts.iter().position(|shift| shift.key == key);

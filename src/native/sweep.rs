@@ -224,6 +224,7 @@ impl Compiled<'_> {
     }
 
     /// Works out some words of the next layer, and tells whether a walker wins there.
+    #[inline(always)]
     fn sweep_layer(
         &mut self,
         &Layer { start, drifts, frame, ref words, .. }: &Layer,

@@ -150,12 +150,15 @@ impl<'a, S: Space> Search<'a, S> {
                 .max(SHORTEST_STRETCH)
                 .min(self.layer.len() as u64) as usize;
             let (stretch, depth) = (self.layer.start..self.layer.start + len, self.frontier.depth);
-            self.pipeline.expand(space, &mut self.frontier, stretch, |out, space, parents| {
-                match sieve {
-                    Some(sieve) => sieve.fill(space, parents, depth, out),
-                    None => out.fill(space, parents),
-                }
-            })?;
+            match sieve {
+                Some(sieve) => self.pipeline.expand(
+                    space,
+                    &mut self.frontier,
+                    stretch,
+                    |out, space, parents| sieve.fill(space, parents, depth, out),
+                ),
+                None => self.pipeline.expand(space, &mut self.frontier, stretch, Successors::fill),
+            }?;
             self.layer.start += len;
             if self.layer.is_empty() {
                 self.layer.end = self.frontier.visited.len();
@@ -179,7 +182,7 @@ impl<F> Intake<F> for Frontier<'_> {
         self.visited.queue().run(places)
     }
 
-    #[inline]
+    #[inline(always)]
     fn accept(&mut self, batch: Expanded<F>) -> Result<(), End<F>> {
         let Expanded { first, done, successors, halt, space_bytes } = batch;
         self.space_bytes = space_bytes;

@@ -76,6 +76,7 @@ impl<'a, S: Space> Pipeline<'a, S> {
     }
 
     /// Has `fill` expand the intake's states at some places.
+    #[inline(always)]
     pub fn expand<I: Intake<S::Fault>>(
         &mut self,
         space: &mut S,

@@ -82,14 +82,18 @@ impl Queue {
         (0..self.len).step_by(1 << self.block_bits).map(|start| self.run(start..self.len))
     }
 
-    #[inline]
-    pub fn extend(&mut self, mut states: &[u64]) -> Result<(), Reason> {
-        let block_words = self.words << self.block_bits;
-        if self.words == 1 && self.len + states.len() <= block_words {
+    #[inline(always)]
+    pub fn extend(&mut self, states: &[u64]) -> Result<(), Reason> {
+        if self.words == 1 && self.len + states.len() <= 1 << self.block_bits {
             self.first.extend_from_slice(states);
             self.len += states.len();
             return Ok(());
         }
+        self.extend_blocks(states)
+    }
+
+    fn extend_blocks(&mut self, mut states: &[u64]) -> Result<(), Reason> {
+        let block_words = self.words << self.block_bits;
         while !states.is_empty() {
             if self.len > MAX_STATES {
                 return Err(Reason::Memory);

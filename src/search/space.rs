@@ -192,6 +192,7 @@ impl Successors {
 
     /// Empties the buffer and fills it from `states`, as [`Space::expand_all`] does. A win hides a
     /// halt that came after it. With costs, it leaves out the parents for which there is no room.
+    #[inline(always)]
     pub(crate) fn fill<S: Space>(
         &mut self,
         space: &mut S,

@@ -77,6 +77,7 @@ impl Space for LevelSpace<'_> {
         either!(self, space => space.expand(state, out))
     }
 
+    #[inline(always)]
     fn expand_all(&mut self, states: &[u64], out: &mut Successors) -> (usize, Option<Halt<()>>) {
         either!(self, space => space.expand_all(states, out))
     }

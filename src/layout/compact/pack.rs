@@ -151,6 +151,7 @@ impl Layout<'_> {
     }
 
     /// A column of a piece, as code sees it.
+    #[inline(always)]
     pub(super) fn column(&self, piece: &PieceState, column: Column) -> i64 {
         match column {
             Column::Place => self.plan.grid.place(piece.at) as i64,

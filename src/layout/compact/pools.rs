@@ -131,15 +131,23 @@ impl Layout<'_> {
 
     /// What tells a piece from others of its kind for good.
     pub(super) fn traits(&self, piece: &PieceState) -> smallvec::SmallVec<[i64; 4]> {
-        let fields =
-            self.game.rules.kinds[piece.kind.0].fields.iter().map(|field| Column::Field(field.id));
-        let lasting = fields
-            .chain([Column::Shape, Column::Value])
-            .filter(|&column| !self.changes(piece.kind, column));
-        lasting.map(|column| self.column(piece, column)).collect()
+        let mut traits = smallvec::SmallVec::new();
+        let fields = self.game.rules.kinds[piece.kind.0].fields.iter();
+        for (field, &value) in fields.zip(&piece.fields) {
+            if !self.changes(piece.kind, Column::Field(field.id)) {
+                traits.push(value as i64);
+            }
+        }
+        for column in [Column::Shape, Column::Value] {
+            if !self.changes(piece.kind, column) {
+                traits.push(self.column(piece, column));
+            }
+        }
+        traits
     }
 
     /// Whether a turn can change a column of a piece that is on the board.
+    #[inline(always)]
     pub fn changes(&self, kind: KindId, column: Column) -> bool {
         match column {
             Column::Place | Column::Stopped => true,

@@ -57,14 +57,13 @@ pub struct Visited {
 impl Visited {
     /// Forgets every state, and expects those to come to have `words` words.
     pub fn reset(&mut self, words: usize) {
-        self.clear();
+        self.drop_table();
         self.queue.reset(words);
+        self.used_bits = 0;
     }
 
     pub fn clear(&mut self) {
-        self.drop_table();
-        self.queue.reset(self.queue.words().max(1));
-        self.used_bits = 0;
+        self.reset(self.queue.words().max(1));
     }
 
     pub fn queue(&self) -> &Queue {
@@ -98,7 +97,7 @@ impl Visited {
 
     /// Adds to the queue, in order, those of `states` that are new. It leaves `states` scrambled.
     /// `others` is the memory that the search holds elsewhere.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, states: &mut [u64], watch: &Watch, others: u64) -> Result<(), Reason> {
         if self.queue.words() == 1 {
             self.used_bits |= states.iter().fold(0, |all, state| all | state);
@@ -113,6 +112,7 @@ impl Visited {
         }
     }
 
+    #[inline(never)]
     fn insert_with_room(
         &mut self,
         states: &mut [u64],
