@@ -1,6 +1,7 @@
 //! How far a piece slides from each cell.
 
 use std::borrow::Cow;
+use std::hint::select_unpredictable;
 
 use smallvec::SmallVec;
 
@@ -43,9 +44,11 @@ impl Layout<'_> {
         for code in 0..=self.plan.outside {
             let is_solid = self.is_solid_code(code);
             if is_solid || stops.iter().any(|tile| tile.0 == usize::from(code)) {
-                let limit = T::from(!is_solid);
-                for (cell, &other) in cells.iter_mut().zip(codes) {
-                    *cell = (*cell).min(if other == code { limit } else { T::MAX });
+                let runs = cells.as_chunks_mut::<RUN>().0.iter_mut();
+                for (cells, codes) in runs.zip(codes.as_chunks::<RUN>().0) {
+                    *cells = std::array::from_fn(|col| {
+                        select_unpredictable(codes[col] == code, (!is_solid).into(), cells[col])
+                    });
                 }
             }
         }

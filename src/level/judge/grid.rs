@@ -101,9 +101,8 @@ impl<R: Read> Cases<'_, R> {
         let block = self.lines.peek_block(rows, cols)?;
         let (bytes, mut glyphs) =
             (&self.lines.text().as_bytes()[block.start..], Vec::with_capacity(rows * cols));
-        glyphs.resize(rows * cols, NO_GLYPH);
-        for (glyphs, bytes) in glyphs.chunks_exact_mut(cols.max(1)).zip(bytes.chunks(cols + 1)) {
-            glyphs.iter_mut().zip(bytes).for_each(|(glyph, &byte)| *glyph = legend.byte(byte));
+        for row in 0..rows {
+            glyphs.extend(bytes[row * (cols + 1)..][..cols].iter().map(|&byte| legend.byte(byte)));
         }
         (!glyphs.contains(&NO_GLYPH)).then_some(())?;
         self.lines.skip_block(rows, cols);

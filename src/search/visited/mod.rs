@@ -57,7 +57,10 @@ pub struct Visited {
 impl Visited {
     /// Forgets every state, and expects those to come to have `words` words.
     pub fn reset(&mut self, words: usize) {
-        self.drop_table();
+        match &mut self.table {
+            Table::Bytes(table) if words == 1 => table.clear(),
+            _ => self.drop_table(),
+        }
         self.queue.reset(words);
         self.used_bits = 0;
     }

@@ -11,15 +11,13 @@ use crate::solve::{Engine, LevelSpace};
 
 /// What a state takes a search, in the units of a table's work: a fixed part, and one for each move.
 const STATE_WORK: u64 = 60;
-const MOVE_WORK: u64 = 6;
-/// Until tables are of use, moves are taken to be as quick as any are.
-const QUICK_MOVE_WORK: u64 = 2;
+const MOVE_WORK: u64 = 2;
 const MAX_COUNTED_MOVES: u64 = 64;
-/// The work on tables, in sixteenths of that on states: until they are of use, while they only
+/// The work on tables, in hundredths of that on states: until they are of use, while they only
 /// show dead ends, and once they lead the search.
-const SHARE_ON_TRIAL: u64 = 2;
-const SHARE_FOR_DEAD_ENDS: u64 = 8;
-const SHARE_IN_ROUNDS: u64 = 24;
+const SHARE_ON_TRIAL: u64 = 10;
+const SHARE_FOR_DEAD_ENDS: u64 = 64;
+const SHARE_IN_ROUNDS: u64 = 186;
 /// How many states choose among the tables.
 const SAMPLE: usize = 256;
 /// A search that uses bounds is audited each time it has visited this many more states.
@@ -35,8 +33,7 @@ pub struct Pilot<'a> {
     pub checks: Checks,
     start: Vec<u64>,
     sample: Vec<Vec<u64>>,
-    /// How many the start offers.
-    moves: u64,
+    state_work: u64,
     /// Whether the guide is in use.
     pub is_useful: bool,
     /// Whether it is used for more than dead ends.
@@ -88,7 +85,7 @@ impl<'a> Pilot<'a> {
             checks: engine.options.checks,
             start: space.start(),
             sample: Vec::new(),
-            moves,
+            state_work: STATE_WORK + MOVE_WORK * moves,
             is_useful: false,
             is_in_rounds: false,
             guides: 0,
@@ -161,13 +158,12 @@ impl<'a> Pilot<'a> {
     fn invest(&mut self, states: u64, space: &mut LevelSpace) -> Result<(), Cut> {
         let (own, credit) = (self.visited + states, self.planner.credit());
         self.next_review = 2 * own + credit / 2;
-        let (share, move_work) = match self.is_useful {
-            _ if self.is_in_rounds || credit > 0 => (SHARE_IN_ROUNDS, MOVE_WORK),
-            true => (SHARE_FOR_DEAD_ENDS, MOVE_WORK),
-            false => (SHARE_ON_TRIAL, QUICK_MOVE_WORK),
+        let share = match self.is_useful {
+            _ if self.is_in_rounds || credit > 0 => SHARE_IN_ROUNDS,
+            true => SHARE_FOR_DEAD_ENDS,
+            false => SHARE_ON_TRIAL,
         };
-        let state_work = STATE_WORK + move_work * self.moves;
-        let allowed = (own + credit).saturating_mul(state_work * share) / 16;
+        let allowed = (own + credit).saturating_mul(self.state_work * share) / 100;
         let sample: Vec<Arrangement> =
             self.sample.iter().map(|state| self.reader.arrangement(state)).collect();
         self.planner.invest(allowed.max(self.checks.forced_guidance), &sample)?;
