@@ -145,6 +145,8 @@ fast_paths! {
     Sweep: sweep,
     /// So are the ghosts that it must avoid.
     Drift: memory,
+    /// A level that follows a small one is searched in a single array.
+    FewStates: shortcuts,
     /// Each choice's effect is looked up by the few bits that it depends on.
     MoveTable: memory,
     /// Each choice flips the same bits of every state.

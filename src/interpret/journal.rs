@@ -44,17 +44,14 @@ pub struct Journal<'a> {
 
 impl<'a> Journal<'a> {
     pub fn new(stage: &'a Stage, world: &'a World) -> Self {
-        let world = Cow::Borrowed(world);
-        let mut journal = Self {
+        Self {
             stage,
-            world,
+            world: Cow::Borrowed(world),
             changes: Vec::new(),
-            blockers: None,
+            blockers: index_blockers(stage, world),
             charged: 0,
             slides: Vec::new(),
-        };
-        journal.index_blockers();
-        journal
+        }
     }
 
     pub fn world(&self) -> &World {
@@ -98,7 +95,9 @@ impl<'a> Journal<'a> {
     pub fn add(&mut self, piece: PieceState) -> usize {
         self.world.to_mut().pieces.push(piece);
         self.changes.push(Change::Added);
-        self.index_blockers();
+        if self.blockers.is_none() {
+            self.blockers = index_blockers(self.stage, &self.world);
+        }
         self.world.pieces.len() - 1
     }
 
@@ -186,18 +185,14 @@ impl<'a> Journal<'a> {
         }
         was
     }
+}
 
-    fn index_blockers(&mut self) {
-        if self.blockers.is_none() && self.world.pieces.len() > SCANNED_PIECES {
-            let solid = self
-                .world
-                .pieces
-                .iter()
-                .enumerate()
-                .filter(|(_, piece)| !self.stage.kinds[piece.kind.0].ghost);
-            let covered = solid
-                .flat_map(|(index, piece)| piece.cells(self.stage).map(move |cell| (cell, index)));
-            self.blockers = Some(covered.collect());
-        }
-    }
+/// The piece that blocks at each cell, if there are too many pieces to scan.
+#[inline]
+fn index_blockers(stage: &Stage, world: &World) -> Option<HashMap<Scalar, usize>> {
+    let solid =
+        world.pieces.iter().enumerate().filter(|(_, piece)| !stage.kinds[piece.kind.0].ghost);
+    let covered =
+        solid.flat_map(|(index, piece)| piece.cells(stage).map(move |cell| (cell, index)));
+    (world.pieces.len() > SCANNED_PIECES).then(|| covered.collect())
 }

@@ -134,10 +134,13 @@ impl<'a> Machine<'a> {
 
     pub fn bind(&mut self, local: Local, value: Value) {
         let slot = self.frame + local.0;
-        while self.locals.len() <= slot {
+        if let Some(bound) = self.locals.get_mut(slot) {
+            return *bound = value;
+        }
+        while self.locals.len() < slot {
             self.locals.push(Value::One(Scalar::default()));
         }
-        self.locals[slot] = value;
+        self.locals.push(value);
     }
 
     #[inline]

@@ -83,6 +83,13 @@ impl PieceState {
         }
     }
 
+    /// Whether they differ in nothing but their places.
+    #[cfg(feature = "native")]
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.kind, self.shape, self.value) == (other.kind, other.shape, other.value)
+            && self.fields.iter().eq(&other.fields)
+    }
+
     /// Its part of the state. Pieces come in lists in the order of this.
     fn key(&self, prepared: &Prepared) -> (Option<Scalar>, KindId, &[u64], usize, i64) {
         let value = if prepared.value_is_state[self.kind.0] { self.value } else { 0 };

@@ -1,20 +1,25 @@
 //! The frames of a clock whose ghosts [drift](crate::analysis::Clock::drifter), as bitboards.
 //!
-//! The first frames are simulated piece by piece, and show where a piece of each class goes from
-//! each place. Once no piece can come to a place that is new, the steps of one length are a mask, and
-//! a frame follows from the last by a few shifts.
+//! Machine code moves the pieces of the first frame on, each until it comes to where one like it
+//! began. That shows where a piece of each class goes from each place that it can have. The steps of
+//! one length are then a mask, and a frame follows from the last by a few shifts.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::frames::Frames;
+use super::runtime::Status;
+use super::{Compiled, Workspace};
+use crate::geometry::Grid;
 use crate::interpret::{PieceState, World};
 use crate::ir::KindId;
 use crate::layout::compact::{Constant, Layout};
+use crate::search::Reason;
 
 const MAX_CLASSES: usize = 16;
 const MAX_SHIFTS: usize = 128;
+/// Learning is given up if a piece takes more steps than this for each row and column.
+const STEPS_PER_LINE: usize = 4;
 
 #[derive(Clone, Default)]
 pub struct Drift {
@@ -23,20 +28,13 @@ pub struct Drift {
     /// A bitboard for each frame so far, of the places that have a ghost.
     pub boards: Vec<u64>,
     /// Pieces that are alike in all but their places, by what tells them from others, with one of them.
-    classes: Vec<(SmallVec<[u64; 3]>, PieceState)>,
-    /// The spots of the pieces in the first frame.
-    first: Vec<usize>,
-    /// The pieces that have taken only steps that were new, each with its spot. The others follow them.
-    scouts: Vec<(usize, usize)>,
-    /// The spots whose step is known, and those to which such a step leads.
-    known: Vec<u64>,
-    entered: Vec<u64>,
+    classes: Vec<(Vec<u64>, PieceState)>,
     shifts: Vec<Shift>,
-    /// Whether the steps are too irregular, or can bring two like pieces together.
-    is_hopeless: bool,
-    /// The spots of frame 0, and then of each from the last that was simulated on.
-    shifted: Vec<u64>,
-    simulated: usize,
+    /// The spots of frame 0. It is empty if the steps are too irregular, or can bring two like pieces
+    /// together. Each frame is then simulated.
+    first: Vec<u64>,
+    /// The spots of the last frame with an even number, and of the last with an odd one.
+    latest: [Vec<u64>; 2],
     /// The frame that is the same as frame 0. Steps that bring no pieces together can be undone, so
     /// that is the first to come again.
     period: Option<usize>,
@@ -59,13 +57,133 @@ fn set(bits: &mut [u64], index: usize) -> bool {
     word >> (index % 64) & 1 == 1
 }
 
+/// The slots of a kind's pieces.
+fn slots(layout: &Layout, kind: KindId) -> Range<usize> {
+    let first = layout.plan.pools[kind.0].first;
+    first..first + layout.constant(&Constant::Count(kind)) as usize
+}
+
+/// The pieces that are finding out the steps.
+struct Scouting<'a> {
+    layout: &'a Layout<'a>,
+    kind: KindId,
+    /// The slot and the spot of each that is still on the board.
+    scouts: Vec<(usize, usize)>,
+    /// The spots at which they began, and those to which a step leads.
+    first: Vec<u64>,
+    entered: Vec<u64>,
+    /// For each class, the shift of its latest step, which is nearly always that of the next.
+    likely: [usize; MAX_CLASSES],
+}
+
+impl Compiled<'_> {
+    /// Makes the bitboard of the first frame, and finds the shifts if there are any.
+    pub(super) fn learn_drift(&mut self, kind: KindId) -> Result<(), Reason> {
+        let (layout, plan) = (self.layout, &self.layout.plan.row);
+        self.reach(0)?;
+        let Workspace { frames, drift, .. } = &mut *self.workspace;
+        drift.begin(layout.plan.grid.words());
+        drift.add_simulated(layout, kind, frames);
+        let scouting = Scouting::new(layout, kind, drift, frames);
+        let Some(mut scouting) = scouting.filter(|_| frames.faulty.is_none()) else {
+            return Ok(());
+        };
+        let (last, board) = (frames.draft(plan), &layout.game.stage.geometry);
+        for _ in 0..STEPS_PER_LINE * (board.rows + board.cols) {
+            let Workspace { frames, drift, .. } = &mut *self.workspace;
+            if scouting.follow(drift, frames).is_none() {
+                break;
+            }
+            if scouting.scouts.is_empty() {
+                drift.first.extend(&scouting.first[..drift.classes.len() * drift.words]);
+                drift.latest.iter_mut().for_each(|spots| spots.clone_from(&drift.first));
+                break;
+            }
+            self.watch.check()?;
+            if self.tick(last)? != Status::Done {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Scouting<'a> {
+    fn new(layout: &'a Layout, kind: KindId, drift: &mut Drift, frames: &Frames) -> Option<Self> {
+        let [first, entered] = [(); 2].map(|()| vec![0; MAX_CLASSES * drift.words]);
+        let (scouts, likely) = Default::default();
+        let mut scouting = Self { layout, kind, scouts, first, entered, likely };
+        let (row, places) = frames.row(&layout.plan.row, 0);
+        for slot in slots(layout, kind) {
+            let class = scouting.class(drift, slot, row, &frames.classes)?;
+            let spot = 64 * drift.words * class + places[slot] as usize;
+            (!set(&mut scouting.first, spot)).then_some(())?;
+            scouting.scouts.push((slot, spot));
+        }
+        Some(scouting)
+    }
+
+    fn class(&self, drift: &mut Drift, slot: usize, row: &[u64], fixed: &[u64]) -> Option<usize> {
+        let fields = self.layout.plan.row.fields.iter().map(|&(_, at)| row[at + slot]);
+        let key = [fixed[slot]].into_iter().chain(fields);
+        let is_alike = |(other, _): &(Vec<u64>, _)| key.clone().eq(other.iter().copied());
+        drift.classes.iter().position(is_alike).or_else(|| {
+            let nth = slot - self.layout.plan.pools[self.kind.0].first;
+            drift.classes.push((key.collect(), self.layout.piece_in_row(self.kind, nth, row)?));
+            Some(drift.classes.len() - 1).filter(|&class| class < MAX_CLASSES)
+        })
+    }
+
+    /// Notes the step that each scout has taken in the drafted row, unless shifts cannot say it.
+    fn follow(&mut self, drift: &mut Drift, frames: &mut Frames) -> Option<()> {
+        let (plan, bits, mut kept) = (&self.layout.plan.row, 64 * drift.words, 0);
+        let (row, fixed) = frames.drafted(plan);
+        for nth in 0..self.scouts.len() {
+            let (slot, from) = self.scouts[nth];
+            let base = match plan.fields.is_empty() {
+                true => from & !(bits - 1),
+                false => bits * self.class(drift, slot, row, fixed)?,
+            };
+            let place = &mut bytemuck::cast_slice_mut::<_, u32>(row)[2 * plan.places + slot];
+            let to = base + *place as usize;
+            (!set(&mut self.entered, to)).then_some(())?;
+            self.note_step(drift, from, to)?;
+            let is_done = self.first[to / 64] >> (to % 64) & 1 == 1;
+            *place = select_unpredictable(is_done, Grid::GONE as u32, *place);
+            self.scouts[kept] = (slot, to);
+            kept += usize::from(!is_done);
+        }
+        self.scouts.truncate(kept);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn note_step(&mut self, drift: &mut Drift, from: usize, to: usize) -> Option<()> {
+        let Drift { words, shifts, .. } = drift;
+        let (class, word) = ((from / 64) >> words.trailing_zeros(), (from / 64) & (*words - 1));
+        let key =
+            (class, (to / 64) as isize - (from / 64) as isize, to.wrapping_sub(from) as u32 % 64);
+        let likely = &mut self.likely[class];
+        if shifts.get(*likely).is_none_or(|shift| shift.key != key) {
+            *likely = shifts.iter().position(|shift| shift.key == key).unwrap_or(shifts.len());
+            if *likely == shifts.len() && shifts.len() < MAX_SHIFTS {
+                shifts.push(Shift { key, mask: vec![0; *words], span: word..word });
+            }
+        }
+        let Shift { mask, span, .. } = shifts.get_mut(*likely)?;
+        mask[word] |= 1 << (from % 64);
+        *span = span.start.min(word)..span.end.max(word + 1);
+        Some(())
+    }
+}
+
 impl Drift {
-    pub fn begin(&mut self, words: usize) {
-        let Self { mut boards, mut shifted, .. } = std::mem::take(self);
-        boards.clear();
-        shifted.clear();
-        let [known, entered] = [(); 2].map(|()| vec![0; MAX_CLASSES * words]);
-        *self = Self { words, boards, shifted, known, entered, ..Self::default() };
+    fn begin(&mut self, words: usize) {
+        (self.words, self.period) = (words, None);
+        self.boards.clear();
+        self.classes.clear();
+        self.shifts.clear();
+        self.first.clear();
     }
 
     pub fn len(&self) -> usize {
@@ -73,11 +191,12 @@ impl Drift {
     }
 
     pub fn is_shifting(&self) -> bool {
-        !self.shifted.is_empty()
+        !self.first.is_empty()
     }
 
-    pub fn words_held(&self) -> usize {
-        self.boards.len() + self.shifted.len()
+    /// Whether the pieces before and after a frame's turn can still be told.
+    pub fn remembers(&self, frame: usize) -> bool {
+        !self.is_shifting() || frame + 2 == self.len()
     }
 
     pub fn loops_after(&self, frame: usize) -> bool {
@@ -85,120 +204,38 @@ impl Drift {
     }
 
     /// Adds the next frame, which has been simulated.
-    pub fn learn(&mut self, layout: &Layout, kind: KindId, frames: &Frames) {
-        let (frame, first) = (self.len(), layout.plan.pools[kind.0].first);
-        let slots = first..first + layout.constant(&Constant::Count(kind)) as usize;
-        let (row, places) = frames.row(&layout.plan.row, frame);
-        self.boards.resize((frame + 1) * self.words, 0);
-        let board = &mut self.boards[frame * self.words..];
-        places[slots.clone()].iter().for_each(|&place| _ = set(board, place as usize));
-        self.is_hopeless |= frames.cycle.is_some();
-        if self.is_hopeless {
-            return;
-        }
-        let class = |drift: &mut Self, nth: usize| {
-            let fields = layout.plan.row.fields.iter().map(|&(_, at)| row[at + first + nth]);
-            let model = || layout.piece_in_row(kind, nth, row);
-            drift.class(fields.chain([frames.classes[first + nth]]).collect(), model)
-        };
-        let (bits, keeps_class) = (64 * self.words, frame > 0 && layout.plan.row.fields.is_empty());
-        let spot = |drift: &mut Self, nth: usize| {
-            let base =
-                if keeps_class { drift.first[nth] & !(bits - 1) } else { class(drift, nth) * bits };
-            base + places[first + nth] as usize
-        };
-        let mut scouts = std::mem::take(&mut self.scouts);
-        scouts.retain_mut(|(nth, from)| {
-            let is_new = !set(&mut self.known, *from);
-            if is_new {
-                let to = spot(self, *nth);
-                self.note_step(std::mem::replace(from, to), to);
-            }
-            is_new
-        });
-        if frame == 0 {
-            self.first = (0..slots.len()).map(|nth| spot(self, nth)).collect();
-            scouts.extend(self.first.iter().copied().enumerate());
-        }
-        let is_known = |(_, spot): &(usize, usize)| self.known[spot / 64] >> (spot % 64) & 1 == 1;
-        if !self.is_hopeless && scouts.iter().all(is_known) {
-            let last: Vec<_> = (0..slots.len()).map(|nth| spot(self, nth)).collect();
-            self.begin_shifting(frame, &last);
-        }
-        self.scouts = scouts;
-    }
-
-    #[inline(never)]
-    fn class(
-        &mut self,
-        key: SmallVec<[u64; 3]>,
-        model: impl FnOnce() -> Option<PieceState>,
-    ) -> usize {
-        if let Some(class) = self.classes.iter().position(|(other, _)| *other == key) {
-            return class;
-        }
-        let new = (self.classes.len() < MAX_CLASSES).then(model).flatten();
-        self.is_hopeless |= new.is_none();
-        self.classes.extend(new.map(|model| (key, model)));
-        self.classes.len().saturating_sub(1)
-    }
-
-    fn note_step(&mut self, from: usize, to: usize) {
-        let (class, word) =
-            ((from / 64) >> self.words.trailing_zeros(), (from / 64) & (self.words - 1));
-        let key =
-            (class, (to / 64) as isize - (from / 64) as isize, to.wrapping_sub(from) as u32 % 64);
-        let place = self.shifts.iter().position(|shift| shift.key == key);
-        let place = place.unwrap_or(self.shifts.len());
-        self.is_hopeless |= set(&mut self.entered, to) || place == MAX_SHIFTS;
-        if place == self.shifts.len() && !self.is_hopeless {
-            self.shifts.push(Shift { key, mask: vec![0; self.words], span: word..word });
-        }
-        if let Some(Shift { mask, span, .. }) = self.shifts.get_mut(place) {
-            mask[word] |= 1 << (from % 64);
-            *span = span.start.min(word)..span.end.max(word + 1);
-        }
-    }
-
-    fn begin_shifting(&mut self, frame: usize, spots: &[usize]) {
-        let len = self.classes.len() * self.words;
-        self.simulated = frame;
-        self.shifted.resize(2 * len, 0);
-        let (first, last) = self.shifted.split_at_mut(len);
-        self.is_hopeless = self.first.iter().any(|&spot| set(first, spot));
-        spots.iter().for_each(|&spot| _ = set(last, spot));
-        if self.is_hopeless {
-            self.shifted.clear();
-        }
+    pub fn add_simulated(&mut self, layout: &Layout, kind: KindId, frames: &Frames) {
+        let (frame, first) = (self.len(), self.boards.len());
+        self.boards.resize(first + self.words, 0);
+        let (places, board) = (frames.row(&layout.plan.row, frame).1, &mut self.boards[first..]);
+        places[slots(layout, kind)].iter().for_each(|&place| _ = set(board, place as usize));
     }
 
     /// Adds the next frame, by shifts.
     pub fn shift(&mut self) {
-        let (words, len, end) = (self.words, self.classes.len() * self.words, self.shifted.len());
-        self.shifted.resize(end + len, 0);
-        let (earlier, next) = self.shifted.split_at_mut(end);
+        let (words, frame, [even, odd]) = (self.words, self.len(), &mut self.latest);
+        let (last, next) = if frame % 2 == 0 { (odd, even) } else { (even, odd) };
+        next.fill(0);
         for &Shift { key: (class, by, bits), ref mask, ref span } in &self.shifts {
             let first = class * words + span.start;
-            let moved = earlier[end - len + first..].iter().zip(&mask[span.clone()]);
+            let moved = last[first..].iter().zip(&mask[span.clone()]);
             for (word, (from, mask)) in next[first.wrapping_add_signed(by)..].iter_mut().zip(moved)
             {
                 *word |= (from & mask).rotate_left(bits);
             }
         }
-        let frame = self.boards.len() / words;
         self.boards.extend_from_slice(&next[..words]);
         for class in next[words..].chunks(words) {
             self.boards[frame * words..].iter_mut().zip(class).for_each(|(all, more)| *all |= more);
         }
-        if next == &earlier[..len] {
+        if *next == self.first {
             self.period = Some(frame);
         }
     }
 
-    /// Puts the ghosts of a frame that was not simulated in place of a world's.
+    /// Puts the ghosts of one of the last two frames in place of a world's.
     pub fn fill(&self, layout: &Layout, frame: usize, world: &mut World) {
-        let len = self.classes.len() * self.words;
-        let spots = &self.shifted[(frame + 1 - self.simulated) * len..][..len];
+        let spots = &self.latest[frame % 2];
         world.pieces.retain(|piece| piece.kind != self.classes[0].1.kind);
         for ((_, model), board) in self.classes.iter().zip(spots.chunks(self.words)) {
             let at = |place| PieceState { at: Some(layout.plan.grid.cell(place)), ..model.clone() };

@@ -85,6 +85,11 @@ impl Frames {
         (row, &bytemuck::cast_slice(&row[plan.places..])[..plan.slots])
     }
 
+    /// The row that was last drafted, with [`Self::classes`].
+    pub fn drafted(&mut self, plan: &RowPlan) -> (&mut [u64], &[u64]) {
+        (&mut self.rows[self.len * plan.words..][..plan.words], &self.classes)
+    }
+
     /// A sum over the pieces, so that interchangeable ones may be in any slots.
     fn hash(&self, plan: &RowPlan, frame: usize) -> u64 {
         let mix = |hash: u64, word: u64| {

@@ -11,6 +11,7 @@ mod drift;
 #[cfg(not(target_family = "wasm"))]
 mod emit;
 mod explain;
+mod few;
 mod frames;
 mod lower;
 mod move_table;

@@ -55,6 +55,7 @@ pub struct Compiled<'a> {
     pub(super) workspace: Box<Workspace>,
     runs_to_verify: usize,
     pub(super) has_swept: bool,
+    pub(super) had_few: bool,
     pub(super) tabling: Tabling,
 }
 
@@ -120,8 +121,7 @@ impl<'a> Compiled<'a> {
         }
         let finished = program.finished();
         let runs_to_verify = if compiler.checks.passes { VERIFIED_RUNS } else { 0 };
-        let (has_swept, tabling) =
-            (false, Tabling::new(program.info.has_judge, compiler.checks.every_state));
+        let tabling = Tabling::new(program.info.has_judge, compiler.checks.every_state);
         Self {
             layout,
             program,
@@ -130,7 +130,8 @@ impl<'a> Compiled<'a> {
             watch,
             workspace,
             runs_to_verify,
-            has_swept,
+            has_swept: false,
+            had_few: false,
             tabling,
         }
     }
@@ -139,6 +140,7 @@ impl<'a> Compiled<'a> {
         let mut paths = self.program.info.fast_paths.union(self.finished.fast_paths);
         paths.note(FastPath::KeptPlan, self.layout.kept_plan);
         paths.note(FastPath::Sweep, self.has_swept);
+        paths.note(FastPath::FewStates, self.had_few);
         let drifts =
             self.has_swept && self.program.info.sweep.is_some_and(|it| it.drifter.is_some());
         paths.note(FastPath::Drift, drifts && self.workspace.drift.is_shifting());
@@ -253,10 +255,7 @@ impl<'a> Compiled<'a> {
                 }
             }
             let last = self.workspace.frames.draft(&plan.row);
-            let address =
-                self.workspace.frames.rows.as_mut_ptr().wrapping_add(last).expose_provenance();
-            self.set([(Header::Frames, address)]);
-            match (self.run(Entry::Tick, Buffers::default())?.status, &mut self.workspace.frames) {
+            match (self.tick(last)?, &mut self.workspace.frames) {
                 (Status::Done, frames) => frames.accept(&plan.row),
                 (Status::Fault, frames) => {
                     (frames.faulty, frames.len) = (Some(frames.len - 1), frames.len + 1)
@@ -265,6 +264,22 @@ impl<'a> Compiled<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Runs the clock's statements on the [draft](Frames::draft) after a row.
+    #[inline]
+    pub(super) fn tick(&mut self, last: usize) -> Result<Status, Reason> {
+        let row = self.workspace.frames.rows.as_mut_ptr().wrapping_add(last);
+        self.set([(Header::Frames, row.expose_provenance())]);
+        Ok(self.run(Entry::Tick, Buffers::default())?.status)
+    }
+
+    /// Comes before some parents are expanded.
+    #[inline(always)]
+    pub(super) fn begin_epoch(&mut self, parents: &[u64]) {
+        let Workspace { words, given, .. } = &mut *self.workspace;
+        words[Header::Epoch as usize] = (*given + 1).wrapping_sub(parents.as_ptr().addr() as u64);
+        *given += size_of_val(parents) as u64;
     }
 
     fn publish_frames(&mut self) {
@@ -297,9 +312,7 @@ impl<'a> Compiled<'a> {
             self.publish_frames();
         }
         let (parents, mut wanted) = (states.as_ptr_range(), 0);
-        let Workspace { words: header, given, .. } = &mut *self.workspace;
-        header[Header::Epoch as usize] = (*given + 1).wrapping_sub(parents.start.addr() as u64);
-        *given += size_of_val(states) as u64;
+        self.begin_epoch(states);
         loop {
             if !out.reserve(wanted + slack) {
                 return Ok(());

@@ -70,15 +70,17 @@ impl Boards {
         if self.seen.len() < (frame + 1) * len {
             self.seen.resize((frame + FRAMES_AHEAD) * len, 0);
         }
-        let (seen, mut count) = (&mut self.seen[frame * len..], 0);
-        let (mut first, mut end) = (words.end, 0);
-        for word in words {
-            let fresh = std::mem::take(&mut self.next[word]) & !seen[word];
-            (self.layer[word], seen[word]) = (fresh, seen[word] | fresh);
+        let (layer, mut count) = (&mut self.layer[words.clone()], 0);
+        let found =
+            self.next[words.clone()].iter_mut().zip(&mut self.seen[frame * len + words.start..]);
+        for (fresh, (next, seen)) in layer.iter_mut().zip(found) {
+            *fresh = std::mem::take(next) & !*seen;
+            *seen |= *fresh;
             count += u64::from(fresh.count_ones());
-            (first, end) = if fresh == 0 { (first, end) } else { (first.min(word), word + 1) };
         }
-        self.span = first..end;
+        let is_empty = |word: &&u64| **word == 0;
+        self.span = words.start + layer.iter().take_while(is_empty).count()
+            ..words.end - layer.iter().rev().take_while(is_empty).count();
         count
     }
 }
@@ -102,9 +104,6 @@ impl Compiled<'_> {
         let board_words = grid.index(self.layout.game.stage.geometry.rows, 0).div_ceil(64);
         self.workspace.boards.begin(grid.words(), self.layout.start_place(walker));
         self.has_swept = true;
-        if drifter.is_some() {
-            self.workspace.drift.begin(grid.words());
-        }
         let (mut cost, mut frame, mut count, mut states, mut reported) = (0, 0, 1, 1, 0);
         let verdict = loop {
             cost += 1;
@@ -125,6 +124,9 @@ impl Compiled<'_> {
             let layer = Layer { start: &start, walker, drifts: drifter.is_some(), frame, words };
             match go_on
                 .and_then(|()| match drifter {
+                    Some(kind) if cost == 1 => {
+                        self.learn_drift(kind).and_then(|()| self.drift_past(kind, frame))
+                    }
                     Some(kind) => self.drift_past(kind, frame),
                     None => self.reach(frame),
                 })
@@ -155,13 +157,12 @@ impl Compiled<'_> {
             }
             self.reach(next.saturating_sub(1))?;
             let Workspace { frames, drift, .. } = &mut *self.workspace;
-            frames
-                .faulty
-                .is_none()
-                .then(|| drift.learn(self.layout, kind, frames))
-                .ok_or(Reason::Memory)?;
+            if frames.faulty.is_some() {
+                return Err(Reason::Memory);
+            }
+            drift.add_simulated(self.layout, kind, frames);
         }
-        if self.workspace.drift.words_held() > MAX_WORDS { Err(Reason::Memory) } else { Ok(()) }
+        if self.workspace.drift.boards.len() > MAX_WORDS { Err(Reason::Memory) } else { Ok(()) }
     }
 
     /// The frame of the next layer.
@@ -188,6 +189,9 @@ impl Compiled<'_> {
             return Ok(());
         }
         let nth = *gap;
+        if layer.drifts && !self.workspace.drift.remembers(layer.frame) {
+            return Ok(());
+        }
         self.allowance().map_or(Ok(()), |allowance| self.audit_walker(layer, nth, allowance))
     }
 

@@ -31,6 +31,8 @@
 mod breadth_first;
 mod clock;
 mod depth_first;
+#[cfg(feature = "native")]
+mod few;
 mod greedy;
 mod least_cost;
 mod pages;
@@ -54,6 +56,8 @@ use std::time::Duration;
 pub(crate) use clock::Instant;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use clock::set_clock;
+#[cfg(feature = "native")]
+pub(crate) use few::Few;
 pub(crate) use greedy::Greedy;
 pub(crate) use pages::{Pages, prefetch};
 pub(crate) use partitioned::Search as Partitioned;
@@ -151,6 +155,8 @@ pub(crate) struct Buffers {
     successors: Successors,
     batches: Vec<breadth_first::Batch>,
     pub best_costs: BestCosts,
+    #[cfg(feature = "native")]
+    pub few: Few,
 }
 
 /// When a search with costs may begin to note the best cost of each state that waits.

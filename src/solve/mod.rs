@@ -229,21 +229,23 @@ impl Engine {
                 return Ok(self.without_search(Verdict::Undecided { reason, at_least: 0 }, watch));
             }
         };
-        let mut stats = Stats::default();
+        let undecided = |reason| Verdict::Undecided { reason, at_least: 0 };
+        // A batch of small levels would feel it if the report were handed up from call to call.
+        let (mut report, mut stats) = (Report::of(Verdict::Unsolvable), Stats::default());
         worker.buffers.best_costs = self.options.best_costs();
         let done = self.run(worker, (origin, Purpose::Solve), watch, &mut stats, |run| {
             if let Err(reason) = self.agree_on(run.space) {
-                return Ok(Ok(Report::of(Verdict::Undecided { reason, at_least: 0 })));
+                report = Report::of(undecided(reason));
+                return Ok(Ok(()));
             }
             let (max_cost, partitions) = (max_cost.flatten(), self.partitions.as_deref());
-            self.search(
-                origin,
-                Task { max_cost, wants_path: paths, watch: run.watch, partitions },
-                run,
-            )
+            let task = Task { max_cost, wants_path: paths, watch: run.watch, partitions };
+            Ok(self.search(origin, task, run)?.map(|found| report = found))
         })?;
-        let mut report = done
-            .unwrap_or_else(|reason| Ok(Report::of(Verdict::Undecided { reason, at_least: 0 })))?;
+        match done {
+            Ok(labelled) => labelled?,
+            Err(reason) => report = Report::of(undecided(reason)),
+        }
         let search_time = watch.elapsed().saturating_sub(stats.compile_time);
         stats.fast_paths.note(FastPath::BestCosts, worker.buffers.best_costs.were_used);
         report.stats =
@@ -266,12 +268,15 @@ impl Engine {
                 at_least = Some(least);
                 guided
             })?,
+            _ if let Some(outcome) = space.search_few(&task, buffers) => (outcome, None),
             (_, Algorithm::Auto) => {
                 task.tracing_faults(|task| self.search_guided(origin, task, space, buffers))?
             }
             (_, algorithm) => (task.run(algorithm, space, buffers)?, None),
         };
         let (Outcome { verdict, states, bytes }, mut choices) = (outcome, Vec::new());
+        #[cfg(feature = "native")]
+        buffers.few.note(states);
         let was_solved = matches!(verdict, Verdict::Solved(_));
         Ok(self.labelled(verdict, space, origin, watch, &mut choices).map(|verdict| {
             let report = match (verdict, at_least) {

@@ -3,7 +3,7 @@
 use super::interpreted::Interpreted;
 use crate::guide::{Model, Reader};
 use crate::interpret::World;
-use crate::search::{Halt, Outcome, Reason, Space, Successors, Task};
+use crate::search::{Buffers, Halt, Outcome, Reason, Space, Successors, Task};
 
 /// Whether it lists every move with its cost, wins too, follows from the [`Successors`] that it is
 /// given, which must be configured as its [`Purpose`](super::Purpose) says.
@@ -62,6 +62,16 @@ impl<'a> LevelSpace<'a> {
             Self::Interpreted(_) => None,
             #[cfg(feature = "native")]
             Self::Compiled(space) => space.sweep(task),
+        }
+    }
+
+    /// Searches in a single array, if the level turns out to have few states.
+    #[cfg_attr(not(feature = "native"), expect(unused_variables))]
+    pub fn search_few(&mut self, task: &Task, buffers: &mut Buffers) -> Option<Outcome> {
+        match self {
+            Self::Interpreted(_) => None,
+            #[cfg(feature = "native")]
+            Self::Compiled(space) => space.search_few(task, &mut buffers.few),
         }
     }
 }

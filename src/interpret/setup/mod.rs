@@ -20,16 +20,16 @@ use board::drawn_bytes;
 
 type Fields = SmallVec<[u64; 2]>;
 
-/// A piece's glyph, its kind, and how many of that kind the glyph draws before it.
-type Drawn = (Option<usize>, KindId, usize);
+/// The fields that a glyph gives its pieces, each with its kind and how many of that kind come before it.
+type Drawn = SmallVec<[(KindId, usize, Fields); 1]>;
 
 /// A level's fixed part and its first position. A batch of one puzzle's levels uses it again and again.
 #[derive(Default)]
 pub struct Opening {
     pub stage: Stage,
     pub world: World,
-    /// The fields of drawn pieces, sorted.
-    drawn_fields: Vec<(Drawn, Fields)>,
+    /// Those of the pieces with no glyph, and then of each glyph, as far as they have been met.
+    drawn_fields: Vec<Drawn>,
     /// Whether those, and the stage's lists and defaults for fields, hold for every level.
     knows_fields: bool,
 }

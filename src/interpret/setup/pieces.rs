@@ -104,7 +104,7 @@ impl Setup<'_> {
     }
 
     /// Gives every piece its fields. Those of one glyph are worked out once.
-    pub(super) fn fields(&mut self, known: &mut Vec<(Drawn, Fields)>) -> Result<(), Abort> {
+    pub(super) fn fields(&mut self, known: &mut Vec<Drawn>) -> Result<(), Abort> {
         if self.rules.kinds.iter().all(|kind| kind.fields.is_empty()) {
             return Ok(());
         }
@@ -117,15 +117,22 @@ impl Setup<'_> {
             let earlier =
                 self.world.pieces[..index].iter().rev().take_while(|other| other.at == piece.at);
             let twins = earlier.filter(|other| other.kind == piece.kind).count();
-            let source = (piece.glyph, piece.kind, twins);
-            let place =
-                known.binary_search_by_key(&source, |(source, _)| *source).or_else(|place| {
-                    known.insert(place, (source, self.fields_of(piece, twins)?));
-                    Ok(place)
-                })?;
-            all.push((index, Fields::from_slice(&known[place].1)));
+            let glyph = piece.glyph.map_or(0, |glyph| glyph + 1);
+            if known.len() <= glyph {
+                known.resize(glyph + 1, Drawn::new());
+            }
+            let drawn = &mut known[glyph];
+            let is_its = |&(kind, nth, _): &_| (kind, nth) == (piece.kind, twins);
+            let place = drawn.iter().position(is_its).unwrap_or(drawn.len());
+            if place == drawn.len() {
+                drawn.push((piece.kind, twins, self.fields_of(piece, twins)?));
+            }
+            all.push((index, glyph, place));
         }
-        all.into_iter().for_each(|(index, fields)| self.world.pieces[index].fields = fields);
+        for (index, glyph, place) in all {
+            let fields = &mut self.world.pieces[index].fields;
+            known[glyph][place].2.iter().for_each(|&field| fields.push(field));
+        }
         Ok(())
     }
 

@@ -116,10 +116,11 @@ impl<'a> Layout<'a> {
     pub fn claim<'w>(game: Game, watch: &'w Watch) -> Option<Claim<'w>> {
         let geometry = &game.stage.geometry;
         let places = (Grid::of(geometry).len + geometry.len()) as u64;
-        let expected = Duration::from_nanos(places * NANOS_PER_PLACE);
-        if expected > NEGLIGIBLE_TIME
-            && watch.limits.time.is_some_and(|most| watch.elapsed() + expected > most)
-        {
+        let is_late = |most| {
+            let expected = Duration::from_nanos(places * NANOS_PER_PLACE);
+            expected > NEGLIGIBLE_TIME && watch.elapsed() + expected > most
+        };
+        if watch.limits.time.is_some_and(is_late) {
             return None;
         }
         watch.claim(places * 2 * size_of::<u32>() as u64).ok()

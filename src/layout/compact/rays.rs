@@ -53,20 +53,25 @@ impl Layout<'_> {
             }
         }
 
-        let (up, down) = (self.allowed_ahead(allowed, 0), self.allowed_ahead(allowed, 1));
+        let (above, below) = (self.allowed_ahead(allowed, 0), self.allowed_ahead(allowed, 1));
         let (left, right) = (self.allowed_ahead(allowed, 2), self.allowed_ahead(allowed, 3));
         let (vertical, horizontal) = out.split_at_mut(2 * grid.len);
         let (upwards, downwards) = vertical.as_chunks_mut::<RUN>().0.split_at_mut(grid.len / RUN);
         let (runs, per_row) = (first / RUN..end / RUN, stride / RUN);
-        look_along(upwards[runs.clone()].iter_mut().zip(up.as_chunks::<RUN>().0), per_row);
-        look_along(downwards[runs].iter_mut().zip(down.as_chunks::<RUN>().0).rev(), per_row);
+        let (upwards, up) = (&mut upwards[runs.clone()], above.as_chunks::<RUN>().0);
+        let (downwards, down) = (&mut downwards[runs], below.as_chunks::<RUN>().0);
+        for column in 0..per_row {
+            let places = (0..stage.geometry.rows).map(|row| row * per_row + column);
+            look_along(upwards, up, places.clone());
+            look_along(downwards, down, places.rev());
+        }
 
         // Along a row, each pass doubles how far ahead the cells have looked. What lies past the
         // end of a row may be anything, since no piece gets that far.
         let (leftwards, rightwards) = horizontal.split_at_mut(grid.len);
         leftwards[first..end].copy_from_slice(&left);
         rightwards[first..end].copy_from_slice(&right);
-        drop((up, down, left, right));
+        drop((above, below, left, right));
         for far in
             (0..stage.geometry.cols.next_power_of_two().ilog2()).step_by(2).map(|power| 1 << power)
         {
@@ -114,18 +119,17 @@ impl Layout<'_> {
     }
 }
 
-/// Fills runs from the front row back, each given with what the cells ahead of it allow.
+/// Fills a column of runs from the front row back, given what the cells ahead of each allow.
 #[inline(always)]
-fn look_along<'r, T: Steps + 'r>(
-    runs: impl Iterator<Item = (&'r mut [T; RUN], &'r [T; RUN])>,
-    per_row: usize,
+fn look_along<T: Steps>(
+    out: &mut [[T; RUN]],
+    allowed: &[[T; RUN]],
+    places: impl Iterator<Item = usize>,
 ) {
-    let mut row = SmallVec::<[[T; RUN]; 1]>::from_elem([false.into(); RUN], per_row);
-    let row = row.as_mut_slice();
-    for (nth, (out, allowed)) in runs.enumerate() {
-        let ahead = &mut row[nth & (per_row - 1)];
-        *ahead = std::array::from_fn(|col| ahead[col].plus(1).min(allowed[col]));
-        *out = *ahead;
+    let mut ahead = [T::from(false); RUN];
+    for place in places {
+        ahead = std::array::from_fn(|col| ahead[col].plus(1).min(allowed[place][col]));
+        out[place] = ahead;
     }
 }
 

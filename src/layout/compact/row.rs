@@ -1,6 +1,7 @@
 //! A frame of the clock, unpacked, as a row of memory.
 
 use super::{Column, Layout, Packing};
+use crate::interpret::PieceState;
 use crate::ir::{FieldId, KindId};
 
 /// Where things lie in a row, in words. It begins with the clock's vars and tiles.
@@ -81,20 +82,28 @@ impl Layout<'_> {
         classes.clear();
         classes.resize(plan.slots, 0);
         let mut known = smallvec::SmallVec::<[_; 4]>::new();
+        // The last piece of each glyph, or of one that shares its place here, with its class.
+        let mut latest = [None::<(&PieceState, u64)>; 8];
         for kind in self.clock_kinds() {
             let pool = &self.plan.pools[kind.0];
             for (slot, &piece) in pool.slots().zip(&self.pools.members[kind.0].pieces) {
                 let piece = &self.start.pieces[piece];
-                let traits = (kind, self.traits(piece));
-                let place = known
-                    .binary_search_by(|(other, _): &(_, u64)| Ord::cmp(other, &traits))
-                    .unwrap_or_else(|place| {
-                        known.insert(place, (traits, known.len() as u64 + 1));
-                        place
-                    });
+                let latest = &mut latest[piece.glyph.unwrap_or(0) % 8];
+                let class = match *latest {
+                    Some((other, class)) if other.is_like(piece) => class,
+                    _ => {
+                        let traits = (kind, self.traits(piece));
+                        let place = known
+                            .binary_search_by(|(other, _): &(_, u64)| Ord::cmp(other, &traits))
+                            .unwrap_or_else(|place| {
+                                known.insert(place, (traits, known.len() as u64 + 1));
+                                place
+                            });
+                        latest.insert((piece, known[place].1)).1
+                    }
+                };
                 // The lowest bit says that the piece counts even when it is removed.
-                classes[slot] =
-                    known[place].1 << 1 | u64::from(self.game.rules.kinds[kind.0].single);
+                classes[slot] = class << 1 | u64::from(self.game.rules.kinds[kind.0].single);
                 plan.fields.iter().for_each(|&(field, at)| {
                     row[at + slot] = self.column(piece, Column::Field(field)) as u64
                 });

@@ -340,7 +340,8 @@ impl Layout<'_> {
                 }
             }
             Table::Bitboard { tiles, or_changing } => {
-                let changing = or_changing.then_some(self.plan.changing());
+                let changing =
+                    (*or_changing && !self.changing.is_empty()).then(|| self.plan.changing());
                 let codes = tiles.iter().map(|tile| tile.0 as u16).chain(changing);
                 let used = self.ground.as_chunks::<64>().0;
                 let used = &used[..self.plan.grid.end(&stage.geometry).div_ceil(64)];

@@ -21,18 +21,25 @@ impl Bytes {
         Ok(Self { seen: Pages::new(LEN)?, search: 1, touched: 0 })
     }
 
-    /// No state is greater than `most`.
+    /// Moves the new states to the front, and counts them. If one has too many bits it gives none,
+    /// and the table must be cleared.
     #[inline]
-    pub fn keep_new(&mut self, states: &mut [u64], most: u64) -> usize {
-        self.touched = self.touched.max(most);
-        let (seen, search, mut fresh) = (&mut self.seen[..LEN], self.search, 0);
+    pub fn keep_short(&mut self, states: &mut [u64]) -> Option<usize> {
+        let (seen, search, mut fresh, mut bits) = (&mut self.seen[..LEN], self.search, 0, 0);
         for index in 0..states.len() {
             let state = states[index];
-            states[fresh] = state;
+            (states[fresh], bits) = (state, bits | state);
             fresh +=
                 usize::from(std::mem::replace(&mut seen[state as usize % LEN], search) != search);
         }
-        fresh
+        self.touched |= bits % LEN as u64;
+        (bits < LEN as u64).then_some(fresh)
+    }
+
+    /// The same, for states that are known to be short.
+    #[inline]
+    pub fn keep_new(&mut self, states: &mut [u64]) -> usize {
+        self.keep_short(states).expect("the table is replaced before a longer state comes")
     }
 
     pub fn states(&self) -> impl Iterator<Item = u64> {

@@ -14,7 +14,7 @@ use super::queue::Queue;
 use super::{Reason, Watch};
 use bitmap::Bitmap;
 use buckets::Buckets;
-use bytes::Bytes;
+pub use bytes::Bytes;
 use masks::Masks;
 pub use wide::Wide;
 
@@ -108,7 +108,7 @@ impl Visited {
         match &mut self.table {
             // A batch of small searches comes this way alone.
             Table::Bytes(table) if self.used_bits >> Bytes::BITS == 0 => {
-                let fresh = table.keep_new(states, self.used_bits);
+                let fresh = table.keep_new(states);
                 self.queue.extend(&states[..fresh])
             }
             _ => self.insert_with_room(states, watch, others),
@@ -139,7 +139,7 @@ impl Visited {
         }
         let fresh = match &mut self.table {
             Table::Wide(table) => return table.insert(states, &mut self.queue),
-            table => table.keep_new(states, self.used_bits),
+            table => table.keep_new(states),
         };
         self.queue.extend(&states[..fresh])
     }
@@ -201,7 +201,7 @@ impl Visited {
             _ => Table::Long(Buckets::new(count, budget)?),
         };
         if len > 0 {
-            self.table.copy_to(&mut table, self.used_bits);
+            self.table.copy_to(&mut table);
         }
         self.drop_table();
         self.table = table;
@@ -218,11 +218,10 @@ impl Visited {
 }
 
 impl Table {
-    /// Adds one-word states, none greater than `most`, for which there is room. It moves the new ones
-    /// to the front, and counts them.
-    fn keep_new(&mut self, states: &mut [u64], most: u64) -> usize {
+    /// Adds one-word states for which there is room. It moves the new ones to the front, and counts them.
+    fn keep_new(&mut self, states: &mut [u64]) -> usize {
         match self {
-            Self::Bytes(table) => table.keep_new(states, most),
+            Self::Bytes(table) => table.keep_new(states),
             Self::Bitmap(table) => table.keep_new(states),
             Self::Masks(table) => table.keep_new(states),
             Self::Short(table) => table.keep_new(states),
@@ -231,12 +230,12 @@ impl Table {
         }
     }
 
-    fn copy_to(&self, other: &mut Self, most: u64) {
+    fn copy_to(&self, other: &mut Self) {
         let mut batch = Vec::with_capacity(2048);
         let mut add = |state: u64| {
             batch.push(state);
             if batch.len() == batch.capacity() {
-                other.keep_new(&mut batch, most);
+                other.keep_new(&mut batch);
                 batch.clear();
             }
         };
@@ -248,7 +247,7 @@ impl Table {
             Self::Long(table) => table.states().for_each(&mut add),
             Self::None | Self::Wide(_) => unreachable!("one-word states have a table of their own"),
         }
-        other.keep_new(&mut batch, most);
+        other.keep_new(&mut batch);
     }
 }
 

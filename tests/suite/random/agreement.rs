@@ -67,6 +67,7 @@ fn check_spec(text: &str, dice: &Dice, states: u64) -> Result<Vec<Checked>, Fail
         threads: 1,
         batch: false,
         is_checked: false,
+        paths: true,
     };
     let expected = plain.solve(&puzzle, states);
     let reference = Reference::for_spec(text);
@@ -156,6 +157,8 @@ struct Run {
     batch: bool,
     /// Whether the interpreter repeats every expansion, and the passes are evaluated.
     is_checked: bool,
+    /// Without paths, a level that follows a small one has a search of its own. So each is solved twice.
+    paths: bool,
 }
 
 impl Run {
@@ -167,14 +170,16 @@ impl Run {
             threads,
             batch: threads > 1 && dice.chance(0.3),
             is_checked: backend == Backend::Native && threads == 1,
+            paths: true,
         };
-        let mut runs = Vec::new();
+        let (mut runs, either) = (Vec::new(), dice.pick(&[Optimisations::ALL, some]));
         if cfg!(feature = "native") {
             runs.extend([
                 run(Backend::Native, Optimisations::ALL, 1),
                 run(Backend::Native, some, dice.within(1..=2)),
                 run(Backend::Native, Optimisations::NONE, dice.within(1..=2)),
                 run(Backend::Native, Optimisations::ALL, 2),
+                Self { is_checked: false, paths: false, ..run(Backend::Native, either, 1) },
             ]);
         }
         runs.push(run(dice.pick(&[Backend::Interpreter, Backend::Auto]), Optimisations::ALL, 2));
@@ -184,10 +189,15 @@ impl Run {
     fn solve(&self, puzzle: &Puzzle, states: u64) -> Vec<Outcome> {
         let mut options = options(self.backend, self.optimisations, self.threads, states);
         (options.checks.every_state, options.checks.passes) = (self.is_checked, self.is_checked);
+        options.paths = self.paths;
         let mut solver = Solver::new(puzzle, options);
         solver.on_warning(|warning| panic!("{}", warning.message()));
         if !self.batch {
-            return puzzle.levels().iter().map(|level| Outcome::of(solver.solve(level))).collect();
+            let solve = |level| {
+                let _ = (!self.paths).then(|| solver.solve(level));
+                Outcome::of(solver.solve(level))
+            };
+            return puzzle.levels().iter().map(solve).collect();
         }
         let mut outcomes = Vec::new();
         solver.solve_all(puzzle.levels().iter().cloned(), |_, result| {
@@ -199,7 +209,11 @@ impl Run {
     }
 
     fn difference(&self, outcome: &Outcome, expected: &Outcome) -> Option<&'static str> {
-        if outcome.ending != expected.ending {
+        let mut ending = expected.ending.clone();
+        if let (Ending::Verdict(Verdict::Solved(solution)), false) = (&mut ending, self.paths) {
+            solution.path.clear();
+        }
+        if outcome.ending != ending {
             Some("gives another answer")
         } else if outcome.states != expected.states {
             Some("counts other states")

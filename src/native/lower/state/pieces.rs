@@ -5,6 +5,7 @@ use super::registers::StateReg;
 use crate::geometry::Grid;
 use crate::ir::{KindId, Kinds};
 use crate::layout::compact::{Column, Constant, Packing, Table};
+use crate::native::lower::sweep::drifter;
 use crate::native::lower::{Item, Lower, PieceRef, Region, Scratch};
 use crate::native::scalar::{Access, Range, Val};
 
@@ -122,7 +123,9 @@ impl Lower<'_> {
     pub fn column_range(&mut self, kind: KindId, column: Column) -> Range {
         let (declared, facts) = (&self.rules.kinds[kind.0], &self.analysis.kinds[kind.0]);
         match column {
-            Column::Place if facts.removed => self.board_range().union(Range::exactly(Grid::GONE)),
+            Column::Place if facts.removed || self.may_retire(kind) => {
+                self.board_range().union(Range::exactly(Grid::GONE))
+            }
             Column::Place => self.board_range(),
             Column::Field(field) => {
                 Range::of_bits(self.pool(kind).field_widths[declared.field_index(field)])
@@ -136,6 +139,11 @@ impl Lower<'_> {
             Column::Value => Range::exactly(0),
             Column::Stopped => Range::new(0, facts.stopped.into()),
         }
+    }
+
+    /// Whether this code may meet pieces that were taken off the board while their drift is learned.
+    fn may_retire(&self, kind: KindId) -> bool {
+        self.frames.is_ticking() && drifter(self.layout) == Some(kind)
     }
 
     /// A piece's kinds, grouped by what `key` gives for them.

@@ -60,15 +60,19 @@ pub fn function(
     info: &mut ProgramInfo,
 ) -> Option<Function> {
     let kind = walker(layout)?;
-    let drifter = layout.analysis.clock.as_ref()?.drifter.filter(|drifter| {
+    drifter(layout)
+        .and_then(|drifter| build(context, info, kind, Some(drifter)))
+        .or_else(|| build(context, info, kind, None))
+}
+
+/// The kind whose frames a sweep would have as bitboards.
+pub fn drifter(layout: &Layout) -> Option<KindId> {
+    layout.analysis.clock.as_ref()?.drifter.filter(|drifter| {
         let pool = &layout.plan.pools[drifter.0];
         FastPath::Drift.is_allowed(layout.analysis.optimisations)
             && pool.has_cover()
             && !pool.shaped
-    });
-    drifter
-        .and_then(|_| build(context, info, kind, drifter))
-        .or_else(|| build(context, info, kind, None))
+    })
 }
 
 fn build(

@@ -1,0 +1,61 @@
+//! Breadth-first search of a space with few states, all of one word, in a single array.
+//!
+//! Where a layer has a handful of states, the batches of the usual search take longer than the moves.
+
+use super::visited::Bytes;
+use super::{Outcome, Solution, Task, Verdict};
+
+/// The room for the states, and for the successors of their last layer.
+const ROOM: usize = 1 << 12;
+/// After a search with more states than this, the next is not expected to have few.
+const MOST_EXPECTED: u64 = 1 << 8;
+
+/// The memory of such searches, which one leaves for the next.
+#[derive(Default)]
+pub struct Few {
+    seen: Option<Bytes>,
+    states: Vec<u64>,
+    are_expected: bool,
+}
+
+impl Few {
+    /// Hears how many states a search of any kind has visited.
+    pub fn note(&mut self, states: u64) {
+        self.are_expected = states <= MOST_EXPECTED;
+    }
+
+    /// Finds what the usual search does without a path, or gives none if that must begin instead.
+    /// `expand` writes the successors of a layer up to its first win, and gives their number and
+    /// whether there is a win.
+    #[inline(always)]
+    pub fn search(
+        &mut self,
+        task: &Task,
+        start: impl FnOnce() -> u64,
+        mut expand: impl FnMut(&[u64], &mut [u64]) -> Option<(usize, bool)>,
+    ) -> Option<Outcome> {
+        (self.are_expected && !task.wants_path && task.partitions.is_none()).then_some(())?;
+        if self.seen.is_none() {
+            (self.seen, self.states) = (Bytes::new().ok(), vec![0; ROOM]);
+        }
+        let (seen, states) = (self.seen.as_mut()?, &mut self.states[..ROOM]);
+        seen.clear();
+        states[0] = start();
+        let (mut layer, mut cost, mut found, mut wins) = (0..0, 0, 1, false);
+        let verdict = loop {
+            layer = layer.end..layer.end + seen.keep_short(&mut states[layer.end..][..found])?;
+            (layer.end as u64 <= task.max_states()).then_some(())?;
+            if wins {
+                break Verdict::Solved(Solution { cost, moves: cost, path: Vec::new() });
+            }
+            cost += 1;
+            if layer.is_empty() || !task.allows_cost(cost) {
+                break Verdict::Unsolvable;
+            }
+            task.allows_moves(cost).then_some(())?;
+            let (known, room) = states.split_at_mut(layer.end);
+            (found, wins) = expand(&known[layer.start..], room)?;
+        };
+        Some(Outcome { verdict, states: layer.end as u64, bytes: size_of_val(states) as u64 })
+    }
+}
