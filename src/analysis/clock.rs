@@ -13,7 +13,7 @@ pub struct Clock {
     /// two of these reads the clock's parts.
     pub runs: Vec<bool>,
     /// The kind of ghost whose pieces *drift*: they are all that it changes, and each goes its way
-    /// whatever the others do.
+    /// whatever the others do, and without a look at the frame before.
     pub drifter: Option<KindId>,
 }
 
@@ -79,7 +79,9 @@ impl Clock {
             }) {
                 Some(peeker) => runs[peeker..].fill(false),
                 None => {
-                    return Some(Self { parts, drifter: drifter(rules, &runs, &written), runs });
+                    let drifter = drifter(rules, &runs, &written)
+                        .filter(|_| ticking().all(|effects| !effects.reads_past));
+                    return Some(Self { parts, drifter, runs });
                 }
             }
         }

@@ -30,8 +30,8 @@ pub struct Drift {
     /// Pieces that are alike in all but their places, by what tells them from others, with one of them.
     classes: Vec<(Vec<u64>, PieceState)>,
     shifts: Vec<Shift>,
-    /// The spots of frame 0. It is empty if the steps are too irregular, or can bring two like pieces
-    /// together. Each frame is then simulated.
+    /// The spots of frame 0. It is empty if the steps are too irregular or too many, can bring two
+    /// like pieces together, or can fault. Each frame is then simulated.
     first: Vec<u64>,
     /// The spots of the last frame with an even number, and of the last with an odd one.
     latest: [Vec<u64>; 2],
@@ -100,6 +100,7 @@ impl Compiled<'_> {
                 break;
             }
             self.watch.check()?;
+            // The draft moves on in place, which is right because a drift does not read `was`.
             if self.tick(last)? != Status::Done {
                 break;
             }

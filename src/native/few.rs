@@ -1,10 +1,10 @@
 //! Has machine code expand the layers of a search with [`Few`] states.
 
 use super::Compiled;
-use super::runtime::{Entry, Header, Status};
+use super::runtime::{Entry, Exit, Header, Status};
 use super::space::Buffers;
 use crate::optimisations::FastPath;
-use crate::search::{Few, Outcome, Task};
+use crate::search::{Few, Outcome, Reason, Task};
 
 impl Compiled<'_> {
     /// It gives none where the usual search must begin instead, which also tells any fault, and has
@@ -27,7 +27,11 @@ impl Compiled<'_> {
     }
 
     #[inline(always)]
-    fn expand_into(&mut self, layer: &[u64], room: &mut [u64]) -> Option<(usize, bool)> {
+    fn expand_into(
+        &mut self,
+        layer: &[u64],
+        room: &mut [u64],
+    ) -> Option<Result<(usize, bool), Reason>> {
         match self.workspace.sampler.gap.checked_sub(layer.len()) {
             Some(gap) => self.workspace.sampler.gap = gap,
             None => self.allowance().is_none().then_some(())?,
@@ -41,8 +45,10 @@ impl Compiled<'_> {
             (Header::Out, first),
             (Header::OutEnd, first + 8 * checked),
         ]);
-        let exit = self.run(Entry::Expand, Buffers::default()).ok()?;
-        let wins = exit.status == Status::Won;
-        (wins || exit.status == Status::Done).then(|| ((exit.out - first) / 8, wins))
+        let expanded = |Exit { status, out }| {
+            let wins = status == Status::Won;
+            (wins || status == Status::Done).then(|| ((out - first) / 8, wins))
+        };
+        self.run(Entry::Expand, Buffers::default()).map(expanded).transpose()
     }
 }

@@ -3,12 +3,16 @@
 //! Where a layer has a handful of states, the batches of the usual search take longer than the moves.
 
 use super::visited::Bytes;
-use super::{Outcome, Solution, Task, Verdict};
+use super::{Outcome, Reason, Solution, Task, Verdict};
 
 /// The room for the states, and for the successors of their last layer.
 const ROOM: usize = 1 << 12;
 /// After a search with more states than this, the next is not expected to have few.
 const MOST_EXPECTED: u64 = 1 << 8;
+
+const LAYERS_PER_CHECK: u64 = 16;
+/// Under a lower limit, the table would be a part of the memory that is worth counting.
+const LEAST_MEMORY: u64 = 64 << Bytes::BITS;
 
 /// The memory of such searches, which one leaves for the next.
 #[derive(Default)]
@@ -32,9 +36,11 @@ impl Few {
         &mut self,
         task: &Task,
         start: impl FnOnce() -> u64,
-        mut expand: impl FnMut(&[u64], &mut [u64]) -> Option<(usize, bool)>,
+        mut expand: impl FnMut(&[u64], &mut [u64]) -> Option<Result<(usize, bool), Reason>>,
     ) -> Option<Outcome> {
-        (self.are_expected && !task.wants_path && task.partitions.is_none()).then_some(())?;
+        let has_memory = task.watch.limits.memory.is_none_or(|most| most >= LEAST_MEMORY);
+        (self.are_expected && has_memory && !task.wants_path && task.partitions.is_none())
+            .then_some(())?;
         if self.seen.is_none() {
             (self.seen, self.states) = (Bytes::new().ok(), vec![0; ROOM]);
         }
@@ -54,8 +60,16 @@ impl Few {
             }
             task.allows_moves(cost).then_some(())?;
             let (known, room) = states.split_at_mut(layer.end);
-            (found, wins) = expand(&known[layer.start..], room)?;
+            if cost % LAYERS_PER_CHECK == 0
+                && let Err(reason) = task.watch.check()
+            {
+                break Verdict::Undecided { reason, at_least: cost };
+            }
+            match expand(&known[layer.start..], room)? {
+                Ok(expanded) => (found, wins) = expanded,
+                Err(reason) => break Verdict::Undecided { reason, at_least: cost },
+            }
         };
-        Some(Outcome { verdict, states: layer.end as u64, bytes: size_of_val(states) as u64 })
+        Some(Outcome { verdict, states: layer.end as u64, bytes: 8 * layer.end as u64 })
     }
 }

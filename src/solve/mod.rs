@@ -231,7 +231,8 @@ impl Engine {
         };
         let undecided = |reason| Verdict::Undecided { reason, at_least: 0 };
         // A batch of small levels would feel it if the report were handed up from call to call.
-        let (mut report, mut stats) = (Report::of(Verdict::Unsolvable), Stats::default());
+        let (mut report, mut stats) =
+            (Report::of(undecided(Reason::Interrupted)), Stats::default());
         worker.buffers.best_costs = self.options.best_costs();
         let done = self.run(worker, (origin, Purpose::Solve), watch, &mut stats, |run| {
             if let Err(reason) = self.agree_on(run.space) {

@@ -4,7 +4,7 @@ use crate::native::lower::{Context, Lower, ProgramInfo};
 use crate::native::scalar::{Builder, Function, Range};
 
 /// Runs the clock's statements on the row after the one that the header names, which begins as a
-/// copy of it.
+/// copy of it. Only `was` reads the row that is named.
 pub fn tick(context @ Context { layout, .. }: Context, info: &mut ProgramInfo) -> Function {
     let (code, [workspace]) = Builder::new([Range::ANY]);
     let mut lower = Lower::new(context, info, code, workspace, true);
