@@ -39,18 +39,21 @@ impl Machine<'_> {
     }
 
     /// The cell, if any, of a side of `on` that just names a piece of one cell, as most do.
-    fn lone_cell(&mut self, expr: &Expr) -> Option<Option<Scalar>> {
-        let index = match &expr.kind {
-            ExprKind::Was(operand) => return self.in_past(|machine| machine.lone_cell(operand)),
-            ExprKind::Unary(Unary::Covered | Unary::AsList, operand) => {
-                return self.lone_cell(operand);
+    #[inline]
+    fn lone_cell(&self, mut expr: &Expr) -> Option<Option<Scalar>> {
+        let mut world = self.world();
+        let index = loop {
+            match &expr.kind {
+                ExprKind::Was(operand) => (expr, world) = (operand, self.before),
+                ExprKind::Unary(Unary::Covered | Unary::AsList, operand) => expr = operand,
+                ExprKind::Single(kind) => break self.game.prepared.single(*kind),
+                ExprKind::Local(local) if matches!(expr.ty, Type::Piece(_)) => {
+                    break self.local(*local).scalar().0 as usize;
+                }
+                _ => return None,
             }
-            ExprKind::Single(_) | ExprKind::Local(_) if matches!(expr.ty, Type::Piece(_)) => {
-                self.piece(expr).ok()?
-            }
-            _ => return None,
         };
-        self.world().pieces.get(index).filter(|piece| piece.shape == 0).map(|piece| piece.at)
+        world.pieces.get(index).filter(|piece| piece.shape == 0).map(|piece| piece.at)
     }
 
     pub(super) fn place<'e>(&mut self, expr: &'e Expr) -> Result<CellSet<'e>, Abort> {

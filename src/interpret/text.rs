@@ -179,16 +179,16 @@ impl Machine<'_> {
     /// Writes a value as a label has it, with no spaces.
     pub fn show(&self, value: Scalar, ty: &Type, out: &mut String) {
         let first = value.0;
-        let written = match (ty, self.game.rules.lattice.name_of(value)) {
-            (Type::Bool, _) => write!(out, "{}", first != 0),
-            (Type::Enum(id), _) => {
-                out.write_str(&self.game.rules.enums[id.0].values[first as usize])
+        let written = match ty {
+            Type::Bool => write!(out, "{}", first != 0),
+            Type::Enum(id) => out.write_str(&self.game.rules.enums[id.0].values[first as usize]),
+            Type::Vector if let Some(name) = self.game.rules.lattice.name_of(value) => {
+                out.write_str(name)
             }
-            (Type::Vector, Some(name)) => out.write_str(name),
-            (Type::Vector | Type::Cell, _) => out.write_str(&self.coordinates(value, ":")),
-            (Type::Char, _) => out.write_char(character(first)),
-            (Type::Piece(_), _) => out.write_str(&self.piece_label(first as usize)),
-            (Type::Number | Type::List(_), _) => write!(out, "{first}"),
+            Type::Vector | Type::Cell => out.write_str(&self.coordinates(value, ":")),
+            Type::Char => out.write_char(character(first)),
+            Type::Piece(_) => out.write_str(&self.piece_label(first as usize)),
+            Type::Number | Type::List(_) => write!(out, "{first}"),
         };
         written.expect("writing to a string cannot fail");
     }

@@ -84,7 +84,6 @@ impl PieceState {
     }
 
     /// Whether they differ in nothing but their places.
-    #[cfg(feature = "native")]
     pub fn is_like(&self, other: &Self) -> bool {
         (self.kind, self.shape, self.value) == (other.kind, other.shape, other.value)
             && self.fields.iter().eq(&other.fields)
@@ -97,7 +96,7 @@ impl PieceState {
     }
 
     pub fn order(&self, other: &Self, prepared: &Prepared) -> Ordering {
-        self.key(prepared).cmp(&other.key(prepared))
+        self.at.cmp(&other.at).then_with(|| self.key(prepared).cmp(&other.key(prepared)))
     }
 }
 

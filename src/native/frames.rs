@@ -43,6 +43,7 @@ impl Frames {
     }
 
     /// Copies the last row to the place of the next, and gives the index of its first word.
+    #[inline(always)]
     pub fn draft(&mut self, plan: &RowPlan) -> usize {
         self.make_room(plan);
         let last = (self.len - 1) * plan.words;

@@ -267,7 +267,7 @@ impl<'a> Compiled<'a> {
     }
 
     /// Runs the clock's statements on the [draft](Frames::draft) after a row.
-    #[inline]
+    #[inline(always)]
     pub(super) fn tick(&mut self, last: usize) -> Result<Status, Reason> {
         let row = self.workspace.frames.rows.as_mut_ptr().wrapping_add(last);
         self.set([(Header::Frames, row.expose_provenance())]);

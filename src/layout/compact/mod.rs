@@ -224,8 +224,8 @@ impl<'a> Layout<'a> {
 
     fn lay_ground(&mut self) {
         let (grid, geometry) = (self.plan.grid, &self.game.stage.geometry);
-        self.ground.clear();
-        self.ground.resize(grid.len, self.plan.outside);
+        self.ground.resize(grid.len, 0);
+        self.ground.as_chunks_mut::<64>().0.fill([self.plan.outside; 64]);
         if matches!(geometry.lattice, Lattice::Square | Lattice::Wraps { .. }) {
             let rows = self.ground[grid.index(0, 0)..].chunks_exact_mut(1 << grid.shift);
             for (codes, tiles) in rows.zip(self.start.tiles.chunks_exact(geometry.cols.max(1))) {

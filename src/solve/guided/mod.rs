@@ -129,8 +129,8 @@ impl Pilot<'_> {
                     && self.model.most_positions() > (ROOM_TO_GROW * search.states()) as f64
                     && self.trial(search, space)
                 {
-                    self.is_in_rounds = true;
-                    self.commit(search.states(), space)?;
+                    // This guide may well finish the level before a better one is due.
+                    (self.is_useful, self.is_in_rounds) = (true, true);
                     return Ok(None);
                 }
             }
