@@ -164,18 +164,14 @@ impl<'a> Checker<'a> {
             .map(|value| self.named_in(value, lets));
         let is_shaped = pieces.ty.kinds().iter().any(|kind| self.rules.kinds[kind.0].shaped);
         let cells = self.mapped(pieces.clone(), |checker, piece| {
-            let turned = |checker: &mut Self, cell: &Expr| {
+            let cells = unary(Unary::Cells, piece.clone(), list_of(Type::Cell), name.span);
+            let cells = checker.mapped(cells, |checker, cell| {
                 let arm = checker.between(&hub, cell);
                 let arm = checker.accumulated(arm, range(1, &turns), |checker, arm, _| {
                     checker.turned(arm.clone(), true, name.span)
                 });
                 checker.wrapped(add(&hub, arm))
-            };
-            if !is_shaped {
-                return turned(checker, &unary(Unary::Cell, piece.clone(), Type::Cell, name.span));
-            }
-            let cells = unary(Unary::Cells, piece.clone(), list_of(Type::Cell), name.span);
-            let cells = checker.mapped(cells, turned);
+            });
             let cells = checker.folded(Fold::Order, cells, |_, cell| cell.clone());
             checker.whole(Fold::First, cells)
         });

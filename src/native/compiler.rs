@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::{Mode, Program, Refusal};
 use crate::analysis::Analysis;
 use crate::interpret::with_stack;
-use crate::ir::{Node, Rules};
+use crate::ir::{Move, Node, Rules};
 use crate::layout::compact::{Layout, Plan};
 use crate::optimisations::{Checks, Optimisations};
 use crate::search::{Instant, Watch};
@@ -18,6 +18,9 @@ use crate::search::{Instant, Watch};
 /// About what compiling takes: a fixed part, and a part for each node of the IR.
 const FIXED_TIME: Duration = Duration::from_micros(1500);
 const TIME_PER_NODE: Duration = Duration::from_micros(20);
+/// A move with a choice is mostly unrolled, into about so many more copies and at most so many nodes.
+const MORE_COPIES: usize = 3;
+const MOST_COPIED_NODES: usize = 800;
 /// The most nodes that are compiled, with what follows a move counted once for each move.
 const MAX_NODES: usize = 2_000_000;
 /// Levels get code of their own for as long as each runs this many times as long as compiling does.
@@ -29,6 +32,7 @@ pub struct Compiler {
     pub analysis: Analysis,
     pub(super) checks: Checks,
     nodes: usize,
+    copied_nodes: usize,
     families: Mutex<HashMap<(Plan, Mode), Family>>,
     last_compiled: Mutex<Instant>,
     is_distrusted: AtomicBool,
@@ -49,10 +53,13 @@ impl Compiler {
             rules.each_turn.iter().map(Node::Stmt).chain(conditions).map(Node::size).sum();
         let nodes = rules.turn_nodes().map(Node::size).sum::<usize>()
             + after_move * rules.moves.len().saturating_sub(1);
+        let with_choice = rules.moves.iter().filter(|chosen| !chosen.selections.is_empty());
+        let unrolled: usize = with_choice.flat_map(Move::nodes).map(Node::size).sum();
         Self {
             analysis: Analysis::of(rules, optimisations),
             checks,
             nodes,
+            copied_nodes: (MORE_COPIES * unrolled).min(MOST_COPIED_NODES),
             families: Mutex::default(),
             last_compiled: Mutex::new(Instant::now()),
             is_distrusted: AtomicBool::new(false),
@@ -70,7 +77,7 @@ impl Compiler {
     }
 
     pub fn expected_time(&self) -> Duration {
-        FIXED_TIME + TIME_PER_NODE * self.nodes.min(MAX_NODES) as u32
+        FIXED_TIME + TIME_PER_NODE * (self.nodes.min(MAX_NODES) + self.copied_nodes) as u32
     }
 
     /// A program that fits a level, or else how much longer it pays to interpret such levels.

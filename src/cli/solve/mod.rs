@@ -121,8 +121,7 @@ fn solve(args: &SolveArgs) -> Result<Exit, Failure> {
     // The solver reads ahead, so a bad level is reported only after the answers before it.
     let (mut unreadable, mut fault) = (None, None);
     let levels = (levels.map_while(|level| level.map_err(|error| unreadable = Some(error)).ok()))
-        .take_while(|_| !interrupt::requested())
-        .fuse();
+        .take_while(|_| !interrupt::requested());
     let mut largest = None::<(u64, Level)>;
     solver.solve_all(levels, |level, result| {
         if let (true, Ok(report)) = (args.profile, &result)

@@ -43,6 +43,7 @@ const MAX_BUILT_IN_VALUES: usize = 8;
 const FRAME_BITS: std::ops::RangeInclusive<usize> = 26..=32;
 /// About how long laying a level out takes, for each cell and each index of its grid.
 const NANOS_PER_PLACE: u64 = 20;
+const NEGLIGIBLE_CELLS: usize = 1 << 10;
 const NEGLIGIBLE_TIME: Duration = Duration::from_millis(10);
 
 /// How one level is packed.
@@ -115,6 +116,9 @@ impl<'a> Layout<'a> {
     /// cannot be cut short, so there must be the time for it too.
     pub fn claim<'w>(game: Game, watch: &'w Watch) -> Option<Claim<'w>> {
         let geometry = &game.stage.geometry;
+        if geometry.len() < NEGLIGIBLE_CELLS {
+            return Some(Claim::empty(watch));
+        }
         let places = (Grid::of(geometry).len + geometry.len()) as u64;
         let is_late = |most| {
             let expected = Duration::from_nanos(places * NANOS_PER_PLACE);

@@ -347,11 +347,9 @@ impl Layout<'_> {
                 let used = &used[..self.plan.grid.end(&stage.geometry).div_ceil(64)];
                 out[used.len()..].fill(entry(0));
                 for (out, ground) in out.iter_mut().zip(used) {
-                    let (mut codes, mut word) = (codes.clone(), 0);
-                    while let Some(one) = codes.next() {
-                        let other = codes.next().unwrap_or(one);
-                        word |= bits_where(ground, |code| (code == one) | (code == other));
-                    }
+                    let word = codes
+                        .clone()
+                        .fold(0, |word, code| word | bits_where(ground, |other| other == code));
                     *out = entry(word as i64);
                 }
             }

@@ -129,8 +129,7 @@ impl Pilot<'_> {
                     && self.model.most_positions() > (ROOM_TO_GROW * search.states()) as f64
                     && self.trial(search, space)
                 {
-                    // This guide may well finish the level before a better one is due.
-                    (self.is_useful, self.is_in_rounds) = (true, true);
+                    self.begin_rounds(search.states());
                     return Ok(None);
                 }
             }

@@ -18,6 +18,8 @@ const MAX_COUNTED_MOVES: u64 = 64;
 const SHARE_ON_TRIAL: u64 = 10;
 const SHARE_FOR_DEAD_ENDS: u64 = 64;
 const SHARE_IN_ROUNDS: u64 = 186;
+/// Rounds begin with this share of the blind search's states in which nothing is spent on tables.
+const GRACE_SHARE: u64 = 4;
 /// How many states choose among the tables.
 const SAMPLE: usize = 256;
 /// A search that uses bounds is audited each time it has visited this many more states.
@@ -153,6 +155,12 @@ impl<'a> Pilot<'a> {
     pub fn commit(&mut self, states: u64, space: &mut LevelSpace) -> Result<(), Cut> {
         self.is_useful = true;
         self.invest(states, space)
+    }
+
+    /// The guide may well finish the level, so the rounds get some states before a better one is made.
+    pub fn begin_rounds(&mut self, states: u64) {
+        (self.is_useful, self.is_in_rounds) = (true, true);
+        self.next_review = states + states / GRACE_SHARE;
     }
 
     fn invest(&mut self, states: u64, space: &mut LevelSpace) -> Result<(), Cut> {
