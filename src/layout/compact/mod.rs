@@ -120,11 +120,10 @@ impl<'a> Layout<'a> {
             return Some(Claim::empty(watch));
         }
         let places = (Grid::of(geometry).len + geometry.len()) as u64;
-        let is_late = |most| {
-            let expected = Duration::from_nanos(places * NANOS_PER_PLACE);
-            expected > NEGLIGIBLE_TIME && watch.elapsed() + expected > most
-        };
-        if watch.limits.time.is_some_and(is_late) {
+        let expected = Duration::from_nanos(places * NANOS_PER_PLACE);
+        if expected > NEGLIGIBLE_TIME
+            && watch.limits.time.is_some_and(|most| watch.elapsed() + expected > most)
+        {
             return None;
         }
         watch.claim(places * 2 * size_of::<u32>() as u64).ok()

@@ -4,6 +4,7 @@ mod grid;
 pub mod json;
 mod lists;
 
+use std::collections::VecDeque;
 use std::io::Read;
 use std::sync::Arc;
 
@@ -18,6 +19,12 @@ use crate::geometry::MAX_LAYERS;
 use crate::ir::{Datum, Expr, Input, InputItem, ParamId, Type};
 pub use lists::MAX_MEMBERS;
 use lists::{Stops, stop_before};
+
+/// Cases of up to so many bytes and cells are read so many at a time, while far more than that has arrived.
+/// The reader's code then does not push the solver's out of the processor's cache for each.
+const SMALL_CASE: usize = 512;
+const CASES_AT_A_TIME: usize = 16;
+const FEWEST_ARRIVED: usize = 8 * SMALL_CASE;
 
 /// Works out a side of `grid(R, C)`, or the length of a list.
 pub trait GridSize: Sync {
@@ -50,6 +57,8 @@ pub struct Cases<'a, R> {
     /// Whether what is being read must end with its line.
     is_in_line: bool,
     ended: bool,
+    /// Those that have been read and not handed out.
+    ready: VecDeque<Result<Level, Diagnostic>>,
     /// A warning about text after the promised cases, once they have been read.
     pub leftover: Option<Diagnostic>,
 }
@@ -93,6 +102,7 @@ impl<'a, R: Read> Cases<'a, R> {
             may_have_extra_row: false,
             is_in_line: false,
             ended: false,
+            ready: VecDeque::new(),
             leftover: None,
         }
     }
@@ -439,11 +449,21 @@ impl<R: Read> Iterator for Cases<'_, R> {
     type Item = Result<Level, Diagnostic>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.ended {
-            return None;
+        let mut reads_on = self.ready.is_empty() && !self.ended;
+        while reads_on {
+            let (before, case) = (self.lines.ahead().len(), self.read_case());
+            self.ended = !matches!(case, Ok(Some(_)));
+            let is_small =
+                matches!(&case, Ok(Some(level)) if level.board.glyphs.len() <= SMALL_CASE);
+            let case = case.map_err(|mistake| mistake.report(&self.legend, &self.lines.source()));
+            self.ready.extend(case.transpose());
+            let left = self.lines.ahead().len();
+            reads_on = is_small
+                && self.ready.len() < CASES_AT_A_TIME
+                && self.promised != Some(self.count)
+                && left >= FEWEST_ARRIVED
+                && before.wrapping_sub(left) <= SMALL_CASE;
         }
-        let case = self.read_case();
-        self.ended = !matches!(case, Ok(Some(_)));
-        case.map_err(|mistake| mistake.report(&self.legend, &self.lines.source())).transpose()
+        self.ready.pop_front()
     }
 }
