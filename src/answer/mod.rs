@@ -150,6 +150,7 @@ impl Inquiry<'_> {
     }
 
     /// Does all that needs the level's graph.
+    #[inline(never)]
     fn survey(
         &self,
         worker: &mut Worker,
@@ -195,6 +196,7 @@ impl Inquiry<'_> {
     }
 
     /// The stage on which a line reads its answers. Those about the path are still to be found.
+    #[inline(never)]
     fn answered(
         &self,
         line: &Line,

@@ -132,7 +132,10 @@ impl List {
 
 impl FromIterator<Scalar> for List {
     fn from_iter<I: IntoIterator<Item = Scalar>>(items: I) -> Self {
-        match smallvec::SmallVec::<[Scalar; 16]>::from_iter(items).as_slice() {
+        // Extending it in place spares a copy of its whole array.
+        let mut all = smallvec::SmallVec::<[Scalar; 16]>::new();
+        all.extend(items);
+        match all.as_slice() {
             [] => Self::EMPTY,
             [item] => Self::One(*item),
             items => Self::Items(items.into()),

@@ -21,6 +21,8 @@ pub struct Prepared {
     pub goal: Option<Arc<Board>>,
     /// The `piece` kinds. A world's pieces begin with theirs, in this order.
     pub singles: Vec<KindId>,
+    /// For each kind, its place among those.
+    single_places: Vec<Option<usize>>,
     /// Whether every level has the same lists for its vars and fields, none of them of cells, and
     /// the same first values for the fields that a glyph gives.
     pub lists_are_fixed: bool,
@@ -72,7 +74,7 @@ impl Prepared {
 
     /// Enough for expressions that are worked out before any board is read.
     pub(super) fn without_board(rules: &Rules) -> Self {
-        let singles =
+        let singles: Vec<_> =
             (0..rules.kinds.len()).filter(|&kind| rules.kinds[kind].single).map(KindId).collect();
         Self {
             tile_values_are_state: false,
@@ -80,6 +82,9 @@ impl Prepared {
             goal: None,
             is_data: Vec::new(),
             turns_shapes: false,
+            single_places: (0..rules.kinds.len())
+                .map(|kind| singles.binary_search(&KindId(kind)).ok())
+                .collect(),
             singles,
             lists_are_fixed: false,
             grounds: Vec::new(),
@@ -89,7 +94,7 @@ impl Prepared {
 
     /// The index in every world of the piece of a `piece` kind.
     pub fn single(&self, kind: KindId) -> usize {
-        self.singles.binary_search(&kind).expect("only a `piece` kind has one piece")
+        self.single_places[kind.0].expect("only a `piece` kind has one piece")
     }
 }
 

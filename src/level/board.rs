@@ -99,7 +99,14 @@ impl Board {
 #[inline(never)]
 pub fn bits_where<T: Copy>(items: &[T], test: impl Fn(T) -> bool) -> u64 {
     let mut flags = [0; 64];
-    flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = test(item).into());
+    let mut fill = |items: &[T]| {
+        flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = test(item).into())
+    };
+    // A length that is known makes it a loop with no ends.
+    match items.first_chunk::<64>() {
+        Some(all) => fill(all),
+        None => fill(items),
+    }
     // The product gathers the low bits of eight bytes in its top byte.
     let byte =
         |&flags: &[u8; 8]| u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;

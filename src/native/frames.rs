@@ -1,6 +1,6 @@
 //! The frames of a clock, as far as they have been simulated.
 
-use foldhash::HashMap;
+use hashbrown::HashTable;
 
 use crate::geometry::Grid;
 use crate::layout::compact::{Layout, RowPlan};
@@ -17,8 +17,8 @@ pub struct Frames {
     pub faulty: Option<usize>,
     /// As [`Layout::write_first_row`] gives them.
     pub classes: Vec<u64>,
-    /// A frame by its hash or, if that was taken, by the next number that was not.
-    by_hash: HashMap<u64, usize>,
+    /// Each frame, after its hash.
+    by_hash: HashTable<(u64, usize)>,
 }
 
 impl Frames {
@@ -55,17 +55,13 @@ impl Frames {
     pub fn accept(&mut self, plan: &RowPlan) {
         let frame = self.len;
         self.len += 1;
-        let mut hash = self.hash(plan, frame);
-        loop {
-            let earlier = *self.by_hash.entry(hash).or_insert(frame);
-            if earlier == frame {
-                return;
-            }
-            if self.state(plan, earlier) == self.state(plan, frame) {
-                self.cycle = Some((frame, earlier));
-                return;
-            }
-            hash = hash.wrapping_add(1);
+        let hash = self.hash(plan, frame);
+        let is_same = |&(other, earlier): &_| {
+            other == hash && self.state(plan, earlier) == self.state(plan, frame)
+        };
+        match self.by_hash.find(hash, is_same) {
+            Some(&(_, earlier)) => self.cycle = Some((frame, earlier)),
+            None => _ = self.by_hash.insert_unique(hash, (hash, frame), |&(hash, _)| hash),
         }
     }
 
@@ -81,6 +77,7 @@ impl Frames {
     }
 
     /// With the places in it.
+    #[inline(always)]
     pub fn row(&self, plan: &RowPlan, frame: usize) -> (&[u64], &[u32]) {
         let row = &self.rows[frame * plan.words..][..plan.words];
         (row, &bytemuck::cast_slice(&row[plan.places..])[..plan.slots])
@@ -113,6 +110,7 @@ impl Frames {
         })
     }
 
+    #[cold]
     fn state(&self, plan: &RowPlan, frame: usize) -> (&[u64], Vec<smallvec::SmallVec<[u64; 3]>>) {
         let (row, places) = self.row(plan, frame);
         let record = |slot: usize| {
