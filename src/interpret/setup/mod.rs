@@ -28,7 +28,7 @@ type Drawn = SmallVec<[(KindId, usize, Fields); 1]>;
 pub struct Opening {
     pub stage: Stage,
     pub world: World,
-    /// Those of the pieces with no glyph, and then of each glyph, as far as they have been met.
+    /// The fields of the pieces with no glyph, and then of each glyph's, as far as they have been met.
     drawn_fields: Vec<Drawn>,
     /// Whether those, and the stage's lists and defaults for fields, hold for every level.
     knows_fields: bool,

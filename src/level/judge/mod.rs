@@ -39,7 +39,7 @@ pub struct Known<'a> {
     pub sides: [usize; 3],
 }
 
-/// Reads cases one at a time. A mistake ends them, since what follows it has no sure meaning.
+/// Reads cases as they come. A mistake ends them, since what follows it has no sure meaning.
 pub struct Cases<'a, R> {
     legend: Legend<'a>,
     input: &'a Input,

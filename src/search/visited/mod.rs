@@ -106,7 +106,7 @@ impl Visited {
             self.used_bits |= states.iter().fold(0, |all, state| all | state);
         }
         match &mut self.table {
-            // A batch of small searches comes this way alone.
+            // A small search comes this way alone.
             Table::Bytes(table) if self.used_bits >> Bytes::BITS == 0 => {
                 let fresh = table.keep_new(states);
                 self.queue.extend(&states[..fresh])
