@@ -61,7 +61,7 @@ impl Compiled<'_> {
         if self.compiler.checks.every_state {
             return Some(Duration::MAX);
         }
-        self.workspace.sampler.allowance(self.layout.plan.words)
+        self.workspace.sampler.allowance(self.layout.plan.words, self.layout.start.pieces.len())
     }
 
     /// Runs a check, which tells whether both back ends agree, for as long as it is allowed.

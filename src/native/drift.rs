@@ -17,7 +17,7 @@ use crate::layout::compact::{Constant, Layout};
 use crate::search::Reason;
 
 const MAX_CLASSES: usize = 16;
-const MAX_SHIFTS: usize = 128;
+const MAX_STRIDES: usize = 64;
 /// Learning is given up if a piece takes more steps than this for each row and column.
 const STEPS_PER_LINE: usize = 4;
 
@@ -43,11 +43,20 @@ pub struct Drift {
 /// The steps of a class that lead as many words on, and as many bits round within a word.
 #[derive(Clone)]
 struct Shift {
-    /// The class, the words and the bits.
-    key: (usize, isize, u32),
-    /// Where they begin, and the words of that which have a bit.
+    /// The first word of spots in which one begins, the word to which that leads, and the bits.
+    from: usize,
+    to: usize,
+    bits: u32,
+    /// Where they begin, from that word on.
     mask: Vec<u64>,
-    span: Range<usize>,
+}
+
+/// The steps of a class that lead equally many spots on.
+struct Stride {
+    class: usize,
+    length: isize,
+    /// The places at which they begin.
+    places: Vec<u64>,
 }
 
 /// Sets a bit, and tells whether it was set already.
@@ -72,7 +81,8 @@ struct Scouting<'a> {
     /// The spots at which they began, and those to which a step leads.
     first: Vec<u64>,
     entered: Vec<u64>,
-    /// For each class, the shift of its latest step, which is nearly always that of the next.
+    strides: Vec<Stride>,
+    /// For each class, the stride of its latest step, which is nearly always that of the next.
     likely: [usize; MAX_CLASSES],
 }
 
@@ -96,6 +106,8 @@ impl Compiled<'_> {
             }
             if scouting.scouts.is_empty() {
                 drift.first.extend(&scouting.first[..drift.classes.len() * drift.words]);
+                let words = drift.words;
+                drift.shifts.extend(scouting.strides.iter().flat_map(|it| it.shifts(words)));
                 drift.latest.iter_mut().for_each(|spots| spots.clone_from(&drift.first));
                 break;
             }
@@ -112,8 +124,9 @@ impl Compiled<'_> {
 impl<'a> Scouting<'a> {
     fn new(layout: &'a Layout, kind: KindId, drift: &mut Drift, frames: &Frames) -> Option<Self> {
         let [first, entered] = [(); 2].map(|()| vec![0; MAX_CLASSES * drift.words]);
-        let (scouts, likely) = Default::default();
-        let mut scouting = Self { layout, kind, scouts, first, entered, likely };
+        let (scouts, strides) = Default::default();
+        let likely = [usize::MAX; MAX_CLASSES];
+        let mut scouting = Self { layout, kind, scouts, first, entered, strides, likely };
         let (row, places) = frames.row(&layout.plan.row, 0);
         for slot in slots(layout, kind) {
             let class = scouting.class(drift, slot, row, &frames.classes)?;
@@ -136,45 +149,61 @@ impl<'a> Scouting<'a> {
     }
 
     /// Notes the step that each scout has taken in the drafted row, unless shifts cannot say it.
+    #[inline(never)]
     fn follow(&mut self, drift: &mut Drift, frames: &mut Frames) -> Option<()> {
         let (plan, bits, mut kept) = (&self.layout.plan.row, 64 * drift.words, 0);
-        let (row, fixed) = frames.drafted(plan);
-        for nth in 0..self.scouts.len() {
-            let (slot, from) = self.scouts[nth];
-            let base = match plan.fields.is_empty() {
-                true => from & !(bits - 1),
-                false => bits * self.class(drift, slot, row, fixed)?,
-            };
-            let place = &mut bytemuck::cast_slice_mut::<_, u32>(row)[2 * plan.places + slot];
-            let to = base + *place as usize;
-            (!set(&mut self.entered, to)).then_some(())?;
-            self.note_step(drift, from, to)?;
-            let is_done = self.first[to / 64] >> (to % 64) & 1 == 1;
-            *place = select_unpredictable(is_done, Grid::GONE as u32, *place);
-            self.scouts[kept] = (slot, to);
+        let ((row, fixed), mut scouts) = (frames.drafted(plan), std::mem::take(&mut self.scouts));
+        // A step may change a piece's class only by changing a field.
+        let class = |&(slot, _): &_| self.class(drift, slot, row, fixed);
+        let classes: Vec<_> = scouts
+            .iter()
+            .take_while(|_| !plan.fields.is_empty())
+            .map(class)
+            .collect::<Option<_>>()?;
+        let places: &mut [u32] = bytemuck::cast_slice_mut(&mut row[plan.places..]);
+        let (first, entered) = (&self.first[..], &mut self.entered[..]);
+        for nth in 0..scouts.len() {
+            let (slot, from) = scouts[nth];
+            let class = from >> bits.trailing_zeros();
+            let to = bits * classes.get(nth).unwrap_or(&class) + places[slot] as usize;
+            (!set(entered, to)).then_some(())?;
+            let (length, likely) = (to as isize - from as isize, &mut self.likely[class]);
+            if self.strides.get(*likely).is_none_or(|stride| stride.length != length) {
+                *likely = Stride::find(&mut self.strides, class, length, bits / 64)?;
+            }
+            set(&mut self.strides[*likely].places, from & (bits - 1));
+            let is_done = first[to / 64] >> (to % 64) & 1 == 1;
+            places[slot] = select_unpredictable(is_done, Grid::GONE as u32, places[slot]);
+            scouts[kept] = (slot, to);
             kept += usize::from(!is_done);
         }
-        self.scouts.truncate(kept);
+        scouts.truncate(kept);
+        self.scouts = scouts;
         Some(())
     }
+}
 
-    #[inline(always)]
-    fn note_step(&mut self, drift: &mut Drift, from: usize, to: usize) -> Option<()> {
-        let Drift { words, shifts, .. } = drift;
-        let (class, word) = ((from / 64) >> words.trailing_zeros(), (from / 64) & (*words - 1));
-        let key =
-            (class, (to / 64) as isize - (from / 64) as isize, to.wrapping_sub(from) as u32 % 64);
-        let likely = &mut self.likely[class];
-        if shifts.get(*likely).is_none_or(|shift| shift.key != key) {
-            *likely = shifts.iter().position(|shift| shift.key == key).unwrap_or(shifts.len());
-            if *likely == shifts.len() && shifts.len() < MAX_SHIFTS {
-                shifts.push(Shift { key, mask: vec![0; *words], span: word..word });
-            }
-        }
-        let Shift { mask, span, .. } = shifts.get_mut(*likely)?;
-        mask[word] |= 1 << (from % 64);
-        *span = span.start.min(word)..span.end.max(word + 1);
-        Some(())
+impl Stride {
+    /// The place of one among those that are known, which it joins if there is room.
+    #[cold]
+    fn find(known: &mut Vec<Self>, class: usize, length: isize, words: usize) -> Option<usize> {
+        known.iter().position(|it| (it.class, it.length) == (class, length)).or_else(|| {
+            known.push(Self { class, length, places: vec![0; words] });
+            Some(known.len() - 1).filter(|&place| place < MAX_STRIDES)
+        })
+    }
+
+    /// One for the steps that pass the end of a word once more than the others, and one for those.
+    fn shifts(&self, words: usize) -> impl Iterator<Item = Shift> {
+        let (by, bits) = (self.length.div_euclid(64), self.length.rem_euclid(64) as u32);
+        let halves = [(by, u64::MAX >> bits), (by + 1, !(u64::MAX >> bits))];
+        halves.into_iter().filter_map(move |(by, half)| {
+            let has_any = |word: &u64| word & half != 0;
+            let first = self.places.iter().position(has_any)?;
+            let mask = &self.places[first..=self.places.iter().rposition(has_any)?];
+            let (from, mask) = (self.class * words + first, mask.iter().map(|it| it & half));
+            Some(Shift { from, to: from.wrapping_add_signed(by), bits, mask: mask.collect() })
+        })
     }
 }
 
@@ -217,12 +246,9 @@ impl Drift {
         let (words, frame, [even, odd]) = (self.words, self.len(), &mut self.latest);
         let (last, next) = if frame % 2 == 0 { (odd, even) } else { (even, odd) };
         next.fill(0);
-        for &Shift { key: (class, by, bits), ref mask, ref span } in &self.shifts {
-            let first = class * words + span.start;
-            let moved = last[first..].iter().zip(&mask[span.clone()]);
-            for (word, (from, mask)) in next[first.wrapping_add_signed(by)..].iter_mut().zip(moved)
-            {
-                *word |= (from & mask).rotate_left(bits);
+        for &Shift { from, to, bits, ref mask } in &self.shifts {
+            for (word, (last, mask)) in next[to..].iter_mut().zip(last[from..].iter().zip(mask)) {
+                *word |= (last & mask).rotate_left(bits);
             }
         }
         self.boards.extend_from_slice(&next[..words]);

@@ -13,6 +13,9 @@ const SHARE: f64 = 0.02;
 const MAX_CREDIT: f64 = 1e-3;
 /// How far into debt one check may run before it is given up.
 const MAX_DEBT: f64 = 1e-3;
+/// About the least that a check takes for each piece, in seconds. A check that is given up shows
+/// nothing, so none is begun with less.
+const TIME_PER_PIECE: f64 = 1e-6;
 /// While there is no credit, the clock is read after at most this many states.
 const MAX_GAP: u32 = 1024;
 
@@ -38,10 +41,11 @@ impl Default for Sampler {
 
 impl Sampler {
     /// How long a check may take, if one is due. Otherwise it sets a new gap.
-    pub fn allowance(&mut self, state_words: usize) -> Option<Duration> {
+    pub fn allowance(&mut self, state_words: usize, pieces: usize) -> Option<Duration> {
         let passed = self.advance();
-        self.credit = (self.credit + SHARE * passed.as_secs_f64()).min(MAX_CREDIT + self.needed);
-        let is_due = self.credit >= self.needed;
+        let needed = self.needed.max(TIME_PER_PIECE * pieces as f64 - MAX_DEBT);
+        self.credit = (self.credit + SHARE * passed.as_secs_f64()).min(MAX_CREDIT + needed);
+        let is_due = self.credit >= needed;
         self.noise = (self.noise ^ passed.subsec_nanos()).wrapping_mul(0x9E37_79B1).wrapping_add(1);
         self.gap = if is_due { 0 } else { (1 + (self.noise >> 16) % MAX_GAP) as usize };
         self.gap *= state_words;

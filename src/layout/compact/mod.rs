@@ -53,7 +53,7 @@ pub struct Layout<'a> {
     pub plan: Box<Plan>,
     /// Whether that is the plan that the spare came with.
     pub kept_plan: bool,
-    start: &'a World,
+    pub start: &'a World,
     /// For each index of the grid: its tile, or one of the two codes of [`Plan::outside`] and
     /// [`Plan::changing`].
     ground: Vec<u16>,
