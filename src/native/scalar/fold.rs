@@ -116,6 +116,21 @@ impl Builder {
             (Bin::Eq | Bin::Le, Some(0), _) | (Bin::Ne, Some(1), _) if left == Range::TRUTH => {
                 self.not(a)
             }
+            // A test of equality undoes what it can on its constant, and not on the value.
+            (Bin::Eq | Bin::Ne, Some(number), Op::Binary(Bin::Sub, first, inner)) => {
+                let number = self.constant(self.known(first)?.wrapping_sub(number));
+                self.binary(op, inner, number)
+            }
+            (Bin::Eq | Bin::Ne, Some(number), Op::Binary(Bin::Xor, inner, flips)) => {
+                let number = self.constant(self.known(flips)? ^ number);
+                self.binary(op, inner, number)
+            }
+            (Bin::Eq | Bin::Ne, Some(count @ 0..63), Op::CountOnes(word))
+                if count == 0 || self.range(word).is_within(Range::of_bits(count as u32)) =>
+            {
+                let ones = self.constant((1 << count) - 1);
+                self.binary(op, word, ones)
+            }
             (Bin::Le, ..) if (left.value(), right) == (Some(1), Range::TRUTH) => b,
             (Bin::And | Bin::Or | Bin::Min | Bin::Max, ..) if a == b => a,
             (Bin::Sub | Bin::Xor | Bin::Ne | Bin::Lt | Bin::Below, ..) if a == b => {

@@ -6,6 +6,10 @@ use crate::native::lower::{Context, LoopKind, Lower, ProgramInfo, StateReg};
 use crate::native::runtime::{Header, Status};
 use crate::native::scalar::{Array, Builder, Function, Range, Sharing, Val};
 
+/// A test of up to so many instructions takes less than the jump back, so one pass has several.
+const MAX_REPEATED: usize = 32;
+const STATES_PER_PASS: usize = 4;
+
 /// It is done unless one of the parents may win, or fault in a `win`. It unpacks no pieces, so it
 /// tests each condition only as far as that counts them at most.
 pub fn judge(context: Context, mode: Mode, info: &mut ProgramInfo) -> Function {
@@ -15,26 +19,36 @@ pub fn judge(context: Context, mode: Mode, info: &mut ProgramInfo) -> Function {
     let [first, end] = [Header::Parent, Header::ParentsEnd].map(|field| lower.header(field));
     let parent = lower.code.reg(first, Range::ANY);
     lower.looped(u64::MAX, LoopKind::Play, |lower, exit| {
-        lower.parent = lower.code.get(parent);
-        let is_done = lower.code.eq(lower.parent, end);
-        lower.code.jump_if(is_done, exit);
-        let word = lower.code.load(lower.parent, Array::of_words(0, Sharing::Other), 0, Range::ANY);
-        lower.code.set(lower.registers.reg(StateReg::Word(0)), word);
-        lower.refuel();
-        let fuel_checks = lower.meter.checks();
-        for condition in lower.rules.wins.iter().filter(|_| !mode.ignore_wins) {
-            let may_win = lower.may_hold(condition);
-            lower.leave_if(may_win, Status::Won);
+        for _ in 0..STATES_PER_PASS {
+            lower.parent = lower.code.get(parent);
+            let is_done = lower.code.eq(lower.parent, end);
+            lower.code.jump_if(is_done, exit);
+            let size = lower.code.size();
+            lower.judge_parent(mode);
+            let next = lower.code.add(lower.parent, 8);
+            lower.code.set(parent, next);
+            if lower.code.size() > size + MAX_REPEATED {
+                break;
+            }
         }
-        lower.poll_after_work(fuel_checks);
-        let next = lower.code.add(lower.parent, 8);
-        lower.code.set(parent, next);
     });
     lower.code.finish_with(lower.code.get(lower.out));
     lower.code.finish()
 }
 
 impl Lower<'_> {
+    fn judge_parent(&mut self, mode: Mode) {
+        let word = self.code.load(self.parent, Array::of_words(0, Sharing::Other), 0, Range::ANY);
+        self.code.set(self.registers.reg(StateReg::Word(0)), word);
+        self.refuel();
+        let fuel_checks = self.meter.checks();
+        for condition in self.rules.wins.iter().filter(|_| !mode.ignore_wins) {
+            let may_win = self.may_hold(condition);
+            self.leave_if(may_win, Status::Won);
+        }
+        self.poll_after_work(fuel_checks);
+    }
+
     fn may_hold(&mut self, condition: &Expr) -> Val {
         match &condition.kind {
             _ if reads_only_words(condition) => self.truth(condition),
