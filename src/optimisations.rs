@@ -1,6 +1,6 @@
-//! What tests can see and set of the native back end: its fast paths, and the checks on it.
+//! What tests can see and set of the solver: its fast paths, and the checks on them.
 
-/// Switches for the fast paths of the native back end, so that tests can try each against the
+/// Switches for the fast paths of machine code and searches, so that tests can try each against the
 /// interpreter. No answer depends on them, and they are no part of the lasting interface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Optimisations {
@@ -52,7 +52,7 @@ impl Optimisations {
 /// Declares each fast path with the switch that it is under.
 macro_rules! fast_paths {
     ($($(#[$doc:meta])* $path:ident: $switch:ident,)*) => {
-        /// One way in which machine code does less than the interpreter.
+        /// One way in which machine code, or a search, does less than the plain one.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum FastPath {
             $($(#[$doc])* $path,)*
@@ -155,6 +155,12 @@ fast_paths! {
     BestCosts: memory,
     /// A fold over the board or the pieces is worked out once for a parent.
     RememberedFold: memory,
+    /// A helper thread leaves out the successors that it has handed over before.
+    Repeats: memory,
+    /// A table of bounds is filled in one pass, outwards from the wins.
+    OutwardTable: shortcuts,
+    /// A round of a guided search is searched in parts, and ends with the first that wins.
+    Parts: shortcuts,
 }
 
 /// A set of fast paths.
@@ -192,6 +198,8 @@ pub struct Checks {
     pub forced_guidance: u64,
     /// Unless it is 0, those bounds are not forced, but weighed as usual once there are so many states.
     pub blind_states: u64,
+    /// Threads share even the smallest layers.
+    pub eager_threads: bool,
     /// The bounds are made wrong, to show that it is caught.
     pub inflated_bounds: bool,
 }

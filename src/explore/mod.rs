@@ -15,7 +15,7 @@ use survey::{Extent, survey};
 use crate::level::Level;
 use crate::position::{Error, Position, Status};
 use crate::puzzle::parts::{Marked, Part, PartKind};
-use crate::search::{Algorithm, Crew, Partitioned, Partitions, Reason, Task, Verdict, Watch};
+use crate::search::{Algorithm, Partitioned, Partitions, Reason, Task, Verdict, Watch};
 use crate::solve::{Engine, Options, Origin, Purpose, Run, Solver, Stats, Worker};
 
 /// What came of going through a state space.
@@ -166,7 +166,7 @@ impl Solver {
         work: impl FnOnce(&mut Explorer) -> Result<T, Cut>,
     ) -> Result<Explored<T>, Error> {
         let Self { engine, worker } = self;
-        let crew = Crew::new(engine.options.threads);
+        let crew = engine.options.crew();
         let watch = &engine.watch(&crew);
         let done = match Position::set_up(&engine.puzzle, level, Some(watch)) {
             Ok(start) => (watch.claim(start.game().bytes(start.world())))

@@ -28,6 +28,10 @@ impl Guide {
         self.tables().map(Arc::as_ptr).eq(other.tables().map(Arc::as_ptr))
     }
 
+    pub fn has_outward_table(&self) -> bool {
+        self.tables().any(|table| table.is_outward)
+    }
+
     pub(super) fn tables(&self) -> impl Iterator<Item = &Arc<Table>> {
         self.sums.iter().flatten()
     }

@@ -90,6 +90,27 @@ impl Loan<'_> {
         budget: u64,
         watch: &Watch,
     ) -> (Result<Arc<Table>, Failure>, u64) {
+        let (result, work) = self.attempt(model, pattern, start, budget, watch);
+        let goals_misled = match &result {
+            Ok(table) => table.is_outward && table.gaps(start).0,
+            Err(failure) => *failure == Failure::Unprojectable && pattern.goals().is_some(),
+        };
+        if !goals_misled {
+            return (result, work);
+        }
+        let (result, more) =
+            self.attempt(model, &pattern.without_goals(), start, budget - work, watch);
+        (result, work + more)
+    }
+
+    fn attempt(
+        &self,
+        model: &Model,
+        pattern: &Pattern,
+        start: &Arrangement,
+        budget: u64,
+        watch: &Watch,
+    ) -> (Result<Arc<Table>, Failure>, u64) {
         let slot = lock(&self.shelf.tables).entry(pattern.clone()).or_default().clone();
         let mut attempt = loop {
             match (slot.try_lock(), watch.check()) {
@@ -100,7 +121,7 @@ impl Loan<'_> {
             }
         };
         let serves = |known: &Attempt| match &known.result {
-            Ok(table) => self.can_share(table) && !table.gaps(start).0,
+            Ok(table) => table.is_outward || self.can_share(table) && !table.gaps(start).0,
             Err(Failure::OverBudget) => budget <= known.budget,
             Err(Failure::Stopped(_)) => false,
             Err(_) => true,

@@ -71,6 +71,11 @@ impl<'a> Memo<'a> {
         memo
     }
 
+    /// Whether any move so far costs more than 1. If not, each cost is its own place.
+    pub fn has_costs(&self) -> bool {
+        self.costs.len() > 2
+    }
+
     pub fn bytes(&self) -> usize {
         4 * (self.links.len() + self.roots.len())
             + size_of_val(&self.leaves[..])
@@ -81,7 +86,7 @@ impl<'a> Memo<'a> {
     }
 
     /// Whether the position in the projector's registers may win.
-    #[inline]
+    #[inline(always)]
     pub fn may_win(&mut self) -> Result<bool, Failure> {
         if let Some(leaf) = self.descend(WINS) {
             return Ok(leaf == 1);
@@ -93,7 +98,7 @@ impl<'a> Memo<'a> {
     }
 
     /// Lists the effects of that position's moves, and counts the trees that it took.
-    #[inline]
+    #[inline(always)]
     pub fn list_effects(&mut self, effects: &mut Vec<u32>) -> Result<u64, Failure> {
         effects.clear();
         let (mut roots, mut trees) = (0..self.moves as u32, 0);
@@ -116,7 +121,7 @@ impl<'a> Memo<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn descend(&self, root: usize) -> Option<u32> {
         let (links, registers) = (&self.links[..], &self.projector.registers[..]);
         let mut link = links[root];

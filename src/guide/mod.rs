@@ -17,7 +17,8 @@
 //! | [`planner`] | chooses the patterns, within a budget of work |
 //! | [`library`] | keeps tables from level to level |
 //!
-//! Only the last two make guesses, and no bound's truth depends on them.
+//! The last two make guesses, and so does a table that is filled outwards from its wins. No bound's
+//! truth depends on them.
 
 mod bounds;
 mod forms;

@@ -1,5 +1,6 @@
 //! What a projection keeps, and how its arrangements are numbered.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::model::{Arrangement, Model, Spot};
@@ -8,6 +9,7 @@ use super::model::{Arrangement, Model, Spot};
 pub const MAX_INDEXES: u32 = 1 << 27;
 /// So few weights cannot overflow when they are added up.
 pub const MAX_TOKENS: usize = 30;
+const MAX_GOALS: usize = 1 << 10;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Pattern {
@@ -24,6 +26,8 @@ pub struct Group {
     pub tokens: usize,
     /// Sorted. No position that the level can reach, and still win from, has a token elsewhere.
     pub spots: Arc<[Spot]>,
+    /// Those of a lone token in the positions that may be wins, if its moves seem to have inverses.
+    pub goals: Option<Arc<[Spot]>>,
     /// Whether it belongs to this table alone, among those that are added up.
     pub is_own: bool,
 }
@@ -55,6 +59,20 @@ pub struct Numbering {
     pub len: usize,
 }
 
+/// Finds the spots that an index stands for. It is quick if the last index was near.
+pub struct Decoder {
+    tokens: Vec<Token>,
+    spots: Vec<Spot>,
+}
+
+struct Token {
+    spots: Arc<[Spot]>,
+    /// Those of the spots, which rise, and then one above all.
+    weights: Vec<u32>,
+    /// From the weight of its last spot up to that of the next.
+    span: Range<u32>,
+}
+
 impl Pattern {
     pub fn tokens(&self) -> usize {
         self.groups.iter().map(|group| group.tokens).sum()
@@ -83,6 +101,21 @@ impl Pattern {
         Some(Numbering { weights, len: stride as usize })
     }
 
+    /// Each way to put the tokens on their [goals](Group::goals), if those are known and few.
+    pub fn goals(&self) -> Option<Vec<Vec<Spot>>> {
+        self.groups.iter().try_fold(vec![Vec::new()], |ways, group| {
+            let goals = group.goals.as_ref().filter(|it| it.len() * ways.len() <= MAX_GOALS)?;
+            let longer =
+                |way: &Vec<_>| Vec::from_iter(goals.iter().map(|&it| [way, &[it][..]].concat()));
+            Some(ways.iter().flat_map(longer).collect())
+        })
+    }
+
+    pub fn without_goals(&self) -> Self {
+        let groups = self.groups.iter().map(|group| Group { goals: None, ..group.clone() });
+        Self { groups: groups.collect(), charge: self.charge }
+    }
+
     /// The spots of the tokens, for each way in which the pattern can see a position.
     pub fn views(&self, arrangement: &Arrangement) -> Vec<Vec<Spot>> {
         self.groups.iter().fold(vec![Vec::new()], |views, group| {
@@ -106,6 +139,35 @@ impl Numbering {
     #[inline]
     pub fn index(&self, spots: &[Spot]) -> u32 {
         self.weights.iter().zip(spots).map(|(weights, &spot)| weights[usize::from(spot)]).sum()
+    }
+}
+
+impl Decoder {
+    pub fn new(pattern: &Pattern, numbering: &Numbering) -> Self {
+        let groups = pattern.groups.iter().flat_map(|it| std::iter::repeat_n(it, it.tokens));
+        let tokens = groups.zip(&numbering.weights).map(|(group, by_spot)| {
+            let weights = group.spots.iter().map(|&spot| by_spot[usize::from(spot)]);
+            Token {
+                spots: group.spots.clone(),
+                weights: weights.chain([u32::MAX]).collect(),
+                span: 0..0,
+            }
+        });
+        Self { tokens: tokens.collect(), spots: vec![0; pattern.tokens()] }
+    }
+
+    /// Each token, from the last, takes the greatest weight that is left.
+    #[inline(always)]
+    pub fn spots(&mut self, mut index: u32) -> &[Spot] {
+        for (token, spot) in self.tokens.iter_mut().zip(&mut self.spots).rev() {
+            if !token.span.contains(&index) {
+                let rank = token.weights.partition_point(|&weight| weight <= index) - 1;
+                (*spot, token.span) =
+                    (token.spots[rank], token.weights[rank]..token.weights[rank + 1]);
+            }
+            index -= token.span.start;
+        }
+        &self.spots
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::ops::{ControlFlow, Range};
 
+use super::parts::Parts;
 use super::pipeline::{BATCH_WORDS, Expanded, Intake, Pipeline};
 use super::stepwise::{Ending, spread};
 use super::{
@@ -39,6 +40,7 @@ struct Frontier<'a> {
     accepted: usize,
     depth: u64,
     space_bytes: u64,
+    parts: Option<Parts>,
 }
 
 pub struct Search<'a, S> {
@@ -48,6 +50,8 @@ pub struct Search<'a, S> {
     start: Option<Vec<u64>>,
     /// The states of the layer in hand that are yet to be expanded.
     layer: Range<usize>,
+    /// The first layer with so many states is divided into [`Parts`].
+    pub divides_at: usize,
 }
 
 impl<'a, S: Space> Search<'a, S> {
@@ -55,13 +59,19 @@ impl<'a, S: Space> Search<'a, S> {
         let Buffers { visited, successors, batches, .. } = buffers;
         visited.reset(start.len());
         batches.clear();
-        let frontier = Frontier { task, visited, batches, accepted: 0, depth: 0, space_bytes: 0 };
+        let (accepted, depth, space_bytes, parts) = Default::default();
+        let frontier = Frontier { task, visited, batches, accepted, depth, space_bytes, parts };
         let pipeline = Pipeline::new(space, successors, task.watch);
-        Self { frontier, pipeline, start: Some(start), layer: 0..1 }
+        Self { frontier, pipeline, start: Some(start), layer: 0..1, divides_at: usize::MAX }
     }
 
     pub fn states(&self) -> u64 {
-        self.frontier.visited.len() as u64
+        self.frontier.visited.len() as u64 + self.frontier.parts.as_ref().map_or(0, |it| it.earlier)
+    }
+
+    pub fn largest_part(&self) -> Option<u64> {
+        let Frontier { parts, visited, .. } = &self.frontier;
+        parts.as_ref().map(|parts| parts.largest.max(visited.len() as u64))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -69,7 +79,7 @@ impl<'a, S: Space> Search<'a, S> {
     }
 
     pub fn at_least(&self) -> u64 {
-        self.frontier.depth + 1
+        self.frontier.parts.as_ref().map_or(self.frontier.depth, |parts| parts.depth) + 1
     }
 
     pub fn visited(&mut self) -> &mut Visited {
@@ -93,8 +103,9 @@ impl<'a, S: Space> Search<'a, S> {
             Ok(ControlFlow::Continue(())) => return None,
             result => result.err(),
         };
-        let (frontier, task, cost) = (&self.frontier, self.frontier.task, self.at_least());
-        let undecided = |reason| Verdict::Undecided { reason, at_least: cost };
+        let (frontier, task, cost) = (&self.frontier, self.frontier.task, self.frontier.depth + 1);
+        let at_least = self.at_least();
+        let undecided = |reason| Verdict::Undecided { reason, at_least };
         let verdict = match end {
             None => Verdict::Unsolvable,
             Some(End::Won { .. }) if !task.wants_path => {
@@ -139,8 +150,13 @@ impl<'a, S: Space> Search<'a, S> {
         if let Some(mut start) = self.start.take() {
             self.frontier.visited.insert(&mut start, task.watch, 0).map_err(stop)?;
         }
-        while !self.layer.is_empty() && task.allows_cost(self.at_least()) {
-            if !task.allows_moves(self.at_least()) {
+        loop {
+            if (self.layer.is_empty() || !task.allows_cost(self.frontier.depth + 1))
+                && !self.begin_part().map_err(stop)?
+            {
+                return Ok(ControlFlow::Break(()));
+            }
+            if !task.allows_moves(self.frontier.depth + 1) {
                 return Err(stop(Reason::Moves));
             }
             let Some(to_come) = until.checked_sub(self.states() + 1) else {
@@ -161,11 +177,32 @@ impl<'a, S: Space> Search<'a, S> {
             }?;
             self.layer.start += len;
             if self.layer.is_empty() {
-                self.layer.end = self.frontier.visited.len();
-                self.frontier.depth += 1;
+                self.begin_layer().map_err(stop)?;
             }
         }
-        Ok(ControlFlow::Break(()))
+    }
+
+    fn begin_layer(&mut self) -> Result<(), Reason> {
+        let Frontier { task, visited, depth, parts, .. } = &mut self.frontier;
+        let stem = parts.as_ref().map_or(0, |parts| parts.layer.end);
+        (self.layer, *depth) = (self.layer.end.max(stem)..visited.len(), *depth + 1);
+        if self.layer.len() >= self.divides_at && task.allows_cost(*depth + 1) {
+            (*parts, self.divides_at) =
+                (Parts::new(visited, self.layer.clone(), *depth), usize::MAX);
+            self.begin_part()?;
+        }
+        Ok(())
+    }
+
+    /// Tells whether there was another.
+    fn begin_part(&mut self) -> Result<bool, Reason> {
+        let Frontier { task, visited, batches, depth, parts, .. } = &mut self.frontier;
+        let Some(parts) = parts else { return Ok(false) };
+        let Some(layer) = parts.next(visited, task.watch)? else { return Ok(false) };
+        self.pipeline.forget();
+        batches.retain(|batch| batch.found < parts.layer.end);
+        (self.layer, *depth) = (layer, parts.depth);
+        Ok(true)
     }
 }
 
@@ -180,6 +217,10 @@ impl<F> Intake<F> for Frontier<'_> {
 
     fn parents(&self, places: Range<usize>) -> &[u64] {
         self.visited.queue().run(places)
+    }
+
+    fn dense_bits(&self) -> Option<u32> {
+        self.visited.dense_bits()
     }
 
     #[inline(always)]
@@ -219,7 +260,8 @@ impl<F> Intake<F> for Frontier<'_> {
 
 impl Frontier<'_> {
     fn bytes_beside_states(&self) -> u64 {
-        self.space_bytes + size_of_val(self.batches.as_slice()) as u64
+        let stem = self.parts.as_ref().map_or(0, Parts::bytes);
+        self.space_bytes + size_of_val(self.batches.as_slice()) as u64 + stem
     }
 
     fn bytes(&self) -> u64 {

@@ -9,12 +9,14 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::thread;
 
+use super::repeats::Repeats;
 use super::{Halt, Space, Successors, Watch};
 
 /// The words of successors to aim for in one batch: few enough to stay in the first cache.
 pub const BATCH_WORDS: usize = 2048;
 /// The words of successors to aim for in a batch that goes to another thread.
-const SHARED_BATCH_WORDS: usize = if cfg!(test) { 16 } else { 16 * BATCH_WORDS };
+const SHARED_BATCH_WORDS: usize = 16 * BATCH_WORDS;
+const EAGER_BATCH_WORDS: usize = 8;
 /// A stretch of fewer batches than this is not worth starting threads for.
 const FEWEST_SHARED_BATCHES: usize = 3;
 /// Enough to keep the helpers busy while the table grows.
@@ -43,6 +45,12 @@ pub trait Intake<F> {
     /// As many of these states as lie end to end with the first of them.
     fn parents(&self, places: Range<usize>) -> &[u64];
 
+    /// [`Visited::dense_bits`](super::Visited::dense_bits), if it ignores every successor but the
+    /// first of each state, and has each batch expanded only once.
+    fn dense_bits(&self) -> Option<u32> {
+        None
+    }
+
     /// It must end the search at a halt.
     fn accept(&mut self, batch: Expanded<F>) -> Result<(), Self::End>;
 }
@@ -50,9 +58,10 @@ pub trait Intake<F> {
 pub struct Pipeline<'a, S> {
     watch: &'a Watch<'a>,
     successors: &'a mut Successors,
-    forks: Vec<S>,
+    forks: Vec<(S, Repeats)>,
     /// The words of successors for each parent, in the last batch.
     branching: usize,
+    shared_batch_words: usize,
     one_space_bytes: u64,
 }
 
@@ -68,11 +77,19 @@ impl<'a, S: Space> Pipeline<'a, S> {
     /// The buffer is configured for the space.
     pub fn new(space: &S, successors: &'a mut Successors, watch: &'a Watch<'a>) -> Self {
         let (branching, one_space_bytes) = (4 * successors.words, space.bytes());
-        Self { watch, successors, forks: Vec::new(), branching, one_space_bytes }
+        let shared_batch_words =
+            if watch.crew.is_eager { EAGER_BATCH_WORDS } else { SHARED_BATCH_WORDS };
+        let forks = Vec::new();
+        Self { watch, successors, forks, branching, shared_batch_words, one_space_bytes }
     }
 
     pub fn successors(&mut self) -> &mut Successors {
         self.successors
+    }
+
+    /// Is called when the intake has forgotten states that it was given.
+    pub fn forget(&mut self) {
+        self.forks.iter_mut().for_each(|(_, repeats)| *repeats = Repeats::default());
     }
 
     /// Has `fill` expand the intake's states at some places.
@@ -86,7 +103,8 @@ impl<'a, S: Space> Pipeline<'a, S> {
     ) -> Result<(), I::End> {
         while !places.is_empty() {
             let helpers = self.helpers_for(places.len());
-            self.forks.extend((self.forks.len()..helpers).map_while(|_| space.fork()));
+            let fork = |_| Some((space.fork()?, Repeats::default()));
+            self.forks.extend((self.forks.len()..helpers).map_while(fork));
             if helpers > 0 && !self.forks.is_empty() {
                 return self.share(space, intake, places, helpers, &fill);
             }
@@ -102,7 +120,7 @@ impl<'a, S: Space> Pipeline<'a, S> {
     }
 
     fn helpers_for(&self, parents: usize) -> usize {
-        let batches = parents.saturating_mul(self.branching) / SHARED_BATCH_WORDS;
+        let batches = parents.saturating_mul(self.branching) >> self.shared_batch_words.ilog2();
         if batches < FEWEST_SHARED_BATCHES {
             return 0;
         }
@@ -122,8 +140,12 @@ impl<'a, S: Space> Pipeline<'a, S> {
         helpers: usize,
         fill: &(impl Fn(&mut Successors, &mut S, &[u64]) -> Filled<S::Fault> + Sync),
     ) -> Result<(), I::End> {
-        let Self { successors: model, forks, branching, .. } = self;
+        let Self { successors: model, forks, branching, shared_batch_words, watch, .. } = self;
         let threads = helpers.min(forks.len()) + 1;
+        if let Some(bits) = intake.dense_bits() {
+            forks.iter_mut().for_each(|(_, repeats)| repeats.expect(bits, *branching, watch));
+        }
+        let repeats_bytes: u64 = forks.iter().map(|(_, repeats)| repeats.bytes()).sum();
         let run = |mut job: Job<S::Fault>, space: &mut S| {
             job.filled = fill(&mut job.successors, space, &job.parents);
             job
@@ -131,13 +153,18 @@ impl<'a, S: Space> Pipeline<'a, S> {
         thread::scope(|scope| {
             let (to_do, waiting) = crossbeam_channel::unbounded();
             let (to_take, expanded) = crossbeam_channel::unbounded();
-            for fork in &mut forks[..threads - 1] {
+            for (fork, repeats) in &mut forks[..threads - 1] {
                 let (waiting, to_take) = (waiting.clone(), to_take.clone());
                 // If the system refuses a thread, the others do its share.
                 let _ = thread::Builder::new().spawn_scoped(scope, move || {
                     // A panic is handed on, or the calling thread would wait for its batch for ever.
                     waiting.iter().try_for_each(|job| {
-                        to_take.send(catch_unwind(AssertUnwindSafe(|| run(job, fork)))).ok()
+                        let work = || {
+                            let mut job = run(job, fork);
+                            repeats.leave_out(&mut job.successors);
+                            job
+                        };
+                        to_take.send(catch_unwind(AssertUnwindSafe(work))).ok()
                     })
                 });
             }
@@ -154,7 +181,7 @@ impl<'a, S: Space> Pipeline<'a, S> {
                 while handed_out < places.end
                     && let Some(mut job) = idle.pop()
                 {
-                    let end = handed_out + batch_size(SHARED_BATCH_WORDS, *branching);
+                    let end = handed_out + batch_size(*shared_batch_words, *branching);
                     intake.parents(handed_out..end.min(places.end)).clone_into(&mut job.parents);
                     job.places = handed_out..handed_out + job.parents.len() / model.words;
                     handed_out = job.places.end;
@@ -172,7 +199,7 @@ impl<'a, S: Space> Pipeline<'a, S> {
                 };
                 let ((done, halt), first) = (std::mem::take(&mut job.filled), places.start);
                 let (successors, space_bytes) =
-                    (&mut job.successors, space.bytes() * threads as u64);
+                    (&mut job.successors, space.bytes() * threads as u64 + repeats_bytes);
                 measure(branching, done, successors);
                 intake.accept(Expanded { first, done, successors, halt, space_bytes })?;
                 places.start += done;

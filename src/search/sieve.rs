@@ -86,7 +86,8 @@ impl<'a> Sieve<'a> {
         out: &mut Successors,
     ) -> (usize, Option<Halt<S::Fault>>) {
         let words = out.words;
-        if !self.is_quick {
+        // A slow sieve may have left states at the ceiling to this one. None of them may win.
+        if !self.is_quick || depth >= self.ceiling {
             let (places, mut kept) = (self.sift(parents, words, depth, 1), parents.to_vec());
             let len = gather(&mut kept, words, &places);
             out.clear();

@@ -46,6 +46,19 @@ impl<'a, S: Space> Stepwise<'a, S> {
         Self { task, search }
     }
 
+    /// Has the first layer with so many states searched [in parts](super::parts), if the search has
+    /// layers. It must have no partitions, and each of its sieves the one ceiling, below which nothing wins.
+    pub fn divide_at(&mut self, states: usize) {
+        if let Search::Layers(search) = &mut self.search {
+            search.divides_at = states;
+        }
+    }
+
+    /// The states of the largest part so far, if the search has been divided.
+    pub fn largest_part(&self) -> Option<u64> {
+        if let Search::Layers(search) = &self.search { search.largest_part() } else { None }
+    }
+
     /// Goes on to the end, or to a point at which it has visited at least `until` states. Which
     /// point that is depends on neither the threads nor the width of the states.
     pub fn advance(

@@ -160,6 +160,52 @@ fn threads_give_the_serial_result() {
     assert_eq!(solved(serial), solved(parallel));
 }
 
+/// It knows nothing, so a sieve with it only holds the cost to its ceiling.
+struct NoBound {
+    is_quick: bool,
+}
+
+impl Bound for NoBound {
+    fn fill(&self, states: &[u64], words: usize, _: u32, bounds: &mut Vec<u32>) {
+        *bounds = vec![0; states.len() / words];
+    }
+
+    fn is_quick(&self) -> bool {
+        self.is_quick
+    }
+}
+
+#[test]
+fn a_search_in_parts_gives_the_path_of_the_whole_at_the_least_ceiling() {
+    for (goal, shift, words) in
+        (1..40).flat_map(|it| [(it * 97, 0, 1), (it * 89, 30, 1), (it * 83, 0, 2)])
+    {
+        let mut space = Toy { spread: Spread { shift, words }, ..toy(goal, ring(4_001)) };
+        let (cost, path) = solved(search(&mut space, &Settings::default()).unwrap());
+        let crew = Crew::new(1 + goal as usize % 3);
+        let watch = &Watch::new(Limits::default(), &crew, None);
+        let mut round = |ceiling| {
+            let task = Task { partitions: None, max_cost: None, wants_path: true, watch };
+            let (buffers, mut dropped) = (&mut Buffers::default(), Vec::new());
+            let mut search = Stepwise::new(task, &space, buffers);
+            search.divide_at(2 + goal as usize % 19);
+            // A better bound may take over at any pause.
+            let outcome = (goal..).find_map(|pause| {
+                let bound = NoBound { is_quick: pause % 3 == 0 };
+                let (sieve, until) = (Sieve::new(&bound, ceiling), search.states() + 1);
+                let ending = search.advance(&mut space, Some(&sieve), until);
+                dropped.extend(sieve.least_dropped());
+                ending
+            });
+            assert!(cost < 7 || search.largest_part().is_some());
+            (outcome.unwrap().unwrap(), dropped.into_iter().min())
+        };
+        let (short, least_dropped) = round(cost - 1);
+        assert_eq!((short.verdict, least_dropped), (Verdict::Unsolvable, Some(cost)));
+        assert_eq!(solved(round(cost).0), (cost, path));
+    }
+}
+
 #[test]
 fn a_cheaper_win_may_take_more_moves() {
     let edges = |n| match n {

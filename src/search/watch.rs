@@ -36,6 +36,11 @@ const SHARED_BYTES_STEP: u64 = 1 << 20;
 pub struct Crew {
     /// At least 1, and no more in WebAssembly.
     pub threads: usize,
+    /// Whether they share even the smallest layers, for tests.
+    pub is_eager: bool,
+    /// Whether helpers may leave [repeats](super::repeats) out, and whether any has been set to.
+    pub may_drop_repeats: bool,
+    pub drops_repeats: AtomicBool,
     seated: AtomicUsize,
     bytes: AtomicU64,
 }
@@ -46,7 +51,8 @@ pub struct Seat<'a>(&'a Crew);
 impl Crew {
     pub fn new(threads: usize) -> Self {
         let threads = if cfg!(target_family = "wasm") { 1 } else { threads.max(1) };
-        Self { threads, seated: AtomicUsize::new(0), bytes: AtomicU64::new(0) }
+        let (drops_repeats, seated, bytes) = Default::default();
+        Self { threads, is_eager: cfg!(test), may_drop_repeats: true, drops_repeats, seated, bytes }
     }
 
     pub fn sit(&self) -> Seat<'_> {

@@ -45,7 +45,7 @@ where
     I: Iterator<Item = Level> + Send,
     F: FnMut(&Level, Answer) -> ControlFlow<()> + Send,
 {
-    let crew = Crew::new(engine.options.threads);
+    let crew = engine.options.crew();
     // A level that may fill the disk, or needs the other hosts, has the machine to itself.
     if crew.threads == 1 || engine.partitions.is_some() {
         let _ = levels.enumerate().try_for_each(|(index, level)| {

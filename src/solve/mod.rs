@@ -12,6 +12,7 @@ mod replay;
 mod space;
 
 use std::ops::ControlFlow;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub(crate) use engine::{Engine, Origin, Purpose, Run, Worker};
 pub use options::{Backend, Options, Report, Stats};
@@ -98,7 +99,7 @@ impl Solver {
 
     /// Solves one level.
     pub fn solve(&mut self, level: &Level) -> Result<Report, Error> {
-        let crew = Crew::new(self.engine.options.threads);
+        let crew = self.engine.options.crew();
         self.engine.guidance.library.settle(false);
         self.engine.solve_level(&mut self.worker, level, &self.engine.watch(&crew))
     }
@@ -106,7 +107,7 @@ impl Solver {
     /// Finds the cheapest way to win from a position, within what is left of the puzzle's `limit`.
     /// The solution's cost and path begin at that position.
     pub fn solve_from(&mut self, position: &Position) -> Result<Report, Error> {
-        let crew = Crew::new(self.engine.options.threads);
+        let crew = self.engine.options.crew();
         self.engine.guidance.library.settle(false);
         self.engine.solve(
             &mut self.worker,
@@ -125,7 +126,7 @@ impl Solver {
             (Model::new(start.game(), start.world()).ok()?, self.engine.watch(&crew));
         let arrangements: Vec<_> =
             positions.iter().map(|it| model.arrangement(it.world())).collect();
-        let mut planner = Planner::new(&model, &library, &watch);
+        let mut planner = Planner::new(&model, &library, &watch, self.engine.options.optimisations);
         let mut bounds = vec![Some(0); positions.len()];
         // A later guide has let some of an earlier one's tables go.
         for share in [64, 8, 1] {
@@ -249,12 +250,14 @@ impl Engine {
         }
         let search_time = watch.elapsed().saturating_sub(stats.compile_time);
         stats.fast_paths.note(FastPath::BestCosts, worker.buffers.best_costs.were_used);
+        stats.fast_paths.note(FastPath::Repeats, watch.crew.drops_repeats.load(Relaxed));
+        stats.fast_paths = stats.fast_paths.union(report.stats.fast_paths);
         report.stats =
             Stats { states: report.stats.states, bytes: report.stats.bytes, search_time, ..stats };
         Ok(report)
     }
 
-    /// Of the report's statistics, it gives only the states and their memory.
+    /// Of the report's statistics, it gives only the states, their memory and guidance's fast paths.
     fn search(
         &self,
         origin: Origin,
@@ -293,7 +296,10 @@ impl Engine {
                 }
                 (verdict, _) => Report::of(verdict),
             };
-            Report { guidance, stats: Stats { states, bytes, ..Stats::default() }, ..report }
+            let (guidance, fast_paths) = guidance.unzip();
+            let fast_paths = fast_paths.unwrap_or_default();
+            let stats = Stats { states, bytes, fast_paths, ..Stats::default() };
+            Report { guidance, stats, ..report }
         }))
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::optimisations::{Checks, FastPath, FastPaths, Optimisations};
-use crate::search::{Algorithm, BestCosts, Limits, Solution, Verdict};
+use crate::search::{Algorithm, BestCosts, Crew, Limits, Solution, Verdict};
 
 /// What runs a puzzle's rules. The result does not depend on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -72,6 +72,13 @@ impl Default for Options {
 }
 
 impl Options {
+    pub(crate) fn crew(&self) -> Crew {
+        let mut crew = Crew::new(self.threads);
+        crew.is_eager = self.checks.eager_threads;
+        crew.may_drop_repeats = FastPath::Repeats.is_allowed(self.optimisations);
+        crew
+    }
+
     pub(super) fn best_costs(&self) -> BestCosts {
         let fewest_states = match FastPath::BestCosts.is_allowed(self.optimisations) {
             false => usize::MAX,

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use puzzle_run::{
-    Algorithm, Backend, Level, Options, Played, Position, Puzzle, Reason, Solver, Status, Verdict,
+    Algorithm, Backend, FastPath, FastPaths, Level, Options, Played, Position, Puzzle, Reason,
+    Solver, Status, Verdict,
 };
 
 use crate::support::{BACKENDS, read, stems};
@@ -83,8 +84,15 @@ fn cheapest_wins(start: Position, most: usize) -> (Vec<Position>, Vec<Option<u64
     }
 }
 
-/// With guidance from the first state on, or weighed early, the answer is the blind search's, and `any` agrees with it.
-pub fn check_searches(puzzle: &Puzzle, level: &Level, backend: &str, states: u64, work: u64) {
+/// With guidance from the first state on, or weighed early, the answer is the blind search's, and
+/// `any` agrees with it. It gives the fast paths of the first.
+pub fn check_searches(
+    puzzle: &Puzzle,
+    level: &Level,
+    backend: &str,
+    states: u64,
+    work: u64,
+) -> FastPaths {
     let mut options = Options::default();
     (options.backend, options.algorithm, options.limits.states) =
         (Backend::Interpreter, Algorithm::Bfs, Some(states));
@@ -96,9 +104,10 @@ pub fn check_searches(puzzle: &Puzzle, level: &Level, backend: &str, states: u64
     let blind = solve(options).map(|report| report.verdict);
     (options.algorithm, options.checks.forced_guidance) = (Algorithm::Auto, work);
     options.backend = if backend == "native" { Backend::Native } else { Backend::Interpreter };
-    let guided = solve(options).map(|report| report.verdict);
-    let mut early = options;
-    early.checks.blind_states = 3;
+    let guided = solve(options);
+    let fast_paths = guided.as_ref().map(|report| report.stats.fast_paths).unwrap_or_default();
+    let (guided, mut early) = (guided.map(|report| report.verdict), options);
+    (early.checks.blind_states, early.optimisations.shortcuts) = (3, level.number() % 2 == 1);
     for guided in [&guided, &solve(early).map(|report| report.verdict)] {
         match (&blind, guided) {
             (Ok(Verdict::Solved(_) | Verdict::Unsolvable), _) => {
@@ -112,7 +121,7 @@ pub fn check_searches(puzzle: &Puzzle, level: &Level, backend: &str, states: u64
     }
     options.any = true;
     // It may meet a fault that lies beyond the cheapest win.
-    let (Ok(any), Ok(guided)) = (solve(options), guided) else { return };
+    let (Ok(any), Ok(guided)) = (solve(options), guided) else { return fast_paths };
     match (guided, any.verdict, any.found) {
         (Verdict::Solved(best), Verdict::Undecided { at_least, .. }, found) => {
             assert!(at_least <= best.cost && found.is_none_or(|found| best.cost <= found.cost));
@@ -124,6 +133,7 @@ pub fn check_searches(puzzle: &Puzzle, level: &Level, backend: &str, states: u64
         (Verdict::Unsolvable, _, found) => assert_eq!(found, None),
         (Verdict::Undecided { .. }, ..) => {}
     }
+    fast_paths
 }
 
 fn check_all(puzzle: &Puzzle, positions: usize) -> Option<Strength> {
@@ -161,7 +171,8 @@ fn bounds_are_sound_on_every_corner() {
     }
 }
 
-/// In each, a part that is forgotten helps, or one move changes the parts of two tables.
+/// In each, a part that is forgotten helps, one move changes the parts of two tables, or moves only
+/// seem to have inverses.
 const TRAPS: &[&str] = &[
     "tile floor '.'; tile cup 'U'; piece ball 'B'; pieces peg 1..2
      move roll(d in orthogonal) { slide ball d }
@@ -193,6 +204,18 @@ const TRAPS: &[&str] = &[
      when hero enters exit { require open }
      win when hero on exit
      level \"\"\"\n.c._\nSc..\n...E\n\"\"\"",
+    // Each entry alone can go both ways at one cost. Together they cannot.
+    "var dial[1..4] in 0..3 = 3
+     move up_(i in 1..4) { require dial[i] < 3; dial[i] += 1 }
+     move down_(i in 1..4) { require dial[i] > 0 and dial[i % 4 + 1] != dial[i] - 1 or i == 1 and dial[i] > 0; dial[i] -= 1 }
+     win when all i in 1..4: dial[i] == i % 2
+     level",
+    // Here the way back from the win is longer than the way to it.
+    "var dial[1..4] in 0..4 = 4
+     move turn_(i in 1..4, by in [-1, 1]) { require dial[i] + by in 0..4; dial[i] += by }
+     move leap(i in 1..4, by in [-3, 3]) { require dial[i] + by in 0..4 and (by < 0 or dial[i % 4 + 1] == 4); dial[i] += by }
+     win when all i in 1..4: dial[i] == 0
+     level",
 ];
 
 #[test]
@@ -272,6 +295,25 @@ fn a_large_level_is_guided_alike_on_any_number_of_threads() {
     assert!(reports[0].2.contains("`gap` and "), "{}", reports[0].2);
     assert_eq!(reports[2].0, reports[0].0);
     assert_eq!(solve(3), reports);
+}
+
+#[test]
+fn rounds_in_parts_give_the_path_of_whole_ones() {
+    let puzzle = Puzzle::built_in("sliding-tiles").unwrap();
+    let input = "4 4  9 14 . 1  10 7 2 3  11 5 6 12  15 8 13 4";
+    let level = puzzle.read_cases("cases", input.as_bytes()).next().unwrap().unwrap();
+    let [whole, parts] = [false, true].map(|shortcuts| {
+        let mut options = Options::default();
+        (options.checks.forced_guidance, options.checks.blind_states) = (1, 20_000);
+        options.optimisations.shortcuts = shortcuts;
+        Solver::new(&puzzle, options).solve(&level).unwrap()
+    });
+    for path in [FastPath::Parts, FastPath::OutwardTable] {
+        assert!(parts.stats.fast_paths.contains(path) && !whole.stats.fast_paths.contains(path));
+    }
+    // The C++ solver in `benches` answers 50.
+    assert!(matches!(&whole.verdict, Verdict::Solved(solution) if solution.cost == 50));
+    assert_eq!(parts.verdict, whole.verdict);
 }
 
 #[test]

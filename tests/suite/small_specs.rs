@@ -149,6 +149,7 @@ fn every_statement_agrees_under_other_selections() {
 }
 
 const SABOTAGE: Checks = Checks {
+    eager_threads: false,
     every_state: false,
     passes: false,
     sabotage: true,

@@ -16,6 +16,7 @@ use super::model::{Arrangement, Model, Spot, Subject};
 use super::pattern::{Charge, Group, Pattern};
 use super::table::Table;
 use crate::ir::Scalar;
+use crate::optimisations::{FastPath, Optimisations};
 use crate::search::{Claim, NEVER, Reason, Watch};
 use scheme::{ORDERS, Scheme};
 
@@ -36,6 +37,9 @@ pub struct Planner<'a> {
     start: Arrangement,
     /// For each item, the spots on which it may lie in a position that can be reached and won.
     spots: Vec<Arc<[Spot]>>,
+    /// For each item, its [`Group::goals`].
+    goals: Vec<Option<Arc<[Spot]>>>,
+    seeks_goals: bool,
     /// For each item, roughly where on the board or in its table it belongs.
     homes: Vec<Scalar>,
     core: Vec<usize>,
@@ -51,13 +55,20 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(model: &'a Model, library: &'a Library, watch: &'a Watch) -> Self {
+    pub fn new(
+        model: &'a Model,
+        library: &'a Library,
+        watch: &'a Watch,
+        optimisations: Optimisations,
+    ) -> Self {
         let start = model.arrangement(model.start);
         let mut planner = Self {
             model,
             watch,
             loan: library.open(model),
             spots: model.items.iter().map(|item| (0..item.spots as Spot).collect()).collect(),
+            goals: vec![None; model.items.len()],
+            seeks_goals: FastPath::OutwardTable.is_allowed(optimisations),
             homes: (0..model.items.len())
                 .map(|item| place_of(model, item, start.0[item][0]))
                 .collect(),
@@ -193,6 +204,7 @@ impl<'a> Planner<'a> {
             item,
             tokens,
             spots: self.spots[item].clone(),
+            goals: self.goals[item].clone(),
             is_own,
         };
         let core = self.core.iter().map(|&item| group(item, 1, false));
@@ -319,6 +331,9 @@ impl<'a> Planner<'a> {
     fn learn(&mut self, table: &Table, first: usize) {
         for (group, survey) in table.pattern.groups.iter().zip(&table.surveys).skip(first) {
             self.spots[group.item] = survey.live.clone();
+            let is_known = table.is_reversible && self.model.items[group.item].tokens == 1;
+            self.goals[group.item] =
+                (is_known && self.seeks_goals).then(|| survey.winning[..].into());
             if let [spot] = survey.winning[..] {
                 self.homes[group.item] = place_of(self.model, group.item, spot);
             }

@@ -19,18 +19,19 @@ struct Ranks<'a> {
 
 /// The indexes from which the cheapest possible win has each cost, by rising cost. It uses the
 /// graph's edges up.
-pub fn to_wins(graph: &mut Graph, meter: &mut Meter) -> Result<Vec<(u64, Vec<u32>)>, Failure> {
+pub fn to_wins(
+    graph: &mut Graph,
+    costs: &[u64],
+    meter: &mut Meter,
+) -> Result<Vec<(u64, Vec<u32>)>, Failure> {
     let mut edges = std::mem::take(&mut graph.edges);
     let ranks = Ranks::new(&graph.reached);
     let (starts, sources) = reversed(graph, &ranks, &mut edges, meter)?;
     drop(edges);
     let (starts, sources) = (&*starts, &*sources);
     let mut is_open = graph.reached.clone();
-    let mut waiting = BTreeMap::from([(
-        0,
-        graph.wins.iter().map(|&state| graph.indexes[state as usize]).collect::<Vec<_>>(),
-    )]);
-    let (mut layers, mut found) = (Vec::new(), vec![Vec::new(); graph.costs.len()]);
+    let mut waiting = BTreeMap::from([(0, graph.wins.clone())]);
+    let (mut layers, mut found) = (Vec::new(), vec![Vec::new(); costs.len()]);
     while let Some((cost, mut layer)) = waiting.pop_first() {
         layer.retain(|&index| {
             let (word, bit) = (&mut is_open[index as usize / 64], 1 << (index % 64));
@@ -56,9 +57,7 @@ pub fn to_wins(graph: &mut Graph, meter: &mut Meter) -> Result<Vec<(u64, Vec<u32
                 meter.check()?;
             }
         }
-        for (step, found) in
-            graph.costs.iter().zip(&mut found).filter(|(_, found)| !found.is_empty())
-        {
+        for (step, found) in costs.iter().zip(&mut found).filter(|(_, found)| !found.is_empty()) {
             waiting.entry(step.saturating_add(cost)).or_default().append(found);
         }
         meter.spend(200)?;

@@ -2,14 +2,17 @@
 
 mod distances;
 mod graph;
+mod moves;
+mod outward;
 
 use std::sync::Arc;
 
 use super::model::{Arrangement, Model, Spot};
-use super::pattern::{Numbering, Pattern};
+use super::pattern::{Decoder, MAX_INDEXES, Numbering, Pattern};
 use super::{Failure, Meter};
 use crate::search::{NEVER, Pages, prefetch};
 use graph::Graph;
+use moves::Moves;
 
 /// An entry is one of these, or else one more than a cost in the table's units.
 const UNREACHED: u8 = 0;
@@ -34,7 +37,9 @@ pub struct Table {
     pub projecting: u64,
     /// Whether each of its moves seems to have an inverse, so that any start gives the same table.
     pub is_reversible: bool,
-    /// For each group, if the table is small.
+    /// Whether it was filled [outwards](outward) from the wins, and so owes nothing to the start.
+    pub is_outward: bool,
+    /// For each group, if the table is small and was not filled outwards.
     pub surveys: Vec<Survey>,
 }
 
@@ -46,6 +51,61 @@ pub struct Survey {
     pub winning: Vec<Spot>,
 }
 
+/// A table's entries, and what was found out on the way.
+struct Filled {
+    entries: Pages<u8>,
+    unit: u64,
+    is_reversible: bool,
+    surveys: Vec<Survey>,
+}
+
+impl Filled {
+    /// It cannot be projected in this way unless the moves seem to have inverses.
+    fn outwards(
+        moves: &mut Moves,
+        numbering: &Numbering,
+        ways: Vec<Vec<Spot>>,
+    ) -> Result<Self, Failure> {
+        let (mut entries, mut goals) = (no_entries(numbering)?, Vec::new());
+        for spots in ways {
+            goals.extend(moves.is_goal(&spots)?.then(|| numbering.index(&spots)));
+        }
+        outward::fill(moves, goals, &mut entries)?.then_some(()).ok_or(Failure::Unprojectable)?;
+        Ok(Self { entries, unit: 1, is_reversible: true, surveys: Vec::new() })
+    }
+
+    /// Forwards from the start, and then backwards from the wins.
+    fn by_graph(
+        moves: &mut Moves,
+        pattern: &Pattern,
+        numbering: &Numbering,
+        start: &Arrangement,
+    ) -> Result<Self, Failure> {
+        let starts = pattern.views(start).into_iter().map(|view| numbering.index(&view));
+        let starts: Vec<_> = starts.filter(|&index| index < MAX_INDEXES).collect();
+        let mut graph = Graph::explore(moves, numbering.len, &starts)?;
+        let (costs, meter) = (&moves.memo.costs, &mut moves.memo.projector.meter);
+        let layers = distances::to_wins(&mut graph, costs, meter)?;
+        let farthest = layers.last().map_or(0, |(cost, _)| *cost);
+        let has_costs = moves.memo.has_costs();
+        let unit = if has_costs { farthest.div_ceil(MAX_UNITS).clamp(1, MAX_UNIT) } else { 1 };
+        let mut entries = no_entries(numbering)?;
+        let slots = &mut *entries;
+        graph.indexes.iter().for_each(|&index| slots[index as usize] = DEAD);
+        for (cost, layer) in &layers {
+            let entry = (cost / unit).min(MAX_UNITS) as u8 + 1;
+            layer.iter().for_each(|&index| slots[index as usize] = entry);
+        }
+        let is_small = graph.indexes.len() <= MAX_SURVEYED;
+        let surveys = if is_small { survey(pattern, numbering, &graph, slots) } else { Vec::new() };
+        Ok(Self { entries, unit, is_reversible: graph.balance.is_even(), surveys })
+    }
+}
+
+fn no_entries(numbering: &Numbering) -> Result<Pages<u8>, Failure> {
+    Pages::new(numbering.len.max(1)).map_err(|_| Failure::TooLarge)
+}
+
 impl Table {
     /// It is complete or it is not made, so what cannot win in it cannot win at all.
     pub fn new<'a>(
@@ -55,18 +115,14 @@ impl Table {
         meter: Meter<'a>,
     ) -> Result<Self, Failure> {
         let numbering = pattern.numbering(model).ok_or(Failure::TooLarge)?;
-        let (mut graph, mut meter) = Graph::explore(model, pattern, &numbering, start, meter)?;
-        let layers = distances::to_wins(&mut graph, &mut meter)?;
-        let farthest = layers.last().map_or(0, |(cost, _)| *cost);
-        let has_costs = graph.costs.iter().any(|&cost| cost > 1);
-        let unit = if has_costs { farthest.div_ceil(MAX_UNITS).clamp(1, MAX_UNIT) } else { 1 };
-        let mut entries = Pages::new(numbering.len.max(1)).map_err(|_| Failure::TooLarge)?;
-        let slots = &mut *entries;
-        graph.indexes.iter().for_each(|&index| slots[index as usize] = DEAD);
-        for (cost, layer) in &layers {
-            let entry = (cost / unit).min(MAX_UNITS) as u8 + 1;
-            layer.iter().for_each(|&index| slots[index as usize] = entry);
-        }
+        let (mut moves, goals) = (Moves::new(model, pattern, &numbering, meter)?, pattern.goals());
+        let is_outward = goals.is_some();
+        let Filled { entries, unit, is_reversible, surveys } = match goals {
+            Some(goals) => Filled::outwards(&mut moves, &numbering, goals),
+            None => Filled::by_graph(&mut moves, pattern, &numbering, start),
+        }?;
+        let (work, projecting) = (moves.memo.projector.meter.spent, moves.memo.projecting);
+        drop(moves);
         let bounds = std::array::from_fn(|entry| match entry as u8 {
             DEAD => NEVER,
             entry => u32::from(entry.saturating_sub(1)) * unit as u32,
@@ -74,11 +130,7 @@ impl Table {
         let mut groups = pattern.groups.iter().enumerate();
         let partial = groups.position(|(_, group)| group.tokens < model.items[group.item].tokens);
         Ok(Self {
-            surveys: if graph.indexes.len() <= MAX_SURVEYED {
-                survey(pattern, &graph, &entries)
-            } else {
-                Vec::new()
-            },
+            surveys,
             pattern: pattern.clone(),
             numbering,
             entries,
@@ -86,9 +138,10 @@ impl Table {
             unit: unit as u32,
             partial: partial
                 .map(|group| (group, pattern.groups[..group].iter().map(|it| it.tokens).sum())),
-            work: meter.spent,
-            projecting: graph.projecting,
-            is_reversible: graph.is_reversible,
+            work,
+            projecting,
+            is_reversible,
+            is_outward,
         })
     }
 
@@ -182,24 +235,22 @@ fn each_subset(weights: &[Vec<u32>], spots: &[Spot], index: u32, visit: &mut imp
     }
 }
 
-fn survey(pattern: &Pattern, graph: &Graph, entries: &[u8]) -> Vec<Survey> {
-    let (tokens, mut first) = (pattern.tokens(), 0);
-    let of_group = |group: &super::pattern::Group| {
-        first += group.tokens;
-        let listed = |states: &mut dyn Iterator<Item = usize>| {
-            let mut is_met =
-                vec![false; group.spots.last().map_or(0, |&last| usize::from(last) + 1)];
-            for state in states {
-                let spots = &graph.spots[state * tokens..][first - group.tokens..first];
-                spots.iter().for_each(|&spot| is_met[usize::from(spot)] = true);
-            }
-            Vec::from_iter(group.spots.iter().copied().filter(|&spot| is_met[usize::from(spot)]))
-        };
-        let is_live = |&state: &usize| entries[graph.indexes[state] as usize] != DEAD;
-        Survey {
-            live: listed(&mut (0..graph.indexes.len()).filter(is_live)).into(),
-            winning: listed(&mut graph.wins.iter().map(|&state| state as usize)),
+fn survey(pattern: &Pattern, numbering: &Numbering, graph: &Graph, entries: &[u8]) -> Vec<Survey> {
+    let mut decoder = Decoder::new(pattern, numbering);
+    let mut listed = |indexes: &mut dyn Iterator<Item = &u32>| {
+        let mut is_met = Vec::from_iter(numbering.weights.iter().map(|it| vec![false; it.len()]));
+        for &index in indexes {
+            let tokens = is_met.iter_mut().zip(decoder.spots(index));
+            tokens.for_each(|(is_met, &spot)| is_met[usize::from(spot)] = true);
         }
+        let mut tokens = is_met.iter();
+        Vec::from_iter(pattern.groups.iter().map(|group| {
+            let own = Vec::from_iter(tokens.by_ref().take(group.tokens));
+            let is_met = |&spot: &Spot| own.iter().any(|is_met| is_met[usize::from(spot)]);
+            Vec::from_iter(group.spots.iter().copied().filter(is_met))
+        }))
     };
-    pattern.groups.iter().map(of_group).collect()
+    let live = listed(&mut graph.indexes.iter().filter(|&&index| entries[index as usize] != DEAD));
+    let groups = live.into_iter().zip(listed(&mut graph.wins.iter()));
+    groups.map(|(live, winning)| Survey { live: live.into(), winning }).collect()
 }

@@ -97,6 +97,11 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
         Ok(())
     }
 
+    pub fn clear(&mut self) {
+        self.entries.fill(E::zeroed());
+        self.spilled.clear();
+    }
+
     pub fn bytes(&self) -> u64 {
         self.entries.bytes() + (BYTES_PER_SPILLED * self.spilled.capacity()) as u64
     }

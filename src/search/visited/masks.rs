@@ -27,6 +27,11 @@ impl Masks {
         self.len
     }
 
+    pub fn clear(&mut self) {
+        self.slots.fill([0; 2]);
+        self.len = 0;
+    }
+
     pub fn bytes(&self) -> u64 {
         self.slots.bytes()
     }

@@ -12,7 +12,7 @@ mod wide;
 use super::pages::afford;
 use super::queue::Queue;
 use super::{Reason, Watch};
-use bitmap::Bitmap;
+pub use bitmap::Bitmap;
 use buckets::Buckets;
 pub use bytes::Bytes;
 use masks::Masks;
@@ -67,6 +67,17 @@ impl Visited {
 
     pub fn clear(&mut self) {
         self.reset(self.queue.words().max(1));
+    }
+
+    /// As [`Self::clear`], for when about as many states of the same sort are to come.
+    pub fn empty(&mut self) {
+        match &mut self.table {
+            Table::Masks(table) => table.clear(),
+            Table::Short(table) => table.clear(),
+            Table::Long(table) => table.clear(),
+            _ => return self.clear(),
+        }
+        self.queue.reset(1);
     }
 
     pub fn queue(&self) -> &Queue {
@@ -142,6 +153,12 @@ impl Visited {
             table => table.keep_new(states),
         };
         self.queue.extend(&states[..fresh])
+    }
+
+    /// The bits of the states, if they are dense enough for a table with a place for each.
+    pub fn dense_bits(&self) -> Option<u32> {
+        matches!(self.table, Table::Bytes(_) | Table::Bitmap(_))
+            .then(|| self.bits().max(FEWEST_BITMAP_BITS))
     }
 
     fn bits(&self) -> u32 {

@@ -8,6 +8,7 @@
 mod any;
 mod audit;
 mod ceiling;
+mod division;
 mod pilot;
 
 use std::sync::atomic::AtomicBool;
@@ -16,9 +17,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{Engine, LevelSpace, Origin};
 use crate::diagnostic::Diagnostic;
 use crate::guide::{Library, Model};
-use crate::optimisations::Checks;
+use crate::optimisations::{Checks, FastPaths};
 use crate::search::{Buffers, Ending, Faulted, Outcome, Reason, Sieve, Stepwise, Task, Verdict};
 use ceiling::Ceilings;
+use division::Division;
 use pilot::Pilot;
 
 /// A level with fewer states than this is searched blind.
@@ -39,8 +41,8 @@ pub struct Shared {
     is_distrusted: AtomicBool,
 }
 
-/// What a search found, and what it derived on the way, in words.
-pub type Guided = Result<(Outcome, Option<String>), Faulted<()>>;
+/// What a search found; and what it derived on the way, in words and with the fast paths it took.
+pub type Guided = Result<(Outcome, Option<(String, FastPaths)>), Faulted<()>>;
 
 /// Why a guided search did not come to its own end.
 enum Cut {
@@ -77,9 +79,8 @@ impl Engine {
         let mut pilot = match Pilot::new(self, &model, task, space) {
             Ok(pilot) => pilot,
             Err(why) => {
-                return search
-                    .finish(space)
-                    .map(|outcome| (outcome, Some(format!("none, as {why}"))));
+                let lack = (format!("none, as {why}"), FastPaths::default());
+                return search.finish(space).map(|outcome| (outcome, Some(lack)));
             }
         };
         let result = pilot.without_ceiling(&mut search, space);
@@ -174,13 +175,15 @@ impl Pilot<'_> {
         space: &mut LevelSpace,
         buffers: &mut Buffers,
     ) -> Result<Ending<()>, Cut> {
-        let mut ceilings = Ceilings::default();
+        let (mut ceilings, mut division) = (Ceilings::default(), Division::default());
         while !self.is_hopeless() {
             if !self.model.has_costs() && !self.task.allows_moves(self.at_least) {
                 return Err(Reason::Moves.into());
             }
             let ceiling = ceilings.next(self.at_least).min(self.task.max_cost.unwrap_or(u64::MAX));
+            let width = division.width(self, ceiling, space);
             let (mut round, guides) = (Stepwise::new(self.task, space, buffers), self.guides);
+            round.divide_at(width.unwrap_or(usize::MAX));
             let result = self.round(&mut round, ceiling, space);
             self.count(&round);
             self.rounds += 1;
@@ -196,6 +199,7 @@ impl Pilot<'_> {
             self.task.watch.check()?;
             self.review(0, |_| Vec::new(), space)?;
             ceilings.note(ceiling, (guides == self.guides).then_some(states));
+            division.rounds.push((ceiling, states));
         }
         Ok(Ok(Outcome { verdict: Verdict::Unsolvable, states: 0, bytes: 0 }))
     }

@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Cut, Guided};
 use crate::guide::{Arrangement, Guide, Lookup, Model, Planner, Reader};
-use crate::optimisations::Checks;
+use crate::optimisations::{Checks, FastPath, FastPaths, Optimisations};
 use crate::search::{Ending, Outcome, Space, Stepwise, Task, Verdict};
-use crate::solve::{Engine, LevelSpace};
+use crate::solve::{Engine, LevelSpace, Options};
 
 /// What a state takes a search, in the units of a table's work: a fixed part, and one for each move.
 const STATE_WORK: u64 = 60;
@@ -33,6 +33,8 @@ pub struct Pilot<'a> {
     pub lookup: Lookup<'a>,
     planner: Planner<'a>,
     pub checks: Checks,
+    pub optimisations: Optimisations,
+    fast_paths: FastPaths,
     start: Vec<u64>,
     sample: Vec<Vec<u64>>,
     state_work: u64,
@@ -47,7 +49,7 @@ pub struct Pilot<'a> {
     pub at_least: u64,
     is_dead: bool,
     /// The states of the searches that are over: in all, and in the largest.
-    visited: u64,
+    pub visited: u64,
     pub most_states: u64,
     most_bytes: u64,
     /// The count of all states at which it invests again.
@@ -78,13 +80,16 @@ impl<'a> Pilot<'a> {
                 ControlFlow::Break(())
             })
         });
+        let Options { checks, optimisations, .. } = engine.options;
         Ok(Self {
             task,
             model,
             lookup: Lookup::new(&reader, Guide::default()),
             reader,
-            planner: Planner::new(model, &engine.guidance.library, task.watch),
-            checks: engine.options.checks,
+            planner: Planner::new(model, &engine.guidance.library, task.watch, optimisations),
+            checks,
+            optimisations,
+            fast_paths: FastPaths::default(),
             start: space.start(),
             sample: Vec::new(),
             state_work: STATE_WORK + MOVE_WORK * moves,
@@ -183,6 +188,7 @@ impl<'a> Pilot<'a> {
         if guide.is_empty() || guide.is_same(&self.lookup.guide) {
             return Ok(());
         }
+        self.fast_paths.note(FastPath::OutwardTable, guide.has_outward_table());
         (self.lookup, self.guides) = (Lookup::new(&self.reader, guide), self.guides + 1);
         let spread = self.sample.iter().step_by(self.sample.len().div_ceil(AUDITED).max(1));
         self.audit(&Vec::from_iter(spread.chain([&self.start]).cloned()), space)?;
@@ -194,8 +200,9 @@ impl<'a> Pilot<'a> {
     /// Notes a search that is over.
     pub fn count<S: Space>(&mut self, search: &Stepwise<S>) {
         self.visited += search.states();
-        self.most_states = self.most_states.max(search.states());
+        self.most_states = self.most_states.max(search.largest_part().unwrap_or(search.states()));
         self.most_bytes = self.most_bytes.max(search.bytes());
+        self.fast_paths.note(FastPath::Parts, search.largest_part().is_some());
     }
 
     /// What the level comes to, unless a bound was wrong.
@@ -236,7 +243,7 @@ impl<'a> Pilot<'a> {
         let states = states.max(self.most_states).min(self.task.max_states());
         Some(Ok((
             Outcome { verdict, states, bytes: bytes.max(self.most_bytes) + self.planner.bytes() },
-            Some(words),
+            Some((words, self.fast_paths)),
         )))
     }
 }

@@ -189,7 +189,7 @@ impl Run {
     fn solve(&self, puzzle: &Puzzle, states: u64) -> Vec<Outcome> {
         let mut options = options(self.backend, self.optimisations, self.threads, states);
         (options.checks.every_state, options.checks.passes) = (self.is_checked, self.is_checked);
-        options.paths = self.paths;
+        (options.paths, options.checks.eager_threads) = (self.paths, self.threads > 1);
         let mut solver = Solver::new(puzzle, options);
         solver.on_warning(|warning| panic!("{}", warning.message()));
         if !self.batch {

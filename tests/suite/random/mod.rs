@@ -109,10 +109,12 @@ fn every_way_of_solving_agrees() {
     assert!(failed.is_empty(), "see {}:\n{}", folder().display(), failed.join("\n"));
     if is_whole {
         assert!(tallies[&Family::Draft].is_telling(), "the drafts are too dull to guard anything");
-        // A sweep needs options of its own, and its test sees to it that it and drifting are reached.
+        // A sweep and guidance need options of their own, and their tests see to their paths.
         let missed: Vec<_> = (FastPath::ALL.iter())
             .filter(|&&path| {
-                cfg!(feature = "native") && ![FastPath::Sweep, FastPath::Drift].contains(&path)
+                cfg!(feature = "native")
+                    && ![FastPath::Sweep, FastPath::Drift].contains(&path)
+                    && !guidance::FAST_PATHS.contains(&path)
             })
             .filter(|&&path| !tallies.values().any(|tally| tally.has_reached(path)))
             .collect();
