@@ -81,7 +81,8 @@ impl Library {
 }
 
 impl Loan<'_> {
-    /// Finds or makes a table, and tells the work that it counts as.
+    /// Finds or makes a table, and tells the work that it counts as. One that is filled outwards is
+    /// the same for every start, so it is kept apart from the one that takes its place where it fails.
     pub fn table(
         &self,
         model: &Model,

@@ -1,26 +1,22 @@
 //! For each arrangement of a pattern, the least cost at which it may win.
 
 mod distances;
+mod fill;
 mod graph;
 mod moves;
 mod outward;
 
-use std::sync::Arc;
-
 use super::model::{Arrangement, Model, Spot};
-use super::pattern::{Decoder, MAX_INDEXES, Numbering, Pattern};
+use super::pattern::{Numbering, Pattern};
 use super::{Failure, Meter};
 use crate::search::{NEVER, Pages, prefetch};
-use graph::Graph;
+use fill::{Filled, Survey};
 use moves::Moves;
 
 /// An entry is one of these, or else one more than a cost in the table's units.
 const UNREACHED: u8 = 0;
 const DEAD: u8 = u8::MAX;
 const MAX_UNITS: u64 = DEAD as u64 - 2;
-const MAX_UNIT: u64 = 1 << 16;
-/// A larger table does not tell where its tokens may be.
-const MAX_SURVEYED: usize = 1 << 18;
 
 pub struct Table {
     pub pattern: Pattern,
@@ -41,69 +37,6 @@ pub struct Table {
     pub is_outward: bool,
     /// For each group, if the table is small and was not filled outwards.
     pub surveys: Vec<Survey>,
-}
-
-/// Where one group's tokens are, in the arrangements that were reached.
-pub struct Survey {
-    /// In those from which it may be won.
-    pub live: Arc<[Spot]>,
-    /// In those that may be wins.
-    pub winning: Vec<Spot>,
-}
-
-/// A table's entries, and what was found out on the way.
-struct Filled {
-    entries: Pages<u8>,
-    unit: u64,
-    is_reversible: bool,
-    surveys: Vec<Survey>,
-}
-
-impl Filled {
-    /// It cannot be projected in this way unless the moves seem to have inverses.
-    fn outwards(
-        moves: &mut Moves,
-        numbering: &Numbering,
-        ways: Vec<Vec<Spot>>,
-    ) -> Result<Self, Failure> {
-        let (mut entries, mut goals) = (no_entries(numbering)?, Vec::new());
-        for spots in ways {
-            goals.extend(moves.is_goal(&spots)?.then(|| numbering.index(&spots)));
-        }
-        outward::fill(moves, goals, &mut entries)?.then_some(()).ok_or(Failure::Unprojectable)?;
-        Ok(Self { entries, unit: 1, is_reversible: true, surveys: Vec::new() })
-    }
-
-    /// Forwards from the start, and then backwards from the wins.
-    fn by_graph(
-        moves: &mut Moves,
-        pattern: &Pattern,
-        numbering: &Numbering,
-        start: &Arrangement,
-    ) -> Result<Self, Failure> {
-        let starts = pattern.views(start).into_iter().map(|view| numbering.index(&view));
-        let starts: Vec<_> = starts.filter(|&index| index < MAX_INDEXES).collect();
-        let mut graph = Graph::explore(moves, numbering.len, &starts)?;
-        let (costs, meter) = (&moves.memo.costs, &mut moves.memo.projector.meter);
-        let layers = distances::to_wins(&mut graph, costs, meter)?;
-        let farthest = layers.last().map_or(0, |(cost, _)| *cost);
-        let has_costs = moves.memo.has_costs();
-        let unit = if has_costs { farthest.div_ceil(MAX_UNITS).clamp(1, MAX_UNIT) } else { 1 };
-        let mut entries = no_entries(numbering)?;
-        let slots = &mut *entries;
-        graph.indexes.iter().for_each(|&index| slots[index as usize] = DEAD);
-        for (cost, layer) in &layers {
-            let entry = (cost / unit).min(MAX_UNITS) as u8 + 1;
-            layer.iter().for_each(|&index| slots[index as usize] = entry);
-        }
-        let is_small = graph.indexes.len() <= MAX_SURVEYED;
-        let surveys = if is_small { survey(pattern, numbering, &graph, slots) } else { Vec::new() };
-        Ok(Self { entries, unit, is_reversible: graph.balance.is_even(), surveys })
-    }
-}
-
-fn no_entries(numbering: &Numbering) -> Result<Pages<u8>, Failure> {
-    Pages::new(numbering.len.max(1)).map_err(|_| Failure::TooLarge)
 }
 
 impl Table {
@@ -233,24 +166,4 @@ fn each_subset(weights: &[Vec<u32>], spots: &[Spot], index: u32, visit: &mut imp
             }
         }
     }
-}
-
-fn survey(pattern: &Pattern, numbering: &Numbering, graph: &Graph, entries: &[u8]) -> Vec<Survey> {
-    let mut decoder = Decoder::new(pattern, numbering);
-    let mut listed = |indexes: &mut dyn Iterator<Item = &u32>| {
-        let mut is_met = Vec::from_iter(numbering.weights.iter().map(|it| vec![false; it.len()]));
-        for &index in indexes {
-            let tokens = is_met.iter_mut().zip(decoder.spots(index));
-            tokens.for_each(|(is_met, &spot)| is_met[usize::from(spot)] = true);
-        }
-        let mut tokens = is_met.iter();
-        Vec::from_iter(pattern.groups.iter().map(|group| {
-            let own = Vec::from_iter(tokens.by_ref().take(group.tokens));
-            let is_met = |&spot: &Spot| own.iter().any(|is_met| is_met[usize::from(spot)]);
-            Vec::from_iter(group.spots.iter().copied().filter(is_met))
-        }))
-    };
-    let live = listed(&mut graph.indexes.iter().filter(|&&index| entries[index as usize] != DEAD));
-    let groups = live.into_iter().zip(listed(&mut graph.wins.iter()));
-    groups.map(|(live, winning)| Survey { live: live.into(), winning }).collect()
 }

@@ -1,6 +1,6 @@
 //! Fills a table in one pass, outwards from the wins, where each move can be undone at its cost.
 //!
-//! That they can is only a guess, so the pass checks all that makes its entries sound: each
+//! That it can is only a guess, so the pass checks all that makes its entries sound: each
 //! arrangement that may win has zero, and no move lowers an entry by more than it costs. Every move
 //! of an arrangement with an entry leads to another with one, so that holds along any path from it.
 
@@ -10,8 +10,8 @@ use crate::guide::Failure;
 
 const ZERO: u8 = UNREACHED + 1;
 
-/// Tells whether the entries are sound. If not, some have been written.
-pub fn fill(moves: &mut Moves, goals: Vec<u32>, entries: &mut [u8]) -> Result<bool, Failure> {
+/// A check that fails makes the pattern [unprojectable](Failure::Unprojectable) in this way.
+pub fn fill(moves: &mut Moves, goals: Vec<u32>, entries: &mut [u8]) -> Result<(), Failure> {
     let (mut layer, mut next, mut free) = (Vec::new(), goals, Vec::new());
     let (mut balance, mut holds, len) = (Balance::default(), true, entries.len());
     let mut among_wins = Vec::new();
@@ -24,13 +24,11 @@ pub fn fill(moves: &mut Moves, goals: Vec<u32>, entries: &mut [u8]) -> Result<bo
             holds &= settle(&mut entries[first as usize], entry, 2, || free.push(first));
             while let Some(index) = free.pop() {
                 let may_win = moves.expand(index, |cost, target| {
-                    match cost {
-                        0 => {
-                            holds &= settle(&mut entries[target as usize], entry, 0, || {
-                                free.push(target)
-                            })
-                        }
-                        _ => next.push(target),
+                    if cost == 0 {
+                        let own = &mut entries[target as usize];
+                        holds &= settle(own, entry, 0, || free.push(target));
+                    } else {
+                        next.push(target);
                     }
                     match entry {
                         ZERO => among_wins.push((index, target)),
@@ -38,21 +36,21 @@ pub fn fill(moves: &mut Moves, goals: Vec<u32>, entries: &mut [u8]) -> Result<bo
                     }
                 })?;
                 if !holds || may_win && entry != ZERO || moves.memo.has_costs() {
-                    return Ok(false);
+                    return Err(Failure::Unprojectable);
                 }
                 moves.hold(|| {
                     len + 4 * (layer.len() + next.len() + free.len() + 2 * among_wins.len())
                 })?;
             }
         }
-        // A goal that no level can reach may have moves to others that cannot be undone.
+        // Moves among the wins need no inverses: those of a goal that no level reaches often have none.
         let leaving = among_wins.drain(..).filter(|&(_, to)| entries[to as usize] != ZERO);
         leaving.for_each(|(from, to)| balance.add(from, to));
         if next.is_empty() {
-            return Ok(holds && balance.is_even());
+            return (holds && balance.is_even()).then_some(()).ok_or(Failure::Unprojectable);
         }
     }
-    Ok(false)
+    Err(Failure::Unprojectable)
 }
 
 /// Gives an arrangement its entry if it has none. Otherwise it tells whether the one that it has is
