@@ -40,7 +40,7 @@ struct Frontier<'a> {
     accepted: usize,
     depth: u64,
     space_bytes: u64,
-    parts: Option<Parts>,
+    parts: Option<Box<Parts>>,
 }
 
 pub struct Search<'a, S> {
@@ -187,8 +187,8 @@ impl<'a, S: Space> Search<'a, S> {
         let stem = parts.as_ref().map_or(0, |parts| parts.layer.end);
         (self.layer, *depth) = (self.layer.end.max(stem)..visited.len(), *depth + 1);
         if self.layer.len() >= self.divides_at && task.allows_cost(*depth + 1) {
-            (*parts, self.divides_at) =
-                (Parts::new(visited, self.layer.clone(), *depth), usize::MAX);
+            *parts = Parts::new(visited, self.layer.clone(), *depth).map(Box::new);
+            self.divides_at = usize::MAX;
             self.begin_part()?;
         }
         Ok(())
@@ -260,7 +260,7 @@ impl<F> Intake<F> for Frontier<'_> {
 
 impl Frontier<'_> {
     fn bytes_beside_states(&self) -> u64 {
-        let stem = self.parts.as_ref().map_or(0, Parts::bytes);
+        let stem = self.parts.as_deref().map_or(0, Parts::bytes);
         self.space_bytes + size_of_val(self.batches.as_slice()) as u64 + stem
     }
 
