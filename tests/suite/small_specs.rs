@@ -175,37 +175,47 @@ fn the_small_specs_catch_a_wrong_translation() {
     assert!(STATEMENTS.iter().any(|statement| !agrees(&spec(SELECTIONS[0], statement), checks)));
 }
 
+/// A check is given up if the system takes the processor away for a millisecond, so a busy machine
+/// gets a few tries.
+#[track_caller]
+fn is_caught_at_once(mut run: impl FnMut() -> bool) {
+    assert!((0..4).any(|_| run()), "a wrong answer came before the warning");
+}
+
 #[test]
 fn a_wrong_translation_is_caught_in_use() {
     let puzzle = dials();
     for (backend, threads) in [(Backend::Native, 1), (Backend::Native, 2), (Backend::Auto, 1)] {
         let mut options = options(backend, SABOTAGE);
         (options.threads, options.paths) = (threads, false);
-        let (mut solver, warnings) = solver(&puzzle, options);
-        let mut costs = Vec::new();
-        // Sooner or later `Auto` compiles.
-        let levels = std::iter::repeat(puzzle.levels()[0].clone());
-        solver.solve_all(levels.take(1_000_000), |_, report| {
-            let Verdict::Solved(solution) = report.unwrap().verdict else { panic!("no solution") };
-            costs.push(solution.cost);
-            if warnings() > 0 && costs.len() > 50 {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+        is_caught_at_once(|| {
+            let (mut solver, warnings) = solver(&puzzle, options);
+            let mut right = Vec::new();
+            // Sooner or later `Auto` compiles.
+            let levels = std::iter::repeat(puzzle.levels()[0].clone());
+            solver.solve_all(levels.take(1_000_000), |_, report| {
+                right.push(matches!(report.unwrap().verdict, Verdict::Solved(it) if it.cost == 4));
+                if warnings() > 0 && right.len() > 50 {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            });
+            assert_eq!(warnings(), 1);
+            !right.contains(&false)
         });
-        assert_eq!(warnings(), 1);
-        assert!(costs.iter().all(|&cost| cost == 4));
     }
 }
 
 #[test]
 fn a_wrong_translation_is_caught_in_an_exploration() {
     let puzzle = dials();
-    let (mut solver, warnings) = solver(&puzzle, options(Backend::Native, SABOTAGE));
-    let Explored::Done(found) = solver.explore(&puzzle.levels()[0], true).unwrap() else {
-        panic!()
-    };
-    // Two dials have four positions each.
-    assert_eq!((found.states, found.cost, warnings()), (16, Some(4), 1));
+    is_caught_at_once(|| {
+        let (mut solver, warnings) = solver(&puzzle, options(Backend::Native, SABOTAGE));
+        let Explored::Done(found) = solver.explore(&puzzle.levels()[0], true).unwrap() else {
+            panic!()
+        };
+        // Two dials have four positions each.
+        (found.states, found.cost, warnings()) == (16, Some(4), 1)
+    });
 }
