@@ -14,7 +14,8 @@ pub struct Optimisations {
     pub patterns: bool,
     /// Steps, pushes and slides that know their shapes and directions.
     pub motion: bool,
-    /// Skip ordering where it cannot matter, and conditions and plans that cannot have changed.
+    /// Skip ordering where it cannot matter, conditions and plans that cannot have changed, and parts
+    /// of a guided search that cannot change its answer.
     pub shortcuts: bool,
     /// Unroll short lists.
     pub unroll: bool,
@@ -22,7 +23,8 @@ pub struct Optimisations {
     pub tidy_code: bool,
     /// Expand a layer at once, as a bitboard, where one piece walks among a clock.
     pub sweep: bool,
-    /// Work a choice's effect, a ghost's step or a question about the board out once, and look it up later.
+    /// Work a choice's effect, a ghost's step or a question about the board out once, and look it up
+    /// later. Remember which states wait, or were handed over.
     pub memory: bool,
 }
 

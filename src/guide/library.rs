@@ -91,27 +91,6 @@ impl Loan<'_> {
         budget: u64,
         watch: &Watch,
     ) -> (Result<Arc<Table>, Failure>, u64) {
-        let (result, work) = self.attempt(model, pattern, start, budget, watch);
-        let goals_misled = match &result {
-            Ok(table) => table.is_outward && table.gaps(start).0,
-            Err(failure) => *failure == Failure::Unprojectable && pattern.goals().is_some(),
-        };
-        if !goals_misled {
-            return (result, work);
-        }
-        let (result, more) =
-            self.attempt(model, &pattern.without_goals(), start, budget - work, watch);
-        (result, work + more)
-    }
-
-    fn attempt(
-        &self,
-        model: &Model,
-        pattern: &Pattern,
-        start: &Arrangement,
-        budget: u64,
-        watch: &Watch,
-    ) -> (Result<Arc<Table>, Failure>, u64) {
         let slot = lock(&self.shelf.tables).entry(pattern.clone()).or_default().clone();
         let mut attempt = loop {
             match (slot.try_lock(), watch.check()) {
@@ -140,10 +119,20 @@ impl Loan<'_> {
             }
         };
         if known.spent > budget {
-            (Err(Failure::OverBudget), budget)
-        } else {
-            (known.result.clone(), known.spent)
+            return (Err(Failure::OverBudget), budget);
         }
+        let (result, work) = (known.result.clone(), known.spent);
+        drop(attempt);
+        let goals_misled = match &result {
+            Ok(table) => table.is_outward && table.gaps(start).0,
+            Err(failure) => *failure == Failure::Unprojectable && pattern.goals().is_some(),
+        };
+        if !goals_misled {
+            return (result, work);
+        }
+        let (result, more) =
+            self.table(model, &pattern.without_goals(), start, budget - work, watch);
+        (result, work + more)
     }
 
     /// Whether any level that finds its start in a table may use it.

@@ -72,3 +72,23 @@ fn a_load_outside_its_array_or_the_memory_is_caught() {
         assert!(problem.starts_with(expected), "{problem}");
     }
 }
+
+#[test]
+fn a_test_of_equality_is_the_same_when_it_is_simplified() {
+    for (bits, wanted) in (1..5).flat_map(|bits| (-1..6).map(move |wanted| (bits, wanted))) {
+        let (mut code, [_, out, given]) = Builder::new([Range::ANY; 3]);
+        let kept = code.and(given, (1 << bits) - 1);
+        let flipped = code.xor(kept, 1);
+        let ones = code.count_ones(flipped);
+        let left = code.sub(4, ones);
+        let is_wanted = code.eq(left, wanted);
+        code.store(out, OUTPUT, 0, is_wanted);
+        code.finish_with(given);
+        let function = code.finish();
+        for number in -16..16_i64 {
+            let left = 4 - i64::from((number.rem_euclid(1 << bits) ^ 1).count_ones());
+            let is_wanted = run(&function, number).unwrap().unwrap_or(0) == 1;
+            assert_eq!(is_wanted, left == wanted, "{number} in {function}");
+        }
+    }
+}

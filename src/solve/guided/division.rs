@@ -6,7 +6,7 @@
 
 use super::pilot::Pilot;
 use crate::optimisations::FastPath;
-use crate::search::{Buffers, Outcome, Sieve, Space, Stepwise, Task, Verdict};
+use crate::search::Space;
 use crate::solve::LevelSpace;
 
 /// The states of the layer that is divided. Parts of a later one overlap more, and of an earlier
@@ -46,30 +46,10 @@ impl Division {
         let &[.., (earlier, fewer), (_, last)] = &self.rounds[..] else { return None };
         let is_large = last >= super::blind_states(pilot.checks) / LARGE_SHARE;
         (is_large && last >= LEAST_GROWTH * fewer && !self.overlaps).then_some(())?;
-        let (whole, _) = pilot.repeat(earlier, usize::MAX, last, space)?;
-        let parts = pilot.repeat(earlier, WIDTH, whole * MOST_VISITS / 100, space);
+        let (whole, _) = pilot.trial(earlier, usize::MAX, last, space)?;
+        let parts = pilot.trial(earlier, WIDTH, whole * MOST_VISITS / 100, space);
+        pilot.visited += whole + parts.map_or(0, |(states, _)| states);
         self.overlaps = parts.is_none();
         parts.and_then(|(_, was_divided)| was_divided.then_some(WIDTH))
-    }
-}
-
-impl Pilot<'_> {
-    /// The states of a round that has no win, unless they are more than `most`, and whether it was divided.
-    fn repeat(
-        &mut self,
-        ceiling: u64,
-        width: usize,
-        most: u64,
-        space: &mut LevelSpace,
-    ) -> Option<(u64, bool)> {
-        let (watch, buffers) =
-            (&self.task.watch.with_limits(self.task.watch.limits), &mut Buffers::default());
-        let mut round =
-            Stepwise::new(Task { wants_path: false, watch, ..self.task }, space, buffers);
-        round.divide_at(width);
-        let ending = round.advance(space, Some(&Sieve::new(&self.lookup, ceiling)), most + 1);
-        matches!(ending, Some(Ok(Outcome { verdict: Verdict::Unsolvable, .. }))).then_some(())?;
-        self.visited += round.states();
-        Some((round.states(), round.largest_part().is_some()))
     }
 }

@@ -128,7 +128,8 @@ impl Pilot<'_> {
                     self.commit(search.states(), space)?;
                 } else if self.has_guide()
                     && self.model.most_positions() > (ROOM_TO_GROW * search.states()) as f64
-                    && self.trial(search, space)
+                    && let most = search.states() / TRIAL_SHARE
+                    && self.trial(search.at_least(), usize::MAX, most, space).is_some()
                 {
                     self.begin_rounds(search.states());
                     return Ok(None);
@@ -156,18 +157,23 @@ impl Pilot<'_> {
         ending.filter(|it| !matches!(it, Ok(Outcome { verdict: Verdict::Undecided { .. }, .. })))
     }
 
-    /// Whether a round gets as far as the search has, in far fewer states.
-    fn trial<'s>(&self, search: &Stepwise<LevelSpace<'s>>, space: &mut LevelSpace<'s>) -> bool {
+    /// Runs a round on the side, divided at `width`. If it comes to its end within `most` states, it
+    /// gives their number and whether it was divided.
+    fn trial(
+        &self,
+        ceiling: u64,
+        width: usize,
+        most: u64,
+        space: &mut LevelSpace,
+    ) -> Option<(u64, bool)> {
         let (watch, buffers) =
             (&self.task.watch.with_limits(self.task.watch.limits), &mut Buffers::default());
         let mut round =
             Stepwise::new(Task { wants_path: false, watch, ..self.task }, space, buffers);
-        let sieve = Sieve::new(&self.lookup, search.at_least());
-        let ending = round.advance(space, Some(&sieve), 1 + search.states() / TRIAL_SHARE);
-        matches!(
-            ending,
-            Some(Ok(Outcome { verdict: Verdict::Solved(_) | Verdict::Unsolvable, .. }))
-        )
+        round.divide_at(width);
+        let ending = round.advance(space, Some(&Sieve::new(&self.lookup, ceiling)), most + 1)?;
+        matches!(ending, Ok(Outcome { verdict: Verdict::Solved(_) | Verdict::Unsolvable, .. }))
+            .then(|| (round.states(), round.largest_part().is_some()))
     }
 
     fn in_rounds(
