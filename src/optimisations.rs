@@ -109,6 +109,10 @@ fast_paths! {
     LoneSlide: motion,
     /// Pieces that have not moved are found by one mask.
     UnmovedMask: motion,
+    /// A level is set up by moving the last one's pieces.
+    Redrawn: shortcuts,
+    /// A small level that keeps the last one's code goes straight to its search.
+    SmallLevel: shortcuts,
     /// A level keeps the last one's plan.
     KeptPlan: shortcuts,
     /// What given pieces and cells of the level are like is built into the code.

@@ -8,6 +8,7 @@
 mod clock;
 mod effects;
 mod motion;
+pub mod opening;
 mod order;
 mod tiles;
 

@@ -28,7 +28,7 @@ pub struct Prepared {
     pub lists_are_fixed: bool,
     /// For each glyph, the ground that it draws. It is padded to 256, so that a byte is always in range.
     pub(super) grounds: Vec<Ground>,
-    pub(super) first_glyph_with_pieces: u16,
+    pub first_glyph_with_pieces: u16,
 }
 
 impl Prepared {
@@ -89,6 +89,17 @@ impl Prepared {
             lists_are_fixed: false,
             grounds: Vec::new(),
             first_glyph_with_pieces: 0,
+        }
+    }
+
+    /// Gives a world the tiles of a board on which every entry is a cell and has a glyph.
+    #[inline]
+    pub fn draw_tiles(&self, board: &Board, world: &mut World) {
+        let (tiles, glyphs) = (Arc::make_mut(&mut world.tiles), board.glyphs.iter());
+        tiles.clear();
+        match <&[_; 256]>::try_from(self.grounds.as_slice()) {
+            Ok(few) => tiles.extend(glyphs.map(|&glyph| few[usize::from(glyph as u8)])),
+            Err(_) => tiles.extend(glyphs.map(|&glyph| self.grounds[usize::from(glyph)])),
         }
     }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::fault::{FaultKind, MAX_LIST};
 use super::{Abort, Choice, Machine, PieceState, Value};
-use crate::ir::{Expr, Joined, Local, Output, Scalar, Text, Type};
+use crate::ir::{Expr, ExprKind, Joined, Local, Output, Scalar, Text, Type};
 
 /// What an output line may tell of a case.
 #[derive(Default)]
@@ -13,6 +13,30 @@ pub struct OutputFacts<'a> {
     pub moves: u64,
     pub cost: u64,
     pub path: &'a [String],
+}
+
+impl OutputFacts<'_> {
+    fn numbers(&self) -> [(Local, i64); 3] {
+        let (cost, moves) = (self.cost as i64, self.moves as i64);
+        [(Output::COST, cost), (Output::MOVES, moves), (Output::CASE, self.case as i64)]
+    }
+
+    /// Writes a line that has only these numbers between its words, and tells whether it is one.
+    #[cfg(feature = "native")]
+    pub fn write(&self, text: &Text, out: &mut String) -> bool {
+        let parts = if let Text::Join(parts) = text { parts } else { std::slice::from_ref(text) };
+        parts.iter().all(|part| match part {
+            Text::Literal(literal) => {
+                *out += literal;
+                true
+            }
+            Text::Value(Expr { kind: ExprKind::Local(local), .. }) => {
+                let number = self.numbers().into_iter().find(|(other, _)| other == local);
+                number.inspect(|&(_, number)| *out += itoa::Buffer::new().format(number)).is_some()
+            }
+            _ => false,
+        })
+    }
 }
 
 /// A path as one text: its labels with spaces between, or with none if each is one character.
@@ -53,12 +77,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn bind_facts(&mut self, facts: &OutputFacts) {
-        for (local, number) in [
-            (Output::COST, facts.cost),
-            (Output::MOVES, facts.moves),
-            (Output::CASE, facts.case as u64),
-        ] {
-            self.bind(local, Value::One((number as i64).into()));
+        for (local, number) in facts.numbers() {
+            self.bind(local, Value::One(number.into()));
         }
     }
 

@@ -179,7 +179,7 @@ impl Machine<'_> {
     }
 
     /// Whether the position wins. It ends in `Abort::Lose` if it loses.
-    pub(super) fn judge(&mut self, ignore_wins: bool) -> Result<bool, Abort> {
+    pub fn judge(&mut self, ignore_wins: bool) -> Result<bool, Abort> {
         if self.any_holds(&self.game.rules.losses)? {
             return Err(Abort::Lose);
         }

@@ -1,6 +1,7 @@
 //! A board as it was drawn.
 
 use foldhash::HashSet;
+use wide::u16x16;
 
 use crate::geometry::{Geometry, LAYER};
 use crate::ir::{Lattice, Scalar};
@@ -83,10 +84,12 @@ impl Board {
     /// The cells of a board that is not blank whose glyph is `least` or a later one, each with that
     /// glyph. Few are, so they are sought 64 cells at a time.
     pub fn cells_from_glyph(&self, least: u16) -> impl Iterator<Item = (usize, u16)> {
-        let (mut runs, mut end, mut found) = (self.glyphs.chunks(64), 0, 0u64);
+        let (mut end, mut found) = (0, 0u64);
         std::iter::from_fn(move || {
             while found == 0 {
-                (end, found) = (end + 64, bits_where(runs.next()?, |glyph| glyph >= least));
+                let rest = self.glyphs.get(end..).filter(|rest| !rest.is_empty())?;
+                (end, found) =
+                    (end + 64, bits_where(rest, |run| run.simd_ge(u16x16::splat(least))));
             }
             let cell = end - 64 + found.trailing_zeros() as usize;
             found &= found - 1;
@@ -95,20 +98,33 @@ impl Board {
     }
 }
 
-/// A bit for each of up to 64 items, the first lowest.
-#[inline(never)]
-pub fn bits_where<T: Copy>(items: &[T], test: impl Fn(T) -> bool) -> u64 {
-    let mut flags = [0; 64];
-    let mut fill = |items: &[T]| {
-        flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = test(item).into())
-    };
-    // A length that is known makes it a loop with no ends.
-    match items.first_chunk::<64>() {
-        Some(all) => fill(all),
-        None => fill(items),
+/// A bit for each of the first 64 codes that passes a test, the first lowest.
+#[inline(always)]
+pub fn bits_where(codes: &[u16], test: impl Fn(u16x16) -> u16x16) -> u64 {
+    let bits = |run: &[u16; 16]| u64::from(test(u16x16::from_array(*run)).to_bitmask());
+    let after = |last, runs: &[_]| runs.iter().rfold(last, |word: u64, run| word << 16 | bits(run));
+    let (runs, rest) = codes.as_chunks();
+    match (runs.first_chunk::<4>(), codes.last_chunk()) {
+        (Some(runs), _) => after(0, runs),
+        (None, Some(last)) => after(bits(last) >> (16 - rest.len()), runs),
+        (None, None) => {
+            let mut run = [0; 16];
+            run[..rest.len()].copy_from_slice(rest);
+            bits(&run) % (1 << rest.len())
+        }
     }
-    // The product gathers the low bits of eight bytes in its top byte.
-    let byte =
-        |&flags: &[u8; 8]| u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rfold(0, |word, flags| word << 8 | byte(flags))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cells_with_late_glyphs_are_found_on_a_board_of_any_size() {
+        for (len, least) in (0..150).flat_map(|len| [(len, 0), (len, 5)]) {
+            let board = Board::flat(1, len, (0..len as u16).map(|cell| cell * cell % 7).collect());
+            let late = board.glyphs.iter().copied().enumerate().filter(|cell| cell.1 >= least);
+            assert!(board.cells_from_glyph(least).eq(late), "{len} cells");
+        }
+    }
 }

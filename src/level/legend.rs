@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::Board;
 use super::run_lengths::MARKS;
+use super::{Board, singles};
 use crate::diagnostic::Source;
 use crate::ir::{DrawnPiece, Glyph, Lattice, Rules, Symbol};
 
@@ -22,6 +22,9 @@ pub struct Legend<'a> {
     bytes: [u16; 256],
     symbols: HashMap<Symbol, u16>,
     pub(super) first_with_pieces: u16,
+    /// [`singles::drawn_by`] each glyph, and [`singles::needed`].
+    pub(super) singles: Vec<Option<u64>>,
+    pub(super) needed_singles: u64,
     pub(super) has_numbers: bool,
     /// Whether a glyph is one of the characters that are trimmed from the end of a line.
     pub(super) has_blanks: bool,
@@ -54,6 +57,8 @@ impl<'a> Legend<'a> {
         let is_free = |mark: u8| bytes[usize::from(mark)] == NO_GLYPH;
         Self {
             is_for_goal: false,
+            singles: rules.glyphs.iter().map(|glyph| singles::drawn_by(rules, glyph)).collect(),
+            needed_singles: singles::needed(rules),
             is_walled: !is_free(b' ') && rules.glyphs.iter().any(is_wall),
             needs_piece: rules.kinds.iter().any(|kind| kind.single && kind.at.is_none()),
             allows_run_lengths: !has_numbers

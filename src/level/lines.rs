@@ -68,17 +68,7 @@ impl<R: Read> Lines<R> {
         result
     }
 
-    /// The next `count` lines, with their line ends, if they have arrived and each is `width` long.
-    /// They might hold further line ends.
-    pub fn peek_block(&self, count: usize, width: usize) -> Option<Span> {
-        let end = self.next + count * (width + 1);
-        let block = self.text.as_bytes().get(self.next..end)?;
-        (1..=count)
-            .all(|line| block[line * (width + 1) - 1] == b'\n')
-            .then_some(Span { start: self.next, end })
-    }
-
-    /// Hands out such lines, none of which ends in a space or holds another line end.
+    /// Hands out the next `count` lines, which have arrived. Each is `width` long, and ends in no space.
     pub fn skip_block(&mut self, count: usize, width: usize) {
         self.next += count * (width + 1);
         self.number += count;

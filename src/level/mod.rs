@@ -79,6 +79,12 @@ impl Level {
             goal: None,
         }
     }
+
+    /// Whether it sets no param, and has no goal of its own.
+    pub(crate) fn is_just_a_board(&self) -> bool {
+        self.params.is_empty() && self.data.is_empty() && self.goal.is_none()
+    }
+
     /// Its name in the spec, or its title in a level file.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()

@@ -7,7 +7,40 @@ use super::Board;
 use super::legend::Legend;
 use super::mistake::Mistake;
 use crate::diagnostic::Span;
-use crate::ir::KindId;
+use crate::ir::{DrawnPiece, Glyph, KindId, Rules};
+
+const LAST_BIT: usize = 63;
+
+/// The bit of the `piece` kind that a glyph draws, or 0. There is none if it draws several pieces.
+pub fn drawn_by(rules: &Rules, glyph: &Glyph) -> Option<u64> {
+    match &glyph.pieces[..] {
+        [] => Some(0),
+        &[DrawnPiece { kind: KindId(kind), .. }] => {
+            Some(if rules.kinds[kind].single && kind < LAST_BIT { 1 << kind } else { 0 })
+        }
+        _ => None,
+    }
+}
+
+/// The bits of the kinds that every picture must draw. No glyph has the last, which stands for any
+/// `piece` kind that comes too late to have a bit of its own.
+pub fn needed(rules: &Rules) -> u64 {
+    let kinds = rules.kinds.iter().enumerate();
+    let needed =
+        kinds.filter(|&(index, kind)| kind.single && (kind.at.is_none() || index >= LAST_BIT));
+    needed.fold(0, |bits, (index, _)| bits | 1 << index.min(LAST_BIT))
+}
+
+/// Whether all cells are glyphs, and each `piece` has just one of them, or none if it has an `at`.
+/// A board that fails this quick test may still be right.
+#[inline]
+pub fn are_plainly_right(legend: &Legend, board: &Board) -> bool {
+    let drawn = board.cells_from_glyph(legend.first_with_pieces).try_fold(0, |all, (_, glyph)| {
+        let more = (*legend.singles.get(usize::from(glyph))?)?;
+        (all & more == 0).then_some(all | more)
+    });
+    drawn.is_some_and(|drawn| legend.needed_singles & !drawn == 0)
+}
 
 /// `place` finds the text of the cell at a row and a column.
 pub fn check(
@@ -16,7 +49,7 @@ pub fn check(
     header: Span,
     place: impl Fn(usize, usize) -> Span,
 ) -> Result<(), Mistake> {
-    if legend.is_for_goal {
+    if legend.is_for_goal || are_plainly_right(legend, board) {
         return Ok(());
     }
     let rules = legend.rules;

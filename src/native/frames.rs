@@ -1,6 +1,7 @@
 //! The frames of a clock, as far as they have been simulated.
 
 use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
 use crate::geometry::Grid;
 use crate::layout::compact::{Layout, RowPlan};
@@ -55,14 +56,15 @@ impl Frames {
     pub fn accept(&mut self, plan: &RowPlan) {
         let frame = self.len;
         self.len += 1;
-        let hash = self.hash(plan, frame);
+        let (hash, mut by_hash) = (self.hash(plan, frame), std::mem::take(&mut self.by_hash));
         let is_same = |&(other, earlier): &_| {
             other == hash && self.state(plan, earlier) == self.state(plan, frame)
         };
-        match self.by_hash.find(hash, is_same) {
-            Some(&(_, earlier)) => self.cycle = Some((frame, earlier)),
-            None => _ = self.by_hash.insert_unique(hash, (hash, frame), |&(hash, _)| hash),
+        match by_hash.entry(hash, is_same, |&(hash, _)| hash) {
+            Entry::Occupied(earlier) => self.cycle = Some((frame, earlier.get().1)),
+            Entry::Vacant(place) => _ = place.insert((hash, frame)),
         }
+        self.by_hash = by_hash;
     }
 
     pub fn bytes(&self, plan: &RowPlan) -> u64 {

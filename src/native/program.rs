@@ -124,6 +124,10 @@ impl Program {
                 .all(|(table, entries)| layout.entries(table) == *entries)
     }
 
+    pub fn sweeps(&self) -> bool {
+        self.info.sweep.is_some()
+    }
+
     /// The memory that one thread needs to run it.
     pub fn bytes(&self) -> u64 {
         8 * self.info.workspace.words() as u64

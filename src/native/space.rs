@@ -360,7 +360,7 @@ impl Space for Compiled<'_> {
     type Fault = ();
 
     fn start(&self) -> Vec<u64> {
-        self.layout.start_state()
+        self.layout.start_state().into_vec()
     }
 
     fn expand(&mut self, state: &[u64], out: &mut Successors) -> Result<(), Halt<()>> {

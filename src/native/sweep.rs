@@ -100,7 +100,7 @@ impl Compiled<'_> {
         task: &Task,
         SweepInfo { walker, reach, drifter }: SweepInfo,
     ) -> Option<Outcome> {
-        let (grid, start) = (self.layout.plan.grid, self.start());
+        let (grid, start) = (self.layout.plan.grid, self.layout.start_state());
         let board_words = grid.index(self.layout.game.stage.geometry.rows, 0).div_ceil(64);
         self.workspace.boards.begin(grid.words(), self.layout.start_place(walker));
         self.has_swept = true;

@@ -1,7 +1,5 @@
 //! A judge's output lines, from a verdict alone.
 
-use std::fmt::Write;
-
 use super::Error;
 use crate::diagnostic::Diagnostic;
 use crate::interpret::{self, OutputFacts};
@@ -25,9 +23,7 @@ impl Puzzle {
         let Some((line, facts)) = output.and_then(|output| output.line(level.number, verdict))
         else {
             match verdict {
-                Verdict::Solved(solution) => {
-                    write!(out, "{}", solution.cost).expect("a string has room")
-                }
+                Verdict::Solved(solution) => *out += itoa::Buffer::new().format(solution.cost),
                 Verdict::Unsolvable => out.push_str("-1"),
                 Verdict::Undecided { .. } => out.push('?'),
             }

@@ -11,8 +11,6 @@ const ROOM: usize = 1 << 12;
 const MOST_EXPECTED: u64 = 1 << 8;
 
 const LAYERS_PER_CHECK: u64 = 16;
-/// Under a lower limit, the table would be a part of the memory that is worth counting.
-const LEAST_MEMORY: u64 = 64 << Bytes::BITS;
 
 /// The memory of such searches, which one leaves for the next.
 #[derive(Default)]
@@ -23,6 +21,13 @@ pub struct Few {
 }
 
 impl Few {
+    /// Under a lower limit, the table would be a part of the memory that is worth counting.
+    pub const LEAST_MEMORY: u64 = 64 << Bytes::BITS;
+
+    pub fn are_expected(&self) -> bool {
+        self.are_expected
+    }
+
     /// Hears how many states a search of any kind has visited.
     pub fn note(&mut self, states: u64) {
         self.are_expected = states <= MOST_EXPECTED;
@@ -38,7 +43,7 @@ impl Few {
         start: impl FnOnce() -> u64,
         mut expand: impl FnMut(&[u64], &mut [u64]) -> Option<Result<(usize, bool), Reason>>,
     ) -> Option<Outcome> {
-        let has_memory = task.watch.limits.memory.is_none_or(|most| most >= LEAST_MEMORY);
+        let has_memory = task.watch.limits.memory.is_none_or(|most| most >= Self::LEAST_MEMORY);
         (self.are_expected && has_memory && !task.wants_path && task.partitions.is_none())
             .then_some(())?;
         if self.seen.is_none() {

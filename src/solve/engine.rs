@@ -21,6 +21,7 @@ pub struct Engine {
     pub warn: Option<Arc<Warn>>,
     pub partitions: Option<Arc<Partitions>>,
     pub(super) guidance: super::guided::Shared,
+    pub(super) redrawing: Option<super::redraw::Redrawing>,
     #[cfg(feature = "native")]
     pub(super) native: super::native::Shared,
 }
@@ -29,6 +30,8 @@ pub struct Engine {
 #[derive(Default)]
 pub struct Worker {
     pub(super) opening: Option<Box<Opening>>,
+    /// Whether the next level may be set up by redrawing that opening.
+    pub(super) may_redraw: bool,
     pub(super) buffers: Buffers,
     #[cfg(feature = "native")]
     pub(super) native: super::native::Cache,

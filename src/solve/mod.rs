@@ -8,7 +8,10 @@ mod interpreted;
 mod native;
 mod options;
 mod profile;
+mod redraw;
 mod replay;
+#[cfg(feature = "native")]
+mod small;
 mod space;
 
 use std::ops::ControlFlow;
@@ -23,12 +26,13 @@ use crate::diagnostic::Diagnostic;
 use crate::guide::{Library, Model, Planner};
 use crate::interpret::{self, Abort, Game};
 use crate::level::Level;
-use crate::optimisations::FastPath;
+use crate::optimisations::{FastPath, FastPaths};
 use crate::position::{Error, Position, Status};
 use crate::puzzle::Puzzle;
 use crate::search::{
     Algorithm, Crew, Faulted, Outcome, Partitions, Progress, Reason, Solution, Task, Verdict, Watch,
 };
+use redraw::Redrawing;
 use replay::{Cut, Replay};
 
 /// A thread keeps the memory of a level for the next one, unless it is more than this.
@@ -67,8 +71,9 @@ impl Solver {
                 warn: None,
                 partitions: None,
                 guidance: Default::default(),
+                redrawing: Redrawing::of(puzzle, &options),
                 #[cfg(feature = "native")]
-                native: Default::default(),
+                native: native::Shared::new(puzzle, &options.for_output_of(puzzle)),
             },
             worker: Worker::default(),
         }
@@ -161,29 +166,60 @@ impl Engine {
         Watch::new(self.options.limits, crew, self.observer.as_deref())
     }
 
+    #[inline]
     pub(crate) fn solve_level(
         &self,
         worker: &mut Worker,
         level: &Level,
         watch: &Watch,
     ) -> Result<Report, Error> {
-        let (rules, prepared) = (self.puzzle.rules(), self.puzzle.prepared());
         let mut opening = worker.opening.take().unwrap_or_default();
-        let report = match interpret::set_up(rules, prepared, level, Some(watch), &mut opening) {
-            Ok(ending) => {
-                let origin = Origin {
-                    game: Game { rules, prepared, stage: &opening.stage },
-                    world: &opening.world,
-                    position: None,
-                };
-                self.answer(worker, (origin, Status::after(ending)), level.number, watch)
-            }
+        let redrawing = self.redrawing.filter(|_| Redrawing::suits(level));
+        let is_redrawn = worker.may_redraw
+            && redrawing
+                .is_some_and(|it| it.redraw(&self.puzzle, &level.board, &mut opening, watch));
+        let (rules, prepared) = (self.puzzle.rules(), self.puzzle.prepared());
+        let status = match is_redrawn {
+            true => Ok(Status::Playing),
+            false => interpret::set_up(rules, prepared, level, Some(watch), &mut opening)
+                .map(Status::after),
+        };
+        let is_playing = matches!(status, Ok(Status::Playing));
+        let is_kept = opening.world.bytes() <= MAX_KEPT_BYTES;
+        worker.may_redraw = redrawing.is_some() && is_playing && is_kept;
+        let game = Game { rules, prepared, stage: &opening.stage };
+        let origin = Origin { game, world: &opening.world, position: None };
+        let mut paths = FastPaths::default();
+        paths.note(FastPath::Redrawn, is_redrawn);
+        #[cfg(feature = "native")]
+        if is_playing
+            && is_kept
+            && let Some(searched) = self.search_small(worker, origin, watch)
+        {
+            worker.opening = Some(opening);
+            return Ok(self.report_small(searched, paths, level.number, watch));
+        }
+        let mut report = self.answer_set_up(worker, (origin, status), level.number, watch);
+        worker.opening = is_kept.then_some(opening);
+        report.iter_mut().for_each(|it| it.stats.fast_paths = it.stats.fast_paths.union(paths));
+        report
+    }
+
+    #[inline(never)]
+    fn answer_set_up(
+        &self,
+        worker: &mut Worker,
+        (origin, status): (Origin, Result<Status, Abort>),
+        case: usize,
+        watch: &Watch,
+    ) -> Result<Report, Error> {
+        let report = match status {
+            Ok(status) => self.answer(worker, (origin, status), case, watch),
             Err(Abort::Stop(reason)) => {
                 Ok(self.without_search(Verdict::Undecided { reason, at_least: 0 }, watch))
             }
             Err(fault) => Err(Error::in_set_up(&self.puzzle, fault)),
         };
-        worker.opening = (opening.world.bytes() <= MAX_KEPT_BYTES).then_some(opening);
         self.leave_level(match report {
             Ok(Report { verdict: Verdict::Undecided { reason, .. }, .. }) => Some(reason),
             _ => None,

@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::layout::compact::{Layout, Spare};
 use crate::native::{Compiled, Compiler, Mode, Program, Refusal, Workspace};
 use crate::position::Error;
+use crate::puzzle::Puzzle;
 use crate::search::{Instant, Limits, Reason, Space, Watch};
 
 /// How many programs a thread remembers, so that a batch need not ask the shared compiler.
@@ -18,23 +19,26 @@ const MOST_INTERPRETED_PIECES: usize = 1000;
 
 /// What all the threads of a solver share of the native back end.
 pub struct Shared {
-    compiler: OnceLock<Compiler>,
+    pub(super) compiler: OnceLock<Compiler>,
     warning: Once,
+    /// Whether levels may take the [short way](super::small).
+    pub(super) has_small_levels: bool,
 }
 
-impl Default for Shared {
-    fn default() -> Self {
-        Self { compiler: OnceLock::new(), warning: Once::new() }
+impl Shared {
+    pub fn new(puzzle: &Puzzle, options: &Options) -> Self {
+        let has_small_levels = super::small::suits(puzzle, options);
+        Self { compiler: OnceLock::new(), warning: Once::new(), has_small_levels }
     }
 }
 
 /// What one thread keeps of the native back end from level to level.
 #[derive(Default)]
 pub struct Cache {
-    recent: Vec<Arc<Program>>,
-    workspace: Option<Box<Workspace>>,
+    pub(super) recent: Vec<Arc<Program>>,
+    pub(super) workspace: Option<Box<Workspace>>,
     /// It has the plan of the first of those programs.
-    spare: Option<Spare>,
+    pub(super) spare: Option<Spare>,
 }
 
 impl Engine {
@@ -61,6 +65,18 @@ impl Engine {
         Ok(None)
     }
 
+    pub(super) fn mode(&self, purpose: Purpose) -> Mode {
+        let has_costs = self.puzzle.rules().has_costs || purpose != Purpose::Solve;
+        Mode {
+            has_costs,
+            skips_idle_moves: !has_costs && !self.options.algorithm.is_depth_first(),
+            ignore_wins: purpose.ignores_wins(),
+            sweeps: purpose == Purpose::Solve
+                && self.options.allows_sweeps()
+                && !self.is_partitioned(),
+        }
+    }
+
     fn run_on_trust<T>(
         &self,
         (compiler, worker): (&Compiler, &mut Worker),
@@ -70,17 +86,7 @@ impl Engine {
         work: Work<T>,
     ) -> Result<Option<Done<T>>, Error> {
         let Some(_layout) = Layout::claim(origin.game, watch) else { return Ok(None) };
-        let rules = self.puzzle.rules();
-        let spare = worker.native.spare.take().unwrap_or_default();
-        let has_costs = rules.has_costs || purpose != Purpose::Solve;
-        let mode = Mode {
-            has_costs,
-            skips_idle_moves: !has_costs && !self.options.algorithm.is_depth_first(),
-            ignore_wins: purpose.ignores_wins(),
-            sweeps: purpose == Purpose::Solve
-                && self.options.allows_sweeps()
-                && !self.is_partitioned(),
-        };
+        let (spare, mode) = (worker.native.spare.take().unwrap_or_default(), self.mode(purpose));
         let layout = Layout::new(origin.game, &compiler.analysis, origin.world, spare);
 
         let programs = &mut worker.native.recent;

@@ -45,22 +45,16 @@ impl Setup<'_> {
 
     fn draw(&mut self, board: &Board) {
         self.stage.walls.clone_from(&board.walls);
-        let (grounds, tiles) =
-            (self.prepared.grounds.as_slice(), Arc::make_mut(&mut self.world.tiles));
-        tiles.clear();
+        let geometry = self.stage.geometry;
         // Only a blank board has cells with no glyph.
         if board.glyphs.first() == Some(&Board::BLANK) {
-            return tiles.resize(self.stage.geometry.len(), Default::default());
+            return self.world.tiles = vec![Ground::default(); geometry.len()].into();
         }
-        let geometry = self.stage.geometry;
-        match <&[_; 256]>::try_from(grounds) {
-            _ if geometry.lattice == Lattice::Hex => tiles.extend(
-                geometry.cells().map(|cell| grounds[usize::from(board.glyph(&geometry, cell))]),
-            ),
-            Ok(few) => {
-                tiles.extend(board.glyphs.iter().map(|&glyph| few[usize::from(glyph as u8)]))
-            }
-            Err(_) => tiles.extend(board.glyphs.iter().map(|&glyph| grounds[usize::from(glyph)])),
+        if geometry.lattice == Lattice::Hex {
+            let ground = |cell| self.prepared.grounds[usize::from(board.glyph(&geometry, cell))];
+            self.world.tiles = Arc::new(geometry.cells().map(ground).collect());
+        } else {
+            self.prepared.draw_tiles(board, self.world);
         }
         let mut shapes = Vec::new();
         let mut in_shape = Default::default();

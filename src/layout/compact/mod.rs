@@ -24,8 +24,6 @@ pub use tables::{Constant, SlotFact, Table};
 
 use std::time::Duration;
 
-use smallvec::SmallVec;
-
 use super::bits::bits_for;
 use crate::analysis::{Analysis, Part};
 use crate::geometry::Grid;
@@ -43,6 +41,8 @@ const MAX_BUILT_IN_VALUES: usize = 8;
 const FRAME_BITS: std::ops::RangeInclusive<usize> = 26..=32;
 /// About how long laying a level out takes, for each cell and each index of its grid.
 const NANOS_PER_PLACE: u64 = 20;
+/// How many cells of a row are laid at a time.
+const RUN: usize = 8;
 const NEGLIGIBLE_CELLS: usize = 1 << 10;
 const NEGLIGIBLE_TIME: Duration = Duration::from_millis(10);
 
@@ -59,20 +59,19 @@ pub struct Layout<'a> {
     ground: Vec<u16>,
     /// The cells whose tile can change, by their place in reading order.
     changing: Vec<usize>,
-    pools: Pools,
-    /// All that the plan depends on. Planning drops it as soon as it asks where pieces can reach.
-    outline: Option<Outline>,
+    pools: Box<Pools>,
+    /// All that the plan depends on, or nothing if that is not known. Planning clears it as soon as it
+    /// asks where pieces can reach.
+    outline: Vec<u32>,
 }
-
-type Outline = SmallVec<[u32; 12]>;
 
 /// What a layout leaves for the next level of its puzzle, which often has the same plan.
 #[derive(Default)]
 pub struct Spare {
     plan: Box<Plan>,
-    outline: Option<Outline>,
+    outline: Vec<u32>,
     ground: Vec<u16>,
-    pools: Pools,
+    pools: Box<Pools>,
 }
 
 /// Hands out the bits of a state, or of a clock's frame, from the lowest up.
@@ -84,31 +83,49 @@ struct Allocator {
 
 impl<'a> Layout<'a> {
     pub fn new(game: Game<'a>, analysis: &'a Analysis, start: &'a World, spare: Spare) -> Self {
-        let Spare { plan, outline, ground, pools } = spare;
-        let mut layout = Self {
-            game,
-            analysis,
-            plan,
-            kept_plan: true,
-            start,
-            ground,
-            changing: Vec::new(),
-            pools,
-            outline,
-        };
-        layout.plan.grid = Grid::of(&game.stage.geometry);
-        layout.plan.outside = game.rules.tiles.len().try_into().expect("a spec has fewer kinds");
-        layout.lay_ground();
-        layout.list_members();
-        let outline = layout.outline();
-        if outline.is_none() || outline != layout.outline {
+        let mut spare = Some(spare);
+        Self::with_last_plan(game, analysis, start, &mut spare).unwrap_or_else(|| {
+            let mut layout = Self::begin(game, analysis, start, spare.unwrap_or_default());
+            let mut outline = Vec::new();
+            layout.tell_outline(|number| outline.push(number));
             (layout.outline, layout.kept_plan) = (outline, false);
+            layout.plan.grid = Grid::of(&game.stage.geometry);
+            layout.plan.outside =
+                game.rules.tiles.len().try_into().expect("a spec has fewer kinds");
+            layout.lay_ground();
             layout.make_plan();
+            layout
+        })
+    }
+
+    /// It takes the spare only if the level can keep that one's plan.
+    #[inline(always)]
+    pub fn with_last_plan(
+        game: Game<'a>,
+        analysis: &'a Analysis,
+        start: &'a World,
+        spare: &mut Option<Spare>,
+    ) -> Option<Self> {
+        let mut layout =
+            Self::begin(game, analysis, start, spare.take_if(|it| !it.outline.is_empty())?);
+        let (mut last, mut is_same) = (layout.outline.iter(), true);
+        layout.tell_outline(|number| is_same &= last.next() == Some(&number));
+        if !is_same || last.len() > 0 {
+            *spare = Some(layout.into_spare());
+            return None;
         }
-        debug_assert!(
-            !layout.kept_plan
-                || layout.plan == Self::new(game, analysis, start, Spare::default()).plan
-        );
+        layout.lay_ground();
+        debug_assert!(layout.plan == Self::new(game, analysis, start, Spare::default()).plan);
+        Some(layout)
+    }
+
+    #[inline(always)]
+    fn begin(game: Game<'a>, analysis: &'a Analysis, start: &'a World, spare: Spare) -> Self {
+        let (Spare { plan, outline, ground, mut pools }, changing) = (spare, Vec::new());
+        pools.members.resize_with(game.rules.kinds.len(), Default::default);
+        let mut layout =
+            Self { game, analysis, plan, kept_plan: true, start, ground, changing, pools, outline };
+        layout.list_members();
         layout
     }
 
@@ -151,7 +168,8 @@ impl<'a> Layout<'a> {
         paths
     }
 
-    fn outline(&self) -> Option<Outline> {
+    #[inline(always)]
+    fn tell_outline(&self, mut tell: impl FnMut(u32)) {
         let (Game { prepared, stage, .. }, analysis) = (self.game, self.analysis);
         if !analysis.optimisations.shortcuts
             || !prepared.lists_are_fixed
@@ -160,19 +178,19 @@ impl<'a> Layout<'a> {
             || !stage.data.is_empty()
             || stage.geometry.lattice == Lattice::Layers
         {
-            return None;
+            return;
         }
-        let grid = self.plan.grid;
-        let mut outline =
-            Outline::from_slice(&[grid.shift, grid.len.ilog2(), stage.walls.is_empty().into()]);
+        let grid = Grid::of(&stage.geometry);
+        [grid.shift, grid.len.ilog2(), stage.walls.is_empty().into()]
+            .into_iter()
+            .for_each(&mut tell);
         for (index, (members, kind)) in self.pools.members.iter().zip(&stage.kinds).enumerate() {
-            outline.push(kind.most as u32);
-            outline.push(members.pieces.len() as u32);
+            tell(kind.most as u32);
+            tell(members.pieces.len() as u32);
             if members.pieces.len() > 1 && !analysis.is_clocked(Part::Kind(KindId(index))) {
-                outline.extend(self.by_traits(&members.pieces).map(|class| class.len() as u32));
+                self.by_traits(&members.pieces).for_each(|class| tell(class.len() as u32));
             }
         }
-        Some(outline)
     }
 
     fn make_plan(&mut self) {
@@ -232,7 +250,18 @@ impl<'a> Layout<'a> {
         if matches!(geometry.lattice, Lattice::Square | Lattice::Wraps { .. }) {
             let rows = self.ground[grid.index(0, 0)..].chunks_exact_mut(1 << grid.shift);
             for (codes, tiles) in rows.zip(self.start.tiles.chunks_exact(geometry.cols.max(1))) {
-                codes.iter_mut().zip(tiles).for_each(|(code, ground)| *code = ground.tile as u16);
+                let (codes, code) =
+                    (&mut codes[..tiles.len()], |ground: Ground| ground.tile as u16);
+                let (Some(last), Some(to)) =
+                    (tiles.last_chunk::<RUN>(), codes.last_chunk_mut::<RUN>())
+                else {
+                    codes.iter_mut().zip(tiles).for_each(|(to, &ground)| *to = code(ground));
+                    continue;
+                };
+                *to = last.map(code);
+                let runs =
+                    codes.as_chunks_mut::<RUN>().0.iter_mut().zip(tiles.as_chunks::<RUN>().0);
+                runs.for_each(|(to, run)| *to = run.map(code));
             }
         } else {
             for (cell, ground) in geometry.cells().zip(self.start.tiles.iter()) {

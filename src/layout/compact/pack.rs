@@ -10,7 +10,7 @@ use crate::ir::KindId;
 use crate::layout::bits;
 
 impl Layout<'_> {
-    pub fn start_state(&self) -> Vec<u64> {
+    pub fn start_state(&self) -> SmallVec<[u64; 4]> {
         self.pack(self.start)
     }
 
@@ -25,7 +25,7 @@ impl Layout<'_> {
         if let Some(frame) = self.plan.frame {
             bits::write(&mut packed, frame.offset, bits::read(state, frame.offset, frame.width));
         }
-        packed == state
+        *packed == *state
     }
 
     /// The highest frame number in states that lie end to end.
@@ -42,7 +42,7 @@ impl Layout<'_> {
             .max()
     }
 
-    pub fn pack(&self, world: &World) -> Vec<u64> {
+    pub fn pack(&self, world: &World) -> SmallVec<[u64; 4]> {
         let mut words = SmallVec::<[u64; 4]>::from_elem(0, self.plan.words);
         let state = &mut words[..];
         self.pack_values(world, false, state);
@@ -63,7 +63,7 @@ impl Layout<'_> {
                 Packing::Clock => {}
             }
         }
-        state.to_vec()
+        words
     }
 
     /// Packs the vars and tiles of the clock, or else those of the state.

@@ -64,7 +64,7 @@ impl Layout<'_> {
         let is_wide = total(self) > NARROW_ENOUGH
             && (self.plan.grid.len <= MAX_NUMBERED_GRID || total(self) > MAX_NUMBERED_BITS);
         if analysis.optimisations.reach && is_wide {
-            self.outline = None;
+            self.outline.clear();
             kinds().filter(|&kind| !is_clocked(kind)).for_each(|kind| self.number_places(kind));
         }
 
@@ -114,19 +114,21 @@ impl Layout<'_> {
 
     /// Begins the pools anew, each with its pieces.
     pub(super) fn list_members(&mut self) {
-        let (all, mut members) = (&self.start.pieces, std::mem::take(&mut self.pools.members));
-        members.resize_with(self.game.rules.kinds.len(), Members::default);
-        for Members { pieces, places } in &mut members {
+        let (all, Pools { members, classes }) = (&self.start.pieces, &mut *self.pools);
+        classes.clear();
+        for Members { pieces, places } in members.iter_mut() {
             pieces.clear();
             places.clear();
         }
         all.iter().enumerate().for_each(|(index, piece)| members[piece.kind.0].pieces.push(index));
-        for (kind, Members { pieces, .. }) in members.iter_mut().enumerate() {
+        for kind in 0..members.len() {
+            let pieces = &mut self.pools.members[kind].pieces;
             if pieces.len() > 1 && !self.analysis.is_clocked(Part::Kind(KindId(kind))) {
+                let mut pieces = std::mem::take(pieces);
                 pieces.sort_by_cached_key(|&piece| self.traits(&all[piece]));
+                self.pools.members[kind].pieces = pieces;
             }
         }
-        self.pools = Pools { members, classes: Vec::new() };
     }
 
     /// What tells a piece from others of its kind for good.
@@ -274,7 +276,7 @@ impl Layout<'_> {
     /// Sorts a kind into classes with patterns, if that takes no more words than `sorted_bits` do.
     /// Gives the bits that the state then has, with the `other_bits` of everything else.
     fn patterned(&mut self, kind: KindId, other_bits: usize, sorted_bits: usize) -> Option<usize> {
-        self.outline = None;
+        self.outline.clear();
         let (facts, optimisations) = (&self.analysis.kinds[kind.0], self.analysis.optimisations);
         let pieces = &self.pools.members[kind.0].pieces;
         let is_small =

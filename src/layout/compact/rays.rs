@@ -1,143 +1,113 @@
-//! How far a piece slides from each cell.
-
-use std::borrow::Cow;
-use std::hint::select_unpredictable;
+//! How far a piece slides from each cell. A cell has one step more than the next, but no more than
+//! the next allows: none if it is solid, and one if the piece stops on it.
 
 use smallvec::SmallVec;
+use wide::{i8x16, i16x16, u8x16};
 
 use super::Layout;
 use crate::ir::{Scalar, Tiles};
 
-/// Every row of a grid is a whole number of runs this long.
-const RUN: usize = 16;
-
-/// A number of steps. A byte holds those of a small board, and then a row takes one instruction.
-pub trait Steps: Copy + Ord + From<bool> {
-    const MAX: Self;
-    /// It stops at the greatest.
-    fn plus(self, more: usize) -> Self;
-}
-
-macro_rules! steps {
-    ($($type:ty),*) => {$(
-        impl Steps for $type {
-            const MAX: Self = <$type>::MAX;
-            fn plus(self, more: usize) -> Self {
-                self.saturating_add(more as Self)
-            }
-        }
-    )*};
-}
-steps!(u8, u32);
-
 impl Layout<'_> {
-    /// Fills [`Table::Rays`](super::Table::Rays). A batch does this for each level, so the loops
-    /// have no branches: a cell has one step more than the next, but no more than the next allows.
-    pub(super) fn fill_rays<T: Steps>(&self, stops: &Tiles, out: &mut [T]) {
+    /// Fills [`Table::Rays`](super::Table::Rays).
+    pub(super) fn fill_rays<T: Copy>(
+        &self,
+        stops: &Tiles,
+        out: &mut [T],
+        entry: impl Fn(i64) -> T,
+    ) {
         let (stage, grid) = (self.game.stage, self.plan.grid);
-        let (first, end, stride) =
-            (grid.index(0, 0), grid.index(stage.geometry.rows, 0), 1 << grid.shift);
-        let mut allowed = SmallVec::<[T; 256]>::from_elem(false.into(), end + stride);
-        let allowed = allowed.as_mut_slice();
-        let (cells, codes) = (&mut allowed[first..end], &self.ground[first..end]);
-        cells.fill(T::MAX);
-        for code in 0..=self.plan.outside {
-            let is_solid = self.is_solid_code(code);
-            if is_solid || stops.iter().any(|tile| tile.0 == usize::from(code)) {
-                let runs = cells.as_chunks_mut::<RUN>().0.iter_mut();
-                for (cells, codes) in runs.zip(codes.as_chunks::<RUN>().0) {
-                    *cells = std::array::from_fn(|col| {
-                        select_unpredictable(codes[col] == code, (!is_solid).into(), cells[col])
-                    });
+        let (rows, cols) = (stage.geometry.rows, stage.geometry.cols);
+        let allowed: Vec<_> = (0..=self.plan.changing())
+            .map(|code| self.allowed(code, stops).unwrap_or(u32::MAX))
+            .collect();
+        for (side, (out, by)) in out.chunks_mut(grid.len).zip(Scalar::ORTHOGONAL).enumerate() {
+            let from_front =
+                |nth: usize, len: usize| if by > Scalar(0, 0) { len - 1 - nth } else { nth };
+            // The steps of the last cell in each column, or in the row at hand.
+            let mut ahead = vec![0_u32; cols];
+            for row in (0..rows).map(|nth| from_front(nth, rows)) {
+                for col in (0..cols).map(|nth| from_front(nth, cols)) {
+                    let (index, steps) =
+                        (grid.index(row, col), &mut ahead[if by.0 == 0 { 0 } else { col }]);
+                    let next = self.ground[index.wrapping_add_signed(grid.offset(by) as isize)];
+                    let has_wall =
+                        stage.walls.get(row * cols + col).is_some_and(|it| it >> side & 1 == 1);
+                    *steps = if has_wall { 0 } else { allowed[usize::from(next)].min(*steps + 1) };
+                    out[index] = entry((*steps).into());
                 }
             }
         }
-
-        let (above, below) = (self.allowed_ahead(allowed, 0), self.allowed_ahead(allowed, 1));
-        let (left, right) = (self.allowed_ahead(allowed, 2), self.allowed_ahead(allowed, 3));
-        let (vertical, horizontal) = out.split_at_mut(2 * grid.len);
-        let (upwards, downwards) = vertical.as_chunks_mut::<RUN>().0.split_at_mut(grid.len / RUN);
-        let (runs, per_row) = (first / RUN..end / RUN, stride / RUN);
-        let (upwards, up) = (&mut upwards[runs.clone()], above.as_chunks::<RUN>().0);
-        let (downwards, down) = (&mut downwards[runs], below.as_chunks::<RUN>().0);
-        for column in 0..per_row {
-            let places = (0..stage.geometry.rows).map(|row| row * per_row + column);
-            look_along(upwards, up, places.clone());
-            look_along(downwards, down, places.rev());
-        }
-
-        // Along a row, each pass doubles how far ahead the cells have looked. What lies past the
-        // end of a row may be anything, since no piece gets that far.
-        let (leftwards, rightwards) = horizontal.split_at_mut(grid.len);
-        leftwards[first..end].copy_from_slice(&left);
-        rightwards[first..end].copy_from_slice(&right);
-        drop((above, below, left, right));
-        for far in
-            (0..stage.geometry.cols.next_power_of_two().ilog2()).step_by(2).map(|power| 1 << power)
-        {
-            look_ahead(
-                &mut allowed[first..end],
-                &leftwards[first..],
-                &leftwards[first - far..],
-                far,
-            );
-            look_ahead(
-                &mut leftwards[first..end],
-                &allowed[first..],
-                &allowed[first - 2 * far..],
-                2 * far,
-            );
-            look_ahead(
-                &mut allowed[first..end],
-                &rightwards[first..],
-                &rightwards[first + far..],
-                far,
-            );
-            look_ahead(
-                &mut rightwards[first..end],
-                &allowed[first..],
-                &allowed[first + 2 * far..],
-                2 * far,
-            );
-        }
     }
 
-    /// For each index from the board's first on, what the next cell in a direction allows, or
-    /// nothing behind a thin wall.
-    #[inline(always)]
-    fn allowed_ahead<'f, T: Steps>(&self, allowed: &'f [T], direction: usize) -> Cow<'f, [T]> {
-        let (stage, grid) = (self.game.stage, self.plan.grid);
-        let first = grid.index(0, 0);
-        let next = first.wrapping_add_signed(grid.offset(Scalar::ORTHOGONAL[direction]) as isize);
-        let mut ahead = Cow::Borrowed(&allowed[next..][..stage.geometry.rows << grid.shift]);
-        for (cell, _) in
-            stage.walls.iter().enumerate().filter(|(_, walls)| *walls >> direction & 1 == 1)
-        {
-            ahead.to_mut()[grid.place(Some(stage.geometry.cell(cell))) - first] = false.into();
+    /// The most steps from a cell before one with this ground, unless any number may follow.
+    fn allowed(&self, code: u16, stops: &Tiles) -> Option<u32> {
+        let stops = || stops.iter().any(|tile| tile.0 == usize::from(code)).then_some(1);
+        if self.is_solid_code(code) { Some(0) } else { stops() }
+    }
+
+    /// Whether [`Self::fill_rays_by_rows`] can fill a table of bytes.
+    pub(super) fn has_short_rows(&self) -> bool {
+        let plan = &self.plan;
+        self.analysis.optimisations.unroll
+            && plan.grid.shift == 4
+            && !plan.has_walls
+            && plan.changing() < 128
+    }
+
+    /// As [`Self::fill_rays`], with a whole row in each vector. A batch does this for each level.
+    pub(super) fn fill_rays_by_rows(&self, stops: &Tiles, out: &mut [u8]) {
+        let (grid, rows, outside) =
+            (self.plan.grid, self.game.stage.geometry.rows, self.plan.outside);
+        let limit =
+            |code| Some([code as u8, !(self.allowed(code, stops)? as u8)].map(u8x16::splat));
+        let mut limits = SmallVec::<[_; 4]>::new();
+        (0..outside).filter_map(limit).for_each(|limit| limits.push(limit));
+        let mut tables = out.chunks_exact_mut(grid.len);
+        let [up, down, left, right] = [(); 4].map(|()| {
+            &mut tables.next().expect("each direction has a table")[grid.index(0, 0)..]
+                .as_chunks_mut()
+                .0[..rows]
+        });
+        let ground = &self.ground[grid.index(0, 0)..].as_chunks::<16>().0[..rows];
+        let (limits, mut further) = (limits.as_slice(), u8x16::ZERO);
+        let behind = |steps: u8x16, allowed| steps.saturating_add(u8x16::ONE).min(allowed);
+        for row in 0..rows {
+            let codes = i8x16::from_i16x16_saturate(bytemuck::cast::<_, i16x16>(ground[row]));
+            let inside = codes.simd_lt(i8x16::splat(outside as i8)).cast_unsigned();
+            let allowed = limits.iter().fold(inside, |allowed, &[code, cleared]| {
+                allowed & !(codes.cast_unsigned().simd_eq(code) & cleared)
+            });
+            left[row] = along_row::<-1>(allowed).to_array();
+            right[row] = along_row::<1>(allowed).to_array();
+            (up[row], further) = (further.to_array(), behind(further, allowed));
+            // It waits there for the way back.
+            down[row] = allowed.to_array();
         }
-        ahead
+        down.iter_mut().rfold(u8x16::ZERO, |steps, row| {
+            behind(steps, u8x16::from_array(std::mem::replace(row, steps.to_array())))
+        });
     }
 }
 
-/// Fills a column of runs from the front row back, given what the cells ahead of each allow.
+/// Each pass doubles how far ahead the cells have looked.
 #[inline(always)]
-fn look_along<T: Steps>(
-    out: &mut [[T; RUN]],
-    allowed: &[[T; RUN]],
-    places: impl Iterator<Item = usize>,
-) {
-    let mut ahead = [T::from(false); RUN];
-    for place in places {
-        ahead = std::array::from_fn(|col| ahead[col].plus(1).min(allowed[place][col]));
-        out[place] = ahead;
-    }
+fn along_row<const BY: isize>(allowed: u8x16) -> u8x16 {
+    let next = ahead(allowed, BY);
+    let look = |steps: u8x16, far: isize| {
+        let lane =
+            |col: usize| if col.wrapping_add_signed(far * BY) < 16 { far as u8 } else { u8::MAX };
+        ahead(steps, far * BY)
+            .saturating_add(u8x16::from_array(std::array::from_fn(lane)))
+            .min(steps)
+    };
+    look(look(look(look(next, 1), 2), 4), 8)
 }
 
-/// Lets cells go no further than to those that lie `far` ahead, and then as far as those go.
+/// For each cell of a row, what lies so many columns on, or 0.
 #[inline(always)]
-fn look_ahead<T: Steps>(out: &mut [T], here: &[T], ahead: &[T], far: usize) {
-    let runs = here.as_chunks::<RUN>().0.iter().zip(ahead.as_chunks::<RUN>().0);
-    for (out, (here, ahead)) in out.as_chunks_mut::<RUN>().0.iter_mut().zip(runs) {
-        *out = std::array::from_fn(|col| ahead[col].plus(far).min(here[col]));
-    }
+fn ahead(row: u8x16, by: isize) -> u8x16 {
+    let row = row.to_array();
+    u8x16::from_array(std::array::from_fn(|col| {
+        *row.get(col.wrapping_add_signed(by)).unwrap_or(&0)
+    }))
 }

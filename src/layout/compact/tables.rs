@@ -1,5 +1,8 @@
 //! The data of a level that machine code reads.
 
+use bytemuck::Pod;
+use wide::u16x16;
+
 use super::pools::Class;
 use super::{Column, DomainId, DomainPlan, Layout, Shapes};
 use crate::geometry::Grid;
@@ -238,14 +241,12 @@ impl Layout<'_> {
     /// Writes the entries of a table that code can come to use. `words` begins with its room.
     pub fn fill(&self, table: &Table, words: &mut [u64]) {
         let (width, len) = self.measure(table);
-        if let Table::Rays(stops) = table {
-            return if width == 1 {
-                self.fill_rays::<u8>(stops, &mut bytemuck::cast_slice_mut(words)[..len])
-            } else {
-                self.fill_rays::<u32>(stops, &mut bytemuck::cast_slice_mut(words)[..len])
-            };
-        }
         match width {
+            1 if let Table::Rays(stops) = table
+                && self.has_short_rows() =>
+            {
+                self.fill_rays_by_rows(stops, &mut bytemuck::cast_slice_mut(words)[..len])
+            }
             1 => self.fill_entries(table, &mut bytemuck::cast_slice_mut(words)[..len], |value| {
                 value as u8
             }),
@@ -263,7 +264,7 @@ impl Layout<'_> {
         entries
     }
 
-    fn fill_entries<T: Copy>(&self, table: &Table, out: &mut [T], entry: impl Fn(i64) -> T) {
+    fn fill_entries<T: Pod>(&self, table: &Table, out: &mut [T], entry: impl Fn(i64) -> T) {
         let (rules, stage, grid) = (self.game.rules, self.game.stage, self.plan.grid);
         let index_of = |cell: usize| grid.place(Some(stage.geometry.cell(cell)));
         let shapes = 0..stage.shape_count();
@@ -342,15 +343,14 @@ impl Layout<'_> {
             Table::Bitboard { tiles, or_changing } => {
                 let changing =
                     (*or_changing && !self.changing.is_empty()).then(|| self.plan.changing());
-                let codes = tiles.iter().map(|tile| tile.0 as u16).chain(changing);
                 let used = self.ground.as_chunks::<64>().0;
                 let used = &used[..self.plan.grid.end(&stage.geometry).div_ceil(64)];
-                out[used.len()..].fill(entry(0));
-                for (out, ground) in out.iter_mut().zip(used) {
-                    let word = codes
-                        .clone()
-                        .fold(0, |word, code| word | bits_where(ground, |other| other == code));
-                    *out = entry(word as i64);
+                let words: &mut [u64] = bytemuck::cast_slice_mut(out);
+                words.fill(0);
+                for code in tiles.iter().map(|tile| tile.0 as u16).chain(changing) {
+                    for (word, ground) in words.iter_mut().zip(used) {
+                        *word |= bits_where(ground, |run| run.simd_eq(u16x16::splat(code)));
+                    }
                 }
             }
             Table::Walls => stage
@@ -369,7 +369,7 @@ impl Layout<'_> {
                 .iter()
                 .enumerate()
                 .for_each(|(field, &cell)| out[index_of(cell)] = entry(field as i64)),
-            Table::Rays(_) => unreachable!("rays are filled by a function of their own"),
+            Table::Rays(stops) => self.fill_rays(stops, out, entry),
             Table::Footprints { if_open } => {
                 for (shape, out) in shapes.zip(out.chunks_mut(grid.len)) {
                     out.fill(entry(-i64::from(*if_open)));

@@ -2,14 +2,22 @@
 
 use std::io::Read;
 
-use super::{Case, Cases};
+use super::{Case, Cases, leading_number};
 use crate::diagnostic::Span;
-use crate::ir::{Expr, Lattice};
+use crate::ir::{Expr, InputItem, Lattice};
 use crate::level::legend::{Legend, NO_GLYPH};
 use crate::level::lines::{Slice, common_indent, indent};
 use crate::level::mistake::{Item, Mistake};
 use crate::level::picture::{self, MAX_LINES, Picture, cells};
-use crate::level::{Board, singles};
+use crate::level::{Board, Level, singles};
+
+/// A line, with its end, that says only how large the grid under it is. It is empty if none is known.
+#[derive(Default)]
+pub struct Header {
+    line: Vec<u8>,
+    rows: usize,
+    cols: usize,
+}
 
 impl<R: Read> Cases<'_, R> {
     /// `rows` are those of one layer. `words_after` is the number of items that follow the grid in a case.
@@ -98,16 +106,48 @@ impl<R: Read> Cases<'_, R> {
         let legend = &self.legend;
         let is_plain = !legend.has_numbers && !legend.rules.thin_walls && !legend.has_blanks;
         (is_plain && self.rest.is_blank() && rows > 1).then_some(())?;
-        let block = self.lines.peek_block(rows, cols)?;
-        let (bytes, mut glyphs) =
-            (&self.lines.text().as_bytes()[block.start..], Vec::with_capacity(rows * cols));
-        for row in 0..rows {
-            glyphs.extend(bytes[row * (cols + 1)..][..cols].iter().map(|&byte| legend.byte(byte)));
+        let board = block(legend, self.lines.ahead(), rows, cols)?;
+        (!board.glyphs.contains(&NO_GLYPH)).then_some(())?;
+        self.last_block = Some(self.lines.last());
+        self.pass_block(&board);
+        Some(board)
+    }
+
+    fn pass_block(&mut self, board: &Board) {
+        self.lines.skip_block(board.rows, board.cols);
+        self.rest = self.lines.last().after(board.cols);
+    }
+
+    /// Notes the header of a case that has just been read, if that line and a block were all of it.
+    pub(super) fn note_header(&mut self, header: Span, level: &Level) {
+        let is_all = self.last_block.take() == Some(header)
+            && header.end + 1 + level.rows() * (level.cols() + 1) == self.lines.last().end + 1
+            && matches!(self.input.items.last(), Some(InputItem::Grid(_)))
+            && level.board.layers == 0
+            && level.is_just_a_board();
+        self.known.line.clear();
+        if is_all {
+            self.known.line.extend(&self.lines.text().as_bytes()[header.start..=header.end]);
+            (self.known.rows, self.known.cols) = (level.rows(), level.cols());
         }
-        (!glyphs.contains(&NO_GLYPH)).then_some(())?;
-        self.lines.skip_block(rows, cols);
-        self.rest = self.lines.last().after(cols);
-        Some(Board::flat(rows, cols, glyphs))
+    }
+
+    /// Reads a case that has the very header of the last, which then needs no second look. It reads
+    /// nothing unless the case is plainly right, and a number follows it.
+    #[inline]
+    pub(super) fn read_like_last(&mut self) -> Option<Level> {
+        let &Header { ref line, rows, cols } = &self.known;
+        (!line.is_empty() && !self.may_have_extra_row && self.promised != Some(self.count))
+            .then_some(())?;
+        let text = self.lines.ahead().strip_prefix(&line[..])?;
+        let board = block(&self.legend, text, rows, cols)?;
+        leading_number(&text[rows * (cols + 1)..])?;
+        singles::are_plainly_right(&self.legend, &board).then_some(())?;
+        self.lines.skip_block(1, line.len() - 1);
+        let origin = self.lines.origin();
+        self.pass_block(&board);
+        self.count += 1;
+        Some(Level::bare(self.count, origin, board))
     }
 
     pub(super) fn side(&self, side: &Expr, case: &Case) -> Result<usize, Mistake> {
@@ -209,4 +249,17 @@ impl<R: Read> Cases<'_, R> {
             _ => mistake,
         }
     }
+}
+
+/// The board in some lines of one length at the start of a text. It may hold [`NO_GLYPH`].
+#[inline(always)]
+fn block(legend: &Legend, mut text: &[u8], rows: usize, cols: usize) -> Option<Board> {
+    (text.len() > rows * cols).then_some(())?;
+    let mut glyphs = Vec::with_capacity(rows * cols);
+    for _ in 0..rows {
+        let (row, [b'\n', rest @ ..]) = text.split_at_checked(cols)? else { return None };
+        glyphs.extend(row.iter().map(|&byte| legend.byte(byte)));
+        text = rest;
+    }
+    Some(Board::flat(rows, cols, glyphs))
 }

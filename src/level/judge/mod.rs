@@ -4,7 +4,6 @@ mod grid;
 pub mod json;
 mod lists;
 
-use std::collections::VecDeque;
 use std::io::Read;
 use std::sync::Arc;
 
@@ -19,12 +18,6 @@ use crate::geometry::MAX_LAYERS;
 use crate::ir::{Datum, Expr, Input, InputItem, ParamId, Type};
 pub use lists::MAX_MEMBERS;
 use lists::{Stops, stop_before};
-
-/// Cases of up to so many bytes and cells are read so many at a time, while far more than that has arrived.
-/// The reader's code then does not push the solver's out of the processor's cache for each.
-const SMALL_CASE: usize = 512;
-const CASES_AT_A_TIME: usize = 16;
-const FEWEST_ARRIVED: usize = 8 * SMALL_CASE;
 
 /// Works out a side of `grid(R, C)`, or the length of a list.
 pub trait GridSize: Sync {
@@ -57,8 +50,9 @@ pub struct Cases<'a, R> {
     /// Whether what is being read must end with its line.
     is_in_line: bool,
     ended: bool,
-    /// Those that have been read and not handed out.
-    ready: VecDeque<Result<Level, Diagnostic>>,
+    /// The line above the rows that were last read as a block.
+    last_block: Option<Span>,
+    known: grid::Header,
     /// A warning about text after the promised cases, once they have been read.
     pub leftover: Option<Diagnostic>,
 }
@@ -102,11 +96,13 @@ impl<'a, R: Read> Cases<'a, R> {
             may_have_extra_row: false,
             is_in_line: false,
             ended: false,
-            ready: VecDeque::new(),
+            last_block: None,
+            known: grid::Header::default(),
             leftover: None,
         }
     }
 
+    #[inline(never)]
     fn read_case(&mut self) -> Result<Option<Level>, Mistake> {
         if !self.find_case()? {
             return Ok(None);
@@ -134,14 +130,16 @@ impl<'a, R: Read> Cases<'a, R> {
             None => self.undrawn_board(&case)?,
         };
         self.count += 1;
+        let Case { header, params, data, goal, .. } = case;
+        let level = Level { params, data, goal, ..Level::bare(self.count, origin, board) };
+        self.note_header(header, &level);
         // Whoever feeds cases one by one waits for this answer, so it cannot wait for more input.
         self.may_have_extra_row =
             !self.rest.is_blank() || leading_number(self.lines.ahead()).is_none();
         if self.may_have_extra_row && self.lines.more_has_arrived() && self.find_word()? {
             self.refuse_extra_row()?;
         }
-        let Case { params, data, goal, .. } = case;
-        Ok(Some(Level { params, data, goal, ..Level::bare(self.count, origin, board) }))
+        Ok(Some(level))
     }
 
     fn read_outer_item(&mut self, index: usize, case: &mut Case) -> Result<(), Mistake> {
@@ -195,7 +193,6 @@ impl<'a, R: Read> Cases<'a, R> {
 
     /// Moves to the first word of the next case, if there is to be one.
     fn find_case(&mut self) -> Result<bool, Mistake> {
-        self.rest = self.rest.moved_down(self.lines.release());
         if self.count == 0 && !self.find_word()? {
             return Err(Mistake::NoCases);
         }
@@ -448,22 +445,15 @@ impl Case {
 impl<R: Read> Iterator for Cases<'_, R> {
     type Item = Result<Level, Diagnostic>;
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let mut reads_on = self.ready.is_empty() && !self.ended;
-        while reads_on {
-            let (before, case) = (self.lines.ahead().len(), self.read_case());
-            self.ended = !matches!(case, Ok(Some(_)));
-            let is_small =
-                matches!(&case, Ok(Some(level)) if level.board.glyphs.len() <= SMALL_CASE);
-            let case = case.map_err(|mistake| mistake.report(&self.legend, &self.lines.source()));
-            self.ready.extend(case.transpose());
-            let left = self.lines.ahead().len();
-            reads_on = is_small
-                && self.ready.len() < CASES_AT_A_TIME
-                && self.promised != Some(self.count)
-                && left >= FEWEST_ARRIVED
-                && before.wrapping_sub(left) <= SMALL_CASE;
+        (!self.ended).then_some(())?;
+        self.rest = self.rest.moved_down(self.lines.release());
+        if let Some(level) = self.read_like_last() {
+            return Some(Ok(level));
         }
-        self.ready.pop_front()
+        let case = self.read_case();
+        self.ended = !matches!(case, Ok(Some(_)));
+        case.map_err(|mistake| mistake.report(&self.legend, &self.lines.source())).transpose()
     }
 }

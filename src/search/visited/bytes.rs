@@ -30,7 +30,7 @@ impl Bytes {
             let state = states[index];
             (states[fresh], bits) = (state, bits | state);
             fresh +=
-                usize::from(std::mem::replace(&mut seen[state as usize % LEN], search) != search);
+                usize::from(std::mem::replace(&mut seen[state as usize % LEN], search) < search);
         }
         self.touched |= bits % LEN as u64;
         (bits < LEN as u64).then_some(fresh)
