@@ -64,7 +64,7 @@ impl Puzzle {
     #[doc(hidden)]
     pub fn shows_output(&self) -> bool {
         self.rules().output.as_ref().is_some_and(Output::asks)
-            || self.levels().iter().any(|level| level.expected_output.is_some())
+            || self.levels().iter().any(|level| level.0.expected_output.is_some())
             || self.has_only_output()
     }
 

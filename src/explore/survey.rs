@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::Explored;
 use super::graph::{Graph, Id, Node, Win};
 use crate::search::{
-    Expanded, Faulted, Halt, Intake, Pipeline, Reason, Space, StateMap, Successors, Waiting, Watch,
+    Expanded, Expander, Faulted, Halt, Intake, Pipeline, Reason, Space, StateMap, Successors,
+    Waiting, Watch,
 };
 
 /// The most words of states that are gathered to be expanded together.
@@ -104,7 +105,13 @@ impl<'a> Survey<'a> {
     fn run<S: Space>(&mut self, space: &mut S) -> Result<(), (Id, Halt<S::Fault>)> {
         let mut successors = Successors::default();
         successors.configure(self.words, true, self.watch.limits.memory);
-        let mut pipeline = Pipeline::new(space, &mut successors, self.watch);
+        Pipeline::new(&mut successors, self.watch).run(space, None, |it| self.expand_all(it))
+    }
+
+    fn expand_all<S: Space>(
+        &mut self,
+        expander: &mut Expander<S>,
+    ) -> Result<(), (Id, Halt<S::Fault>)> {
         while let Some((cost, entries)) = self.waiting.take()
             && cost <= self.ceiling
         {
@@ -116,8 +123,7 @@ impl<'a> Survey<'a> {
                     self.parents.extend(self.ids.state(id as usize).iter().copied());
                     self.parent_ids.push(id as Id);
                 }
-                let places = 0..self.parent_ids.len();
-                pipeline.expand(space, self, places, Successors::fill)?;
+                expander.expand(self, 0..self.parent_ids.len())?;
             }
             self.waiting.give_back(entries);
         }

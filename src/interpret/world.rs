@@ -22,7 +22,8 @@ pub struct World {
 }
 
 /// A tile, and the place of its value among the tile's values.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Ground {
     pub tile: u32,
     pub value: u32,

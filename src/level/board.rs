@@ -82,16 +82,17 @@ impl Board {
     }
 
     /// The cells of a board that is not blank whose glyph is `least` or a later one, each with that
-    /// glyph. Few are, so they are sought 64 cells at a time.
+    /// glyph. Few are, so they are sought 128 cells at a time.
     pub fn cells_from_glyph(&self, least: u16) -> impl Iterator<Item = (usize, u16)> {
-        let (mut end, mut found) = (0, 0u64);
+        let (mut end, mut found) = (0, 0u128);
         std::iter::from_fn(move || {
             while found == 0 {
                 let rest = self.glyphs.get(end..).filter(|rest| !rest.is_empty())?;
-                (end, found) =
-                    (end + 64, bits_where(rest, |run| run.simd_ge(u16x16::splat(least))));
+                let late = |glyphs| bits_where(glyphs, |run| run.simd_ge(u16x16::splat(least)));
+                let further = rest.get(64..).filter(|it| !it.is_empty()).map_or(0, late);
+                (end, found) = (end + 128, u128::from(further) << 64 | u128::from(late(rest)));
             }
-            let cell = end - 64 + found.trailing_zeros() as usize;
+            let cell = end - 128 + found.trailing_zeros() as usize;
             found &= found - 1;
             Some((cell, self.glyphs[cell]))
         })
@@ -121,8 +122,9 @@ mod tests {
 
     #[test]
     fn the_cells_with_late_glyphs_are_found_on_a_board_of_any_size() {
-        for (len, least) in (0..150).flat_map(|len| [(len, 0), (len, 5)]) {
-            let board = Board::flat(1, len, (0..len as u16).map(|cell| cell * cell % 7).collect());
+        for (len, least) in (0..300).flat_map(|len| [(len, 0), (len, 5)]) {
+            let board =
+                Board::flat(1, len, (0..len).map(|cell| (cell * cell % 7) as u16).collect());
             let late = board.glyphs.iter().copied().enumerate().filter(|cell| cell.1 >= least);
             assert!(board.cells_from_glyph(least).eq(late), "{len} cells");
         }

@@ -6,7 +6,7 @@ use super::legend::Legend;
 use super::lines::{Slice, trim_end};
 use super::mistake::Mistake;
 use super::picture::{self, Picture};
-use super::{Board, Level};
+use super::{Board, Contents, Level};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::geometry::MAX_LAYERS;
 use crate::ir::{Lattice, LevelDecl};
@@ -33,7 +33,7 @@ pub fn read_declared(legend: &Legend, problems: &mut Vec<Diagnostic>) -> Vec<Lev
             Ok((goal.transpose()?, board))
         });
         match pictures {
-            Ok((goal, board)) => levels.push(Level {
+            Ok((goal, board)) => levels.push(Level(Box::new(Contents {
                 name: declared.name.clone(),
                 number,
                 origin: (file.name.as_str().into(), line),
@@ -43,7 +43,7 @@ pub fn read_declared(legend: &Legend, problems: &mut Vec<Diagnostic>) -> Vec<Lev
                 expect: declared.expect,
                 expected_output: declared.expected_output.as_deref().map(Box::from),
                 board,
-            }),
+            }))),
             Err(_) if number - levels.len() > MAX_MISTAKES => break,
             Err(mistake) => problems.push(mistake.report(legend, spec)),
         }

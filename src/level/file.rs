@@ -162,8 +162,9 @@ impl<'a, R: Read> LevelFile<'a, R> {
         let goal = goal.zip(board.as_ref().ok()).map(|((header, rows), board)| {
             Picture::read_goal(&self.legend, self.lines.text(), &rows, header, Some(board))
         });
-        let level = self.finish(name, origin, board, after)?;
-        Ok(Level { goal: goal.transpose()?, ..level })
+        let mut level = self.finish(name, origin, board, after)?;
+        level.0.goal = goal.transpose()?;
+        Ok(level)
     }
 
     /// Adds the rows that follow one at least, and gives the line after them.
@@ -313,7 +314,7 @@ impl<'a, R: Read> LevelFile<'a, R> {
         self.count += 1;
         self.expects = name.expects;
         let (name, number) = (name.text, self.count);
-        Ok(Level { name, ..Level::bare(number, origin, board?) })
+        Ok(Level::bare(number, origin, board?).named(name))
     }
 }
 
@@ -338,12 +339,10 @@ impl<R: Read> Iterator for LevelFile<'_, R> {
         self.warning = self.doubt.take().map(report);
         match &mut self.next {
             Next::Collection(collection) => collection.next(&self.legend),
-            _ => Some(
-                level
-                    .map_err(report)
-                    .transpose()?
-                    .and_then(|level| Ok(Level { expect: expected(&self.expects)?, ..level })),
-            ),
+            _ => Some(level.map_err(report).transpose()?.and_then(|mut level| {
+                level.0.expect = expected(&self.expects)?;
+                Ok(level)
+            })),
         }
     }
 }

@@ -43,7 +43,11 @@ const MAX_LEVEL_TEXT: usize = 1 << 27;
 
 /// One level of a puzzle: a board as drawn, and the params that it sets.
 #[derive(Clone, Debug)]
-pub struct Level {
+pub struct Level(pub(crate) Box<Contents>);
+
+/// It is boxed because a level is handed on many times between its reader and its search.
+#[derive(Clone, Debug)]
+pub(crate) struct Contents {
     pub(crate) name: Option<String>,
     /// Its place in its file, from 1.
     pub(crate) number: usize,
@@ -62,12 +66,12 @@ impl Level {
     /// All that its answer depends on, spelt out.
     #[doc(hidden)]
     pub fn essence(&self) -> String {
-        format!("{:?}", (self.number, &self.params, &self.data, &self.board, &self.goal))
+        format!("{:?}", (self.0.number, &self.0.params, &self.0.data, &self.0.board, &self.0.goal))
     }
 
     /// A level that has nothing but a board.
     fn bare(number: usize, origin: (Arc<str>, usize), board: Board) -> Self {
-        Self {
+        Self(Box::new(Contents {
             name: None,
             number,
             origin,
@@ -77,46 +81,51 @@ impl Level {
             expected_output: None,
             board,
             goal: None,
-        }
+        }))
+    }
+
+    fn named(mut self, name: Option<String>) -> Self {
+        self.0.name = name;
+        self
     }
 
     /// Whether it sets no param, and has no goal of its own.
     pub(crate) fn is_just_a_board(&self) -> bool {
-        self.params.is_empty() && self.data.is_empty() && self.goal.is_none()
+        self.0.params.is_empty() && self.0.data.is_empty() && self.0.goal.is_none()
     }
 
     /// Its name in the spec, or its title in a level file.
     pub fn name(&self) -> Option<&str> {
-        self.name.as_deref()
+        self.0.name.as_deref()
     }
 
     /// Its place in its file, from 1.
     pub fn number(&self) -> usize {
-        self.number
+        self.0.number
     }
 
     /// The name of its file, and the line on which it starts.
     pub fn origin(&self) -> (&str, usize) {
-        (&self.origin.0, self.origin.1)
+        (&self.0.origin.0, self.0.origin.1)
     }
 
     /// The answer that its author expects.
     pub fn expect(&self) -> Option<Expect> {
-        self.expect
+        self.0.expect
     }
 
     /// What its author expects the spec's `output` to print.
     pub fn expected_output(&self) -> Option<&str> {
-        self.expected_output.as_deref()
+        self.0.expected_output.as_deref()
     }
 
     /// The height of its board: 0 in a puzzle with no board.
     pub fn rows(&self) -> usize {
-        self.board.rows
+        self.0.board.rows
     }
 
     /// The width of its board: 0 in a puzzle with no board.
     pub fn cols(&self) -> usize {
-        self.board.cols
+        self.0.board.cols
     }
 }

@@ -86,7 +86,8 @@ impl Glyph {
 
 impl Sketch {
     /// The pictures alone, with no params.
-    pub(crate) fn of(Level { board, goal, .. }: &Level, rules: &Rules) -> Self {
+    pub(crate) fn of(level: &Level, rules: &Rules) -> Self {
+        let (board, goal) = (&level.0.board, &level.0.goal);
         let &Board { rows, cols, layers, .. } = board;
         let glyphs = board.glyphs.iter().filter_map(|&glyph| rules.glyphs.get(usize::from(glyph)));
         let mut walls = BTreeSet::new();

@@ -83,7 +83,7 @@ impl Collection {
         let Entry { name, number, line, .. } = entry;
         let origin = (self.source.files[0].name.as_str().into(), line);
         Some(match board {
-            Ok(board) => Ok(Level { name, ..Level::bare(number, origin, board) }),
+            Ok(board) => Ok(Level::bare(number, origin, board).named(name)),
             Err(mistake) => Err(mistake.report(legend, &self.source)),
         })
     }

@@ -84,6 +84,7 @@ pub fn emit(functions: &[Function]) -> Result<Code, String> {
             module,
             ids: &ids,
             values: vec![None; function.nodes.len()],
+            uses: function.uses(),
             blocks: Vec::new(),
         }
         .run();
@@ -115,6 +116,7 @@ struct Emitter<'a> {
     ids: &'a [FuncId],
     /// A comparison stays a byte until a word is needed, so that it can merge with its branch.
     values: Vec<Option<Value>>,
+    uses: Vec<usize>,
     blocks: Vec<Block>,
 }
 
@@ -156,6 +158,20 @@ impl Emitter<'_> {
         if self.is_byte(value) { self.builder.ins().uextend(I64, raw) } else { raw }
     }
 
+    /// A truth, or the last and the first of the two that it joins, if it has few uses. Each of those
+    /// can then stay in the processor's flags.
+    fn conjuncts(&mut self, truth: Val) -> (Value, Option<Value>) {
+        let truth = self.function.original(truth);
+        match *self.function.op(truth) {
+            Op::Binary(Bin::And, a, b)
+                if self.uses[truth.0] <= 2 && self.is_byte(a) && self.is_byte(b) =>
+            {
+                (self.raw(b), Some(self.raw(a)))
+            }
+            _ => (self.raw(truth), None),
+        }
+    }
+
     fn op(&mut self, op: &Op) -> Option<Value> {
         Some(match *op {
             Op::Const(_) | Op::Param => unreachable!("{op:?} is in no block's body"),
@@ -170,7 +186,9 @@ impl Emitter<'_> {
                 }
             }
             Op::Select(condition, yes, no) => {
-                let (condition, yes, no) = (self.raw(condition), self.word(yes), self.word(no));
+                let (yes, no) = (self.word(yes), self.word(no));
+                let (condition, also) = self.conjuncts(condition);
+                let yes = also.map_or(yes, |also| self.builder.ins().select(also, yes, no));
                 self.builder.ins().select(condition, yes, no)
             }
             Op::Load(access) => {
@@ -201,8 +219,12 @@ impl Emitter<'_> {
             }
             Op::Undo { mark, .. } => self.undo(mark),
             Op::ReturnIf(condition, result) => {
-                let condition = self.raw(condition);
-                self.return_if(condition, |emitter| emitter.word(result));
+                // A win is rare even where it is tested in vain, so its guard can wait.
+                let won = Op::Const(Status::Won as i64);
+                let is_win = matches!(*self.function.op(result), Op::Binary(Bin::Add, _, status) if *self.function.op(status) == won);
+                let (condition, also) =
+                    if is_win { self.conjuncts(condition) } else { (self.raw(condition), None) };
+                self.return_if(condition, also, |emitter| emitter.word(result));
             }
             _ => unreachable!("{op:?} gives a value"),
         }
@@ -281,7 +303,7 @@ impl Emitter<'_> {
     fn trail(&mut self, address: Value, offset: i32) {
         let (top, end) = (self.header(Header::TrailTop), self.header(Header::TrailEnd));
         let is_full = self.builder.ins().icmp(IntCC::Equal, top, end);
-        self.return_if(is_full, |emitter| {
+        self.return_if(is_full, None, |emitter| {
             emitter.builder.ins().iconst(I64, Status::TrailFull as i64)
         });
         let address = self.builder.ins().iadd_imm_s(address, i64::from(offset));
@@ -314,11 +336,19 @@ impl Emitter<'_> {
         self.set_trail_top(mark);
     }
 
-    fn return_if(&mut self, condition: Value, result: impl FnOnce(&mut Self) -> Value) {
-        let [leave, stay] = [(); 2].map(|()| self.builder.create_block());
-        self.builder.ins().brif(condition, leave, &[], stay, &[]);
-        self.builder.set_cold_block(leave);
-        self.builder.switch_to_block(leave);
+    fn return_if(
+        &mut self,
+        condition: Value,
+        also: Option<Value>,
+        result: impl FnOnce(&mut Self) -> Value,
+    ) {
+        let stay = self.builder.create_block();
+        for condition in [condition].into_iter().chain(also) {
+            let leave = self.builder.create_block();
+            self.builder.ins().brif(condition, leave, &[], stay, &[]);
+            self.builder.set_cold_block(leave);
+            self.builder.switch_to_block(leave);
+        }
         let result = result(self);
         self.builder.ins().return_(&[result]);
         self.builder.switch_to_block(stay);

@@ -2,6 +2,7 @@
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
+use smallvec::SmallVec;
 
 use crate::geometry::Grid;
 use crate::layout::compact::{Layout, RowPlan};
@@ -56,15 +57,15 @@ impl Frames {
     pub fn accept(&mut self, plan: &RowPlan) {
         let frame = self.len;
         self.len += 1;
-        let (hash, mut by_hash) = (self.hash(plan, frame), std::mem::take(&mut self.by_hash));
+        let (hash, Self { rows, classes, by_hash, .. }) = (self.hash(plan, frame), &mut *self);
+        let row = |frame| &rows[frame * plan.words..][..plan.words];
         let is_same = |&(other, earlier): &_| {
-            other == hash && self.state(plan, earlier) == self.state(plan, frame)
+            other == hash && are_one_state(plan, classes, [row(earlier), row(frame)])
         };
         match by_hash.entry(hash, is_same, |&(hash, _)| hash) {
             Entry::Occupied(earlier) => self.cycle = Some((frame, earlier.get().1)),
             Entry::Vacant(place) => _ = place.insert((hash, frame)),
         }
-        self.by_hash = by_hash;
     }
 
     pub fn bytes(&self, plan: &RowPlan) -> u64 {
@@ -82,7 +83,7 @@ impl Frames {
     #[inline(always)]
     pub fn row(&self, plan: &RowPlan, frame: usize) -> (&[u64], &[u32]) {
         let row = &self.rows[frame * plan.words..][..plan.words];
-        (row, &bytemuck::cast_slice(&row[plan.places..])[..plan.slots])
+        (row, places(plan, row))
     }
 
     /// The row that was last drafted, with [`Self::classes`].
@@ -98,36 +99,34 @@ impl Frames {
         };
         let (row, places) = self.row(plan, frame);
         let values = row[..plan.value_words].iter().fold(1, |hash, &word| mix(hash, word));
-        let pieces = places
-            .iter()
-            .zip(&self.classes)
-            .enumerate()
-            .filter(|&(_, (&place, &class))| counts(place, class));
-        pieces.fold(values, |sum, (slot, (&place, &class))| {
-            let piece = plan
-                .fields
-                .iter()
-                .fold(mix(class << 32, place.into()), |hash, &(_, at)| mix(hash, row[at + slot]));
-            sum.wrapping_add(piece)
+        (0..).zip(places.iter().zip(&self.classes)).fold(values, |sum, (slot, (&place, &class))| {
+            let mut piece = class << 32 | u64::from(place);
+            plan.fields.iter().for_each(|&(_, at)| piece = mix(piece, 0) ^ row[at + slot]);
+            sum.wrapping_add(if counts(place, class) { mix(piece, 0) } else { 0 })
         })
     }
+}
 
-    #[cold]
-    fn state(&self, plan: &RowPlan, frame: usize) -> (&[u64], Vec<smallvec::SmallVec<[u64; 3]>>) {
-        let (row, places) = self.row(plan, frame);
+#[inline(always)]
+fn places<'r>(plan: &RowPlan, row: &'r [u64]) -> &'r [u32] {
+    &bytemuck::cast_slice(&row[plan.places..])[..plan.slots]
+}
+
+#[cold]
+fn are_one_state(plan: &RowPlan, classes: &[u64], [one, other]: [&[u64]; 2]) -> bool {
+    let pieces = |row| {
+        let places = places(plan, row);
         let record = |slot: usize| {
-            [self.classes[slot], places[slot].into()]
-                .into_iter()
-                .chain(plan.fields.iter().map(|&(_, at)| row[at + slot]))
-                .collect()
+            let fields = plan.fields.iter().map(|&(_, at)| row[at + slot]);
+            [classes[slot], places[slot].into()].into_iter().chain(fields).collect()
         };
-        let mut pieces: Vec<_> = (0..plan.slots)
-            .filter(|&slot| counts(places[slot], self.classes[slot]))
-            .map(record)
-            .collect();
+        let slots = (0..plan.slots).filter(|&slot| counts(places[slot], classes[slot]));
+        let mut pieces: Vec<SmallVec<[u64; 3]>> = slots.map(record).collect();
         pieces.sort_unstable();
-        (&row[..plan.value_words], pieces)
-    }
+        pieces
+    };
+    one == other
+        || one[..plan.value_words] == other[..plan.value_words] && pieces(one) == pieces(other)
 }
 
 fn counts(place: u32, class: u64) -> bool {

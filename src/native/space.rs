@@ -101,13 +101,13 @@ impl<'a> Compiled<'a> {
         watch: &'a Watch,
     ) -> Self {
         let words = program.info.workspace.words();
-        if !workspace.program.as_ref().is_some_and(|last| Arc::ptr_eq(last, program)) {
+        let is_new = !workspace.program.as_ref().is_some_and(|last| Arc::ptr_eq(last, program));
+        if is_new {
             (workspace.program, workspace.words) = (Some(program.clone()), vec![0; words]);
         }
-        program
-            .tables
-            .iter()
-            .for_each(|(table, offset)| layout.fill(table, &mut workspace.words[*offset..]));
+        for (table, offset) in program.tables.iter().filter(|it| is_new || !it.0.is_universal()) {
+            layout.fill(table, &mut workspace.words[*offset..]);
+        }
         for (constant, slot) in
             program.constants.iter().filter(|(_, slot)| slot.range.value().is_none())
         {

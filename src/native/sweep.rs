@@ -22,6 +22,8 @@ const STATES_PER_LAYER: u64 = 32;
 
 /// How many frames get their bitboard at a time.
 const FRAMES_AHEAD: usize = 16;
+/// How many words are looked at together. A bitboard has a whole number of such runs.
+const RUN: usize = 4;
 
 /// The bitboards of a sweep. They are kept from level to level.
 #[derive(Clone, Default)]
@@ -61,7 +63,7 @@ impl Boards {
         }
         self.layer[place / 64] = 1 << (place % 64);
         self.seen.clone_from(&self.layer);
-        self.span = place / 64..place / 64 + 1;
+        self.span = place / 64 / RUN * RUN..(place / 64 / RUN + 1) * RUN;
     }
 
     /// Makes the layer of the new places among some words of the next, and counts them.
@@ -70,17 +72,22 @@ impl Boards {
         if self.seen.len() < (frame + 1) * len {
             self.seen.resize((frame + FRAMES_AHEAD) * len, 0);
         }
-        let (layer, mut count) = (&mut self.layer[words.clone()], 0);
-        let found =
-            self.next[words.clone()].iter_mut().zip(&mut self.seen[frame * len + words.start..]);
-        for (fresh, (next, seen)) in layer.iter_mut().zip(found) {
-            *fresh = std::mem::take(next) & !*seen;
-            *seen |= *fresh;
-            count += u64::from(fresh.count_ones());
+        let (words, mut count) = (words.start / RUN * RUN..words.end.next_multiple_of(RUN), 0);
+        let [layer, next, seen] =
+            [&mut self.layer[..], &mut self.next, &mut self.seen[frame * len..]]
+                .map(|board| board[words.clone()].as_chunks_mut::<RUN>().0);
+        self.span = Range { start: words.end, end: words.start };
+        for (nth, (fresh, (next, seen))) in
+            layer.iter_mut().zip(next.iter_mut().zip(seen)).enumerate()
+        {
+            *fresh = std::array::from_fn(|word| next[word] & !seen[word]);
+            (*next, *seen) = ([0; RUN], std::array::from_fn(|word| next[word] | seen[word]));
+            let found: u64 = fresh.iter().map(|word| u64::from(word.count_ones())).sum();
+            if found > 0 {
+                let first = words.start + nth * RUN;
+                (count, self.span) = (count + found, self.span.start.min(first)..first + RUN);
+            }
         }
-        let is_empty = |word: &&u64| **word == 0;
-        self.span = words.start + layer.iter().take_while(is_empty).count()
-            ..words.end - layer.iter().rev().take_while(is_empty).count();
         count
     }
 }

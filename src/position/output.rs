@@ -20,7 +20,7 @@ impl Puzzle {
         out: &mut String,
     ) -> Result<(), Error> {
         let output = self.rules().output.as_ref();
-        let Some((line, facts)) = output.and_then(|output| output.line(level.number, verdict))
+        let Some((line, facts)) = output.and_then(|output| output.line(level.0.number, verdict))
         else {
             match verdict {
                 Verdict::Solved(solution) => *out += itoa::Buffer::new().format(solution.cost),

@@ -29,7 +29,7 @@ impl Puzzle {
                 self.overrides.has(*param)
                     || meant.iter().all(|(other, meant)| other != param || meant == datum)
             };
-            if !read.data.iter().all(is_same) {
+            if !read.0.data.iter().all(is_same) {
                 return Err(Diagnostic::error(
                     "these lists cannot be written so that they read back the same",
                 ));
@@ -46,7 +46,7 @@ impl Puzzle {
             self.rules().input.iter().flat_map(|input| &input.items).flat_map(InputItem::params);
         let unset: Vec<_> = read
             .filter(|&&param| {
-                value(&level.params, param).is_none() && value(&level.data, param).is_none()
+                value(&level.0.params, param).is_none() && value(&level.0.data, param).is_none()
             })
             .collect();
         let mut opening = interpret::Opening::default();
@@ -56,8 +56,8 @@ impl Puzzle {
         }
         for &param in unset {
             match self.param_type(param) {
-                Type::Number => level.params.push((param, opening.stage.params[param.0])),
-                _ => level.data.push((param, opening.stage.data[param.0].clone().into())),
+                Type::Number => level.0.params.push((param, opening.stage.params[param.0])),
+                _ => level.0.data.push((param, opening.stage.data[param.0].clone().into())),
             }
         }
         Ok(level)
@@ -67,7 +67,7 @@ impl Puzzle {
         let mut page =
             Page(if input.counted { format!("{}\n", sketches.len()) } else { String::new() });
         for sketch in sketches {
-            let Level { params, data, .. } = self.case_of(sketch)?;
+            let crate::level::Contents { params, data, .. } = *self.case_of(sketch)?.0;
             let layers = sketch.layers.max(1);
             let mut case = Case {
                 puzzle: self,

@@ -26,9 +26,9 @@ impl Puzzle {
     pub fn sketch(&self, level: &Level) -> Sketch {
         let mut sketch = Sketch::of(level, self.rules());
         let name = |param: ParamId| self.rules().params[param.0].name.clone();
-        let numbers = level.params.iter().filter(|(param, _)| !self.overrides.has(*param));
+        let numbers = level.0.params.iter().filter(|(param, _)| !self.overrides.has(*param));
         sketch.params = numbers.map(|&(param, number)| (name(param), number)).collect();
-        let data = level.data.iter().filter(|(param, _)| !self.overrides.has(*param));
+        let data = level.0.data.iter().filter(|(param, _)| !self.overrides.has(*param));
         let json = |param, datum| self.to_json(datum, self.param_type(param)).to_string();
         sketch.data = data.map(|(param, datum)| (name(*param), json(*param, datum))).collect();
         sketch
@@ -66,9 +66,9 @@ impl Puzzle {
                 .param(name)
                 .filter(|id| self.rules().params[id.0].default.ty == Type::Number)
         };
-        level.params =
+        level.0.params =
             sketch.params.iter().filter_map(|(name, &value)| Some((id(name)?, value))).collect();
-        level.data = self.data_of(sketch)?;
+        level.0.data = self.data_of(sketch)?;
         self.overrides.apply(&mut level);
         Ok(level)
     }

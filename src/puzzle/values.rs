@@ -19,8 +19,8 @@ pub struct Overrides {
 
 impl Overrides {
     pub fn apply(&self, level: &mut Level) {
-        level.params.extend_from_slice(&self.numbers);
-        level.data.extend_from_slice(&self.data);
+        level.0.params.extend_from_slice(&self.numbers);
+        level.0.data.extend_from_slice(&self.data);
     }
 
     pub fn has(&self, param: ParamId) -> bool {

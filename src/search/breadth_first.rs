@@ -6,7 +6,8 @@
 use std::ops::{ControlFlow, Range};
 
 use super::parts::Parts;
-use super::pipeline::{BATCH_WORDS, Expanded, Intake, Pipeline};
+use super::pipeline::{BATCH_WORDS, Expanded, Expander, Intake, Pipeline};
+use super::repeats::Density;
 use super::stepwise::{Ending, spread};
 use super::{
     Buffers, Faulted, Halt, Outcome, Reason, Sieve, Solution, Space, Successors, Task, Verdict,
@@ -41,32 +42,47 @@ struct Frontier<'a> {
     depth: u64,
     space_bytes: u64,
     parts: Option<Box<Parts>>,
-}
-
-pub struct Search<'a, S> {
-    frontier: Frontier<'a>,
-    pipeline: Pipeline<'a, S>,
+    parts_begun: usize,
     /// It waits to be stored.
     start: Option<Vec<u64>>,
     /// The states of the layer in hand that are yet to be expanded.
     layer: Range<usize>,
     /// The first layer with so many states is divided into [`Parts`].
-    pub divides_at: usize,
+    divides_at: usize,
 }
 
-impl<'a, S: Space> Search<'a, S> {
-    pub fn new(task: Task<'a>, space: &S, start: Vec<u64>, buffers: &'a mut Buffers) -> Self {
+pub struct Search<'a> {
+    frontier: Frontier<'a>,
+    pipeline: Pipeline<'a>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(task: Task<'a>, start: Vec<u64>, buffers: &'a mut Buffers) -> Self {
         let Buffers { visited, successors, batches, .. } = buffers;
         visited.reset(start.len());
         batches.clear();
-        let (accepted, depth, space_bytes, parts) = Default::default();
-        let frontier = Frontier { task, visited, batches, accepted, depth, space_bytes, parts };
-        let pipeline = Pipeline::new(space, successors, task.watch);
-        Self { frontier, pipeline, start: Some(start), layer: 0..1, divides_at: usize::MAX }
+        let frontier = Frontier {
+            task,
+            visited,
+            batches,
+            accepted: 0,
+            depth: 0,
+            space_bytes: 0,
+            parts: None,
+            parts_begun: 0,
+            start: Some(start),
+            layer: 0..1,
+            divides_at: usize::MAX,
+        };
+        Self { frontier, pipeline: Pipeline::new(successors, task.watch) }
+    }
+
+    pub fn divide_at(&mut self, states: usize) {
+        self.frontier.divides_at = states;
     }
 
     pub fn states(&self) -> u64 {
-        self.frontier.visited.len() as u64 + self.frontier.parts.as_ref().map_or(0, |it| it.earlier)
+        self.frontier.states()
     }
 
     pub fn largest_part(&self) -> Option<u64> {
@@ -87,19 +103,17 @@ impl<'a, S: Space> Search<'a, S> {
     }
 
     pub fn sample(&self, most: usize) -> Vec<Vec<u64>> {
-        let queue = self.frontier.visited.queue();
-        spread(queue.len() - self.layer.start, most)
-            .map(|nth| queue.get(self.layer.start + nth).to_vec())
-            .collect()
+        let (queue, first) = (self.frontier.visited.queue(), self.frontier.layer.start);
+        spread(queue.len() - first, most).map(|nth| queue.get(first + nth).to_vec()).collect()
     }
 
-    pub fn advance(
+    pub fn advance<S: Space>(
         &mut self,
         space: &mut S,
         sieve: Option<&Sieve>,
         until: u64,
     ) -> Option<Ending<S::Fault>> {
-        let end = match self.run(space, sieve, until) {
+        let end = match self.pipeline.run(space, sieve, |it| self.frontier.run(it, until)) {
             Ok(ControlFlow::Continue(())) => return None,
             result => result.err(),
         };
@@ -137,26 +151,27 @@ impl<'a, S: Space> Search<'a, S> {
             bytes: frontier.bytes(),
         }))
     }
+}
 
+impl Frontier<'_> {
     /// Expands layer after layer. It breaks when no state is left.
-    fn run(
+    fn run<S: Space>(
         &mut self,
-        space: &mut S,
-        sieve: Option<&Sieve>,
+        expander: &mut Expander<S>,
         until: u64,
     ) -> Result<ControlFlow<()>, End<S::Fault>> {
-        let task = self.frontier.task;
+        let task = self.task;
         let stop = |reason| End::Halted { parent: 0, halt: Halt::Stop(reason) };
         if let Some(mut start) = self.start.take() {
-            self.frontier.visited.insert(&mut start, task.watch, 0).map_err(stop)?;
+            self.visited.insert(&mut start, task.watch, 0).map_err(stop)?;
         }
         loop {
-            if (self.layer.is_empty() || !task.allows_cost(self.frontier.depth + 1))
+            if (self.layer.is_empty() || !task.allows_cost(self.depth + 1))
                 && !self.begin_part().map_err(stop)?
             {
                 return Ok(ControlFlow::Break(()));
             }
-            if !task.allows_moves(self.frontier.depth + 1) {
+            if !task.allows_moves(self.depth + 1) {
                 return Err(stop(Reason::Moves));
             }
             let Some(to_come) = until.checked_sub(self.states() + 1) else {
@@ -165,16 +180,7 @@ impl<'a, S: Space> Search<'a, S> {
             let len = (to_come / STRETCHES_TO_PAUSE)
                 .max(SHORTEST_STRETCH)
                 .min(self.layer.len() as u64) as usize;
-            let (stretch, depth) = (self.layer.start..self.layer.start + len, self.frontier.depth);
-            match sieve {
-                Some(sieve) => self.pipeline.expand(
-                    space,
-                    &mut self.frontier,
-                    stretch,
-                    |out, space, parents| sieve.fill(space, parents, depth, out),
-                ),
-                None => self.pipeline.expand(space, &mut self.frontier, stretch, Successors::fill),
-            }?;
+            expander.expand(self, self.layer.start..self.layer.start + len)?;
             self.layer.start += len;
             if self.layer.is_empty() {
                 self.begin_layer().map_err(stop)?;
@@ -183,7 +189,7 @@ impl<'a, S: Space> Search<'a, S> {
     }
 
     fn begin_layer(&mut self) -> Result<(), Reason> {
-        let Frontier { task, visited, depth, parts, .. } = &mut self.frontier;
+        let Self { task, visited, depth, parts, .. } = self;
         let stem = parts.as_ref().map_or(0, |parts| parts.layer.end);
         (self.layer, *depth) = (self.layer.end.max(stem)..visited.len(), *depth + 1);
         if self.layer.len() >= self.divides_at && task.allows_cost(*depth + 1) {
@@ -196,10 +202,10 @@ impl<'a, S: Space> Search<'a, S> {
 
     /// Tells whether there was another.
     fn begin_part(&mut self) -> Result<bool, Reason> {
-        let Frontier { task, visited, batches, depth, parts, .. } = &mut self.frontier;
+        let Self { task, visited, batches, depth, parts, .. } = self;
         let Some(parts) = parts else { return Ok(false) };
         let Some(layer) = parts.next(visited, task.watch)? else { return Ok(false) };
-        self.pipeline.forget();
+        self.parts_begun += 1;
         batches.retain(|batch| batch.found < parts.layer.end);
         (self.layer, *depth) = (layer, parts.depth);
         Ok(true)
@@ -219,8 +225,12 @@ impl<F> Intake<F> for Frontier<'_> {
         self.visited.queue().run(places)
     }
 
-    fn dense_bits(&self) -> Option<u32> {
-        self.visited.dense_bits()
+    fn depth(&self) -> u64 {
+        self.depth
+    }
+
+    fn density(&self) -> Option<Density> {
+        self.visited.dense_bits().map(|bits| Density { bits, lapses: self.parts_begun })
     }
 
     #[inline(always)]
@@ -259,6 +269,10 @@ impl<F> Intake<F> for Frontier<'_> {
 }
 
 impl Frontier<'_> {
+    fn states(&self) -> u64 {
+        self.visited.len() as u64 + self.parts.as_ref().map_or(0, |parts| parts.earlier)
+    }
+
     fn bytes_beside_states(&self) -> u64 {
         let stem = self.parts.as_deref().map_or(0, Parts::bytes);
         self.space_bytes + size_of_val(self.batches.as_slice()) as u64 + stem

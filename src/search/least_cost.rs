@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 
 use super::pages::prefetch;
-use super::pipeline::{Expanded, Intake, Pipeline};
+use super::pipeline::{Expanded, Expander, Intake, Pipeline};
 use super::sieve::gather;
 use super::stepwise::{Ending, spread};
 use super::waiting::Waiting;
@@ -50,9 +50,9 @@ enum End<F> {
     Faulted(F),
 }
 
-pub struct Search<'a, S> {
+pub struct Search<'a> {
     frontier: Frontier<'a>,
-    pipeline: Pipeline<'a, S>,
+    pipeline: Pipeline<'a>,
 }
 
 struct Frontier<'a> {
@@ -89,8 +89,8 @@ impl Drop for Frontier<'_> {
     }
 }
 
-impl<'a, S: Space> Search<'a, S> {
-    pub fn new(task: Task<'a>, space: &S, start: Vec<u64>, buffers: &'a mut Buffers) -> Self {
+impl<'a> Search<'a> {
+    pub fn new(task: Task<'a>, start: Vec<u64>, buffers: &'a mut Buffers) -> Self {
         let Buffers { visited, successors, best_costs, .. } = buffers;
         visited.reset(start.len());
         let mut waiting = Waiting::new();
@@ -110,7 +110,7 @@ impl<'a, S: Space> Search<'a, S> {
                 space_bytes,
                 unreported,
             },
-            pipeline: Pipeline::new(space, successors, task.watch),
+            pipeline: Pipeline::new(successors, task.watch),
         }
     }
 
@@ -136,13 +136,13 @@ impl<'a, S: Space> Search<'a, S> {
         spread(recent, most).map(|nth| queue.get(taken - recent + nth).to_vec()).collect()
     }
 
-    pub fn advance(
+    pub fn advance<S: Space>(
         &mut self,
         space: &mut S,
         sieve: Option<&Sieve>,
         until: u64,
     ) -> Option<Ending<S::Fault>> {
-        let end = match self.run(space, sieve, until) {
+        let end = match self.pipeline.run(space, None, |it| self.frontier.run(it, sieve, until)) {
             Ok(ControlFlow::Continue(())) => return None,
             result => result.err(),
         };
@@ -176,37 +176,37 @@ impl<'a, S: Space> Search<'a, S> {
         let states = self.states().min(task.max_states());
         Some(Ok(Outcome { verdict, states, bytes: self.bytes() }))
     }
+}
 
+impl Frontier<'_> {
     /// Expands bucket after bucket. It breaks when no state is left.
-    fn run(
+    fn run<S: Space>(
         &mut self,
-        space: &mut S,
+        expander: &mut Expander<S>,
         sieve: Option<&Sieve>,
         until: u64,
     ) -> Result<ControlFlow<()>, End<S::Fault>> {
-        let (frontier, mut states) = (&mut self.frontier, Vec::new());
-        while (frontier.taken as u64) < until {
-            if frontier.taken >= frontier.best_costs.fewest_states {
-                let memory = frontier.task.watch.limits.memory;
-                frontier.best_costs.were_used |=
-                    frontier.waiting.note_taken(frontier.taken, memory);
+        let mut states = Vec::new();
+        while (self.taken as u64) < until {
+            if self.taken >= self.best_costs.fewest_states {
+                let memory = self.task.watch.limits.memory;
+                self.best_costs.were_used |= self.waiting.note_taken(self.taken, memory);
             }
-            let Some((cost, mut entries)) = frontier.waiting.take() else {
+            let Some((cost, mut entries)) = self.waiting.take() else {
                 return Ok(ControlFlow::Break(()));
             };
-            if frontier.has_win_within(cost) {
+            if self.has_win_within(cost) {
                 return Err(End::Won);
             }
-            let first = frontier.taken;
-            let stored = match frontier.visited.queue().words() {
-                1 => frontier.store(&mut entries, &mut states, sieve, 1),
-                words => frontier.store(&mut entries, &mut states, sieve, words),
+            let first = self.taken;
+            let stored = match self.visited.queue().words() {
+                1 => self.store(&mut entries, &mut states, sieve, 1),
+                words => self.store(&mut entries, &mut states, sieve, words),
             };
             stored.map_err(|reason| End::Stopped { reason, at_least: cost })?;
-            let mut bucket = Bucket { frontier, sieve, cost, first, tags: &entries };
-            let places = first..first + entries.len();
-            self.pipeline.expand(space, &mut bucket, places, Successors::fill)?;
-            frontier.waiting.give_back(entries);
+            let mut bucket = Bucket { frontier: self, sieve, cost, first, tags: &entries };
+            expander.expand(&mut bucket, first..first + entries.len())?;
+            self.waiting.give_back(entries);
         }
         Ok(ControlFlow::Continue(()))
     }

@@ -34,6 +34,7 @@ mod depth_first;
 #[cfg(feature = "native")]
 mod few;
 mod greedy;
+mod helpers;
 mod least_cost;
 mod pages;
 mod partitioned;
@@ -65,7 +66,7 @@ pub(crate) use pages::{Pages, prefetch};
 pub(crate) use partitioned::Search as Partitioned;
 #[doc(hidden)]
 pub use partitioned::{Hosts, Partitions, Scratch};
-pub(crate) use pipeline::{Expanded, Intake, Pipeline};
+pub(crate) use pipeline::{Expanded, Expander, Intake, Pipeline};
 pub(crate) use sieve::{Bound, NEVER, Sieve};
 pub use space::{Halt, Space, Successors};
 pub(crate) use state_map::StateMap;

@@ -1,26 +1,21 @@
-//! Expands a stretch of states in batches, on several threads if it is long.
-//!
-//! Helpers expand batches in any order. The calling thread alone takes in their successors, in the
-//! order of the batches, so the result is exactly the serial one. It expands a batch itself
-//! whenever it has nothing to take in.
+//! Expands a stretch of states in batches, with [helpers](super::helpers) if it is long.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::thread;
+use std::thread::{self, Scope};
 
-use super::repeats::Repeats;
-use super::{Halt, Space, Successors, Watch};
+use super::helpers::{BATCHES_AHEAD_PER_THREAD, Helpers};
+use super::repeats::Density;
+use super::{Halt, Sieve, Space, Successors, Watch};
 
 /// The words of successors to aim for in one batch: few enough to stay in the first cache.
 pub const BATCH_WORDS: usize = 2048;
-/// The words of successors to aim for in a batch that goes to another thread.
-const SHARED_BATCH_WORDS: usize = 16 * BATCH_WORDS;
+/// The least and the most of them in a batch that goes to another thread.
+const SHARED_BATCH_WORDS: [usize; 2] = [BATCH_WORDS / 4, 4 * BATCH_WORDS];
+/// Threads are started once a search has the work for so many words.
+const WORDS_BEFORE_SHARING: usize = 48 * BATCH_WORDS;
 const EAGER_BATCH_WORDS: usize = 8;
-/// A stretch of fewer batches than this is not worth starting threads for.
+/// A stretch of fewer batches than this is not shared.
 const FEWEST_SHARED_BATCHES: usize = 3;
-/// Enough to keep the helpers busy while the table grows.
-const BATCHES_AHEAD_PER_THREAD: usize = 8;
 /// A smaller batch that is not crowded says too little about the next to be worth a division.
 const FEWEST_MEASURED: usize = 64;
 
@@ -45,9 +40,14 @@ pub trait Intake<F> {
     /// As many of these states as lie end to end with the first of them.
     fn parents(&self, places: Range<usize>) -> &[u64];
 
-    /// [`Visited::dense_bits`](super::Visited::dense_bits), if it ignores every successor but the
-    /// first of each state, and has each batch expanded only once.
-    fn dense_bits(&self) -> Option<u32> {
+    /// How many moves those are from the start, if a sieve is to know.
+    fn depth(&self) -> u64 {
+        0
+    }
+
+    /// It has one only if it ignores every successor but the first of each state, and has each batch
+    /// expanded only once.
+    fn density(&self) -> Option<Density> {
         None
     }
 
@@ -55,174 +55,134 @@ pub trait Intake<F> {
     fn accept(&mut self, batch: Expanded<F>) -> Result<(), Self::End>;
 }
 
-pub struct Pipeline<'a, S> {
+pub struct Pipeline<'a> {
     watch: &'a Watch<'a>,
     successors: &'a mut Successors,
-    forks: Vec<(S, Repeats)>,
+    pace: Pace,
+}
+
+/// What sizes the batches.
+pub(super) struct Pace {
     /// The words of successors for each parent, in the last batch.
-    branching: usize,
-    shared_batch_words: usize,
-    one_space_bytes: u64,
+    pub branching: usize,
+    /// The words that were made so far.
+    made: usize,
 }
 
-struct Job<F> {
-    /// The places of the parents.
-    places: Range<usize>,
-    parents: Vec<u64>,
-    successors: Successors,
-    filled: Filled<F>,
+/// A pipeline at work. Its helpers wait from one stretch to the next.
+pub struct Expander<'scope, 'env, S: Space> {
+    watch: &'env Watch<'env>,
+    successors: &'env mut Successors,
+    pace: &'env mut Pace,
+    space: &'env mut S,
+    sieve: Option<&'env Sieve<'env>>,
+    scope: &'scope Scope<'scope, 'env>,
+    helpers: Option<Helpers<S::Fault>>,
 }
 
-impl<'a, S: Space> Pipeline<'a, S> {
+impl<'a> Pipeline<'a> {
     /// The buffer is configured for the space.
-    pub fn new(space: &S, successors: &'a mut Successors, watch: &'a Watch<'a>) -> Self {
-        let (branching, one_space_bytes) = (4 * successors.words, space.bytes());
-        let shared_batch_words =
-            if watch.crew.is_eager { EAGER_BATCH_WORDS } else { SHARED_BATCH_WORDS };
-        let forks = Vec::new();
-        Self { watch, successors, forks, branching, shared_batch_words, one_space_bytes }
+    pub fn new(successors: &'a mut Successors, watch: &'a Watch<'a>) -> Self {
+        Self { watch, pace: Pace { branching: 4 * successors.words, made: 0 }, successors }
     }
 
     pub fn successors(&mut self) -> &mut Successors {
         self.successors
     }
 
-    /// Is called when the intake has forgotten states that it was given.
-    pub fn forget(&mut self) {
-        self.forks.iter_mut().for_each(|(_, repeats)| *repeats = Repeats::default());
+    /// Lets `work` expand stretches, until an intake ends. A sieve needs every move to cost 1.
+    #[inline(always)]
+    pub fn run<'env, S: Space, T>(
+        &'env mut self,
+        space: &'env mut S,
+        sieve: Option<&'env Sieve>,
+        work: impl for<'scope> FnOnce(&mut Expander<'scope, 'env, S>) -> T,
+    ) -> T {
+        let (watch, successors, pace) = (self.watch, &mut *self.successors, &mut self.pace);
+        thread::scope(|scope| {
+            work(&mut Expander { watch, successors, pace, space, sieve, scope, helpers: None })
+        })
     }
+}
 
-    /// Has `fill` expand the intake's states at some places.
+impl<S: Space> Expander<'_, '_, S> {
+    /// Expands the intake's states at some places.
     #[inline(always)]
     pub fn expand<I: Intake<S::Fault>>(
         &mut self,
-        space: &mut S,
         intake: &mut I,
         mut places: Range<usize>,
-        fill: impl Fn(&mut Successors, &mut S, &[u64]) -> Filled<S::Fault> + Sync,
     ) -> Result<(), I::End> {
         while !places.is_empty() {
-            let helpers = self.helpers_for(places.len());
-            let fork = |_| Some((space.fork()?, Repeats::default()));
-            self.forks.extend((self.forks.len()..helpers).map_while(fork));
-            if helpers > 0 && !self.forks.is_empty() {
-                return self.share(space, intake, places, helpers, &fill);
+            if self.watch.crew.threads > 1
+                && let Some(words) = self.staff(places.len())
+                && let Some(helpers) = &mut self.helpers
+            {
+                return helpers.share((self.space, self.sieve), intake, places, words, self.pace);
             }
             let (first, successors) = (places.start, &mut *self.successors);
-            let size = places.len().min(batch_size(BATCH_WORDS, self.branching));
-            let (done, halt) = fill(successors, space, intake.parents(first..first + size));
-            measure(&mut self.branching, done, successors);
-            let space_bytes = space.bytes() + successors.bytes();
+            let size = places.len().min(self.pace.parents_for(BATCH_WORDS));
+            let parents = intake.parents(first..first + size);
+            let (done, halt) = fill(successors, (self.space, self.sieve), parents, intake.depth());
+            self.pace.measure(done, successors);
+            let space_bytes = self.space.bytes() + successors.bytes();
             intake.accept(Expanded { first, done, successors, halt, space_bytes })?;
             places.start += done;
         }
         Ok(())
     }
 
-    fn helpers_for(&self, parents: usize) -> usize {
-        let batches = parents.saturating_mul(self.branching) >> self.shared_batch_words.ilog2();
-        if batches < FEWEST_SHARED_BATCHES {
-            return 0;
+    /// Finds helpers for a stretch that is worth sharing, and gives the words to aim for in a batch.
+    fn staff(&mut self, parents: usize) -> Option<usize> {
+        let Self { watch, pace: &mut Pace { branching, made }, .. } = *self;
+        let ([least, most], earliest) = match watch.crew.is_eager {
+            true => ([EAGER_BATCH_WORDS; 2], 0),
+            false => (SHARED_BATCH_WORDS, WORDS_BEFORE_SHARING),
+        };
+        let words = parents.saturating_mul(branching);
+        if words / least < FEWEST_SHARED_BATCHES || words.saturating_add(made) < earliest {
+            return None;
         }
         // Each helper has a space and buffers of its own. Together they get a quarter of the memory.
-        let buffers = 8 * BATCHES_AHEAD_PER_THREAD * self.branching.max(SHARED_BATCH_WORDS);
-        let memory = self.watch.limits.memory.unwrap_or(u64::MAX);
-        let affordable = (memory / 4 / (self.one_space_bytes + buffers as u64)).min(batches as u64);
-        self.watch.crew.spare_threads().min(affordable as usize)
-    }
-
-    #[inline(never)]
-    fn share<I: Intake<S::Fault>>(
-        &mut self,
-        space: &mut S,
-        intake: &mut I,
-        mut places: Range<usize>,
-        helpers: usize,
-        fill: &(impl Fn(&mut Successors, &mut S, &[u64]) -> Filled<S::Fault> + Sync),
-    ) -> Result<(), I::End> {
-        let Self { successors: model, forks, branching, shared_batch_words, watch, .. } = self;
-        let threads = helpers.min(forks.len()) + 1;
-        if let Some(bits) = intake.dense_bits() {
-            forks.iter_mut().for_each(|(_, repeats)| repeats.expect(bits, *branching, watch));
+        let buffers = 8 * BATCHES_AHEAD_PER_THREAD * branching.max(SHARED_BATCH_WORDS[1]);
+        let memory = watch.limits.memory.unwrap_or(u64::MAX);
+        let affordable = memory / 4 / (self.space.bytes() + buffers as u64);
+        let allowed = affordable.min(watch.crew.spare_threads() as u64) as usize;
+        self.helpers.take_if(|helpers| helpers.count() > allowed);
+        let hired = self.helpers.as_ref().map_or(0, Helpers::count);
+        let wanted = allowed.min(words / least / FEWEST_SHARED_BATCHES);
+        for fork in (hired..wanted).map_while(|_| self.space.fork()) {
+            let helpers = self.helpers.get_or_insert_with(|| Helpers::new(self.successors));
+            helpers.hire(self.scope, (fork, self.sieve), watch);
         }
-        let repeats_bytes: u64 = forks.iter().map(|(_, repeats)| repeats.bytes()).sum();
-        let run = |mut job: Job<S::Fault>, space: &mut S| {
-            job.filled = fill(&mut job.successors, space, &job.parents);
-            job
-        };
-        thread::scope(|scope| {
-            let (to_do, waiting) = crossbeam_channel::unbounded();
-            let (to_take, expanded) = crossbeam_channel::unbounded();
-            for (fork, repeats) in &mut forks[..threads - 1] {
-                let (waiting, to_take) = (waiting.clone(), to_take.clone());
-                // If the system refuses a thread, the others do its share.
-                let _ = thread::Builder::new().spawn_scoped(scope, move || {
-                    // A panic is handed on, or the calling thread would wait for its batch for ever.
-                    waiting.iter().try_for_each(|job| {
-                        let work = || {
-                            let mut job = run(job, fork);
-                            repeats.leave_out(&mut job.successors);
-                            job
-                        };
-                        to_take.send(catch_unwind(AssertUnwindSafe(work))).ok()
-                    })
-                });
-            }
-
-            let new_job = |_| Job {
-                places: 0..0,
-                parents: Vec::new(),
-                successors: model.like(),
-                filled: (0, None),
-            };
-            let mut idle: Vec<_> = (0..threads * BATCHES_AHEAD_PER_THREAD).map(new_job).collect();
-            let (mut ready, mut handed_out) = (BTreeMap::new(), places.start);
-            while !places.is_empty() {
-                while handed_out < places.end
-                    && let Some(mut job) = idle.pop()
-                {
-                    let end = handed_out + batch_size(*shared_batch_words, *branching);
-                    intake.parents(handed_out..end.min(places.end)).clone_into(&mut job.parents);
-                    job.places = handed_out..handed_out + job.parents.len() / model.words;
-                    handed_out = job.places.end;
-                    to_do.send(job).expect("this thread holds a receiver");
-                }
-                let Some(mut job): Option<Job<_>> = ready.remove(&places.start) else {
-                    let job = expanded
-                        .try_recv()
-                        .or_else(|_| waiting.try_recv().map(|job| Ok(run(job, space))))
-                        .or_else(|_| expanded.recv())
-                        .expect("this thread holds a sender")
-                        .unwrap_or_else(|panic| resume_unwind(panic));
-                    ready.insert(job.places.start, job);
-                    continue;
-                };
-                let ((done, halt), first) = (std::mem::take(&mut job.filled), places.start);
-                let (successors, space_bytes) =
-                    (&mut job.successors, space.bytes() * threads as u64 + repeats_bytes);
-                measure(branching, done, successors);
-                intake.accept(Expanded { first, done, successors, halt, space_bytes })?;
-                places.start += done;
-                job.places.start += done;
-                if job.places.is_empty() {
-                    idle.push(job);
-                } else {
-                    job.parents.drain(..done * model.words);
-                    to_do.send(job).expect("this thread holds a receiver");
-                }
-            }
-            Ok(())
-        })
+        let threads = self.helpers.as_ref()?.count() + 1;
+        Some((words / threads / BATCHES_AHEAD_PER_THREAD).clamp(least, most))
     }
 }
 
-fn batch_size(words: usize, branching: usize) -> usize {
-    (words >> branching.ilog2()).max(1)
+#[inline(always)]
+pub(super) fn fill<S: Space>(
+    out: &mut Successors,
+    (space, sieve): (&mut S, Option<&Sieve>),
+    parents: &[u64],
+    depth: u64,
+) -> Filled<S::Fault> {
+    match sieve {
+        Some(sieve) => sieve.fill(space, parents, depth, out),
+        None => out.fill(space, parents),
+    }
 }
 
-fn measure(branching: &mut usize, done: usize, successors: &Successors) {
-    let made = successors.len * successors.words + successors.hidden_work;
-    if done > 0 && (done > FEWEST_MEASURED || made > BATCH_WORDS / 2) {
-        *branching = made.div_ceil(done).max(successors.words);
+impl Pace {
+    pub fn parents_for(&self, words: usize) -> usize {
+        (words >> self.branching.ilog2()).max(1)
+    }
+
+    pub fn measure(&mut self, done: usize, successors: &Successors) {
+        let made = successors.len * successors.words + successors.hidden_work;
+        self.made = self.made.saturating_add(made);
+        if done > 0 && (done > FEWEST_MEASURED || made > BATCH_WORDS / 2) {
+            self.branching = made.div_ceil(done).max(successors.words);
+        }
     }
 }

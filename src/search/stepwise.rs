@@ -8,14 +8,14 @@ use super::{
 /// How a search ended. The path to a fault is empty if the search was to keep none.
 pub type Ending<F> = Result<Outcome, Faulted<F>>;
 
-pub struct Stepwise<'a, S> {
+pub struct Stepwise<'a> {
     task: Task<'a>,
-    search: Search<'a, S>,
+    search: Search<'a>,
 }
 
-enum Search<'a, S> {
-    Layers(breadth_first::Search<'a, S>),
-    Costs(Box<least_cost::Search<'a, S>>),
+enum Search<'a> {
+    Layers(breadth_first::Search<'a>),
+    Costs(Box<least_cost::Search<'a>>),
     Partitioned(Box<Partitioned<'a>>),
 }
 
@@ -29,9 +29,9 @@ macro_rules! any {
     };
 }
 
-impl<'a, S: Space> Stepwise<'a, S> {
+impl<'a> Stepwise<'a> {
     /// The start is no win.
-    pub fn new(task: Task<'a>, space: &S, buffers: &'a mut Buffers) -> Self {
+    pub fn new(task: Task<'a>, space: &impl Space, buffers: &'a mut Buffers) -> Self {
         let start = space.start();
         buffers.successors.configure(start.len(), space.has_costs(), task.watch.limits.memory);
         let search = match task.partitions.filter(|partitions| partitions.comes_first()) {
@@ -39,9 +39,9 @@ impl<'a, S: Space> Stepwise<'a, S> {
                 Search::Partitioned(Partitioned::new(task, partitions, space, 0).into())
             }
             None if space.has_costs() => {
-                Search::Costs(least_cost::Search::new(task, space, start, buffers).into())
+                Search::Costs(least_cost::Search::new(task, start, buffers).into())
             }
-            None => Search::Layers(breadth_first::Search::new(task, space, start, buffers)),
+            None => Search::Layers(breadth_first::Search::new(task, start, buffers)),
         };
         Self { task, search }
     }
@@ -50,7 +50,7 @@ impl<'a, S: Space> Stepwise<'a, S> {
     /// layers. It must have no partitions, and each of its sieves the one ceiling, below which nothing wins.
     pub fn divide_at(&mut self, states: usize) {
         if let Search::Layers(search) = &mut self.search {
-            search.divides_at = states;
+            search.divide_at(states);
         }
     }
 
@@ -61,7 +61,7 @@ impl<'a, S: Space> Stepwise<'a, S> {
 
     /// Goes on to the end, or to a point at which it has visited at least `until` states. Which
     /// point that is depends on neither the threads nor the width of the states.
-    pub fn advance(
+    pub fn advance<S: Space>(
         &mut self,
         space: &mut S,
         sieve: Option<&Sieve>,
@@ -88,7 +88,7 @@ impl<'a, S: Space> Stepwise<'a, S> {
         self.advance(space, sieve, until)
     }
 
-    pub fn finish(mut self, space: &mut S) -> Ending<S::Fault> {
+    pub fn finish<S: Space>(mut self, space: &mut S) -> Ending<S::Fault> {
         self.advance(space, None, u64::MAX).expect("no search visits that many states")
     }
 

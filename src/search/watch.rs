@@ -78,7 +78,7 @@ pub struct Watch<'a> {
     pub limits: Limits,
     pub crew: &'a Crew,
     observer: Option<&'a Observer>,
-    began: Instant,
+    began: OnceLock<Instant>,
     /// In nanoseconds since `began`.
     next_report: AtomicU64,
     cost: AtomicU64,
@@ -97,11 +97,27 @@ pub struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     pub fn new(limits: Limits, crew: &'a Crew, observer: Option<&'a Observer>) -> Self {
-        Self::since(Instant::now(), limits, crew, observer)
+        Self::since(Instant::now().into(), limits, crew, observer)
+    }
+
+    /// Its time counts from [`Self::start`], or from the first look at it. Reading the clock is a good
+    /// part of the work on a tiny level.
+    pub fn unstarted(limits: Limits, crew: &'a Crew, observer: Option<&'a Observer>) -> Self {
+        Self::since(OnceLock::new(), limits, crew, observer)
+    }
+
+    pub fn start(&self) -> Instant {
+        *self.began.get_or_init(Instant::now)
+    }
+
+    /// The time so far, without starting it.
+    #[cfg(feature = "native")]
+    pub fn measured(&self) -> Duration {
+        self.began.get().map_or(Duration::ZERO, |began| began.elapsed())
     }
 
     fn since(
-        began: Instant,
+        began: OnceLock<Instant>,
         limits: Limits,
         crew: &'a Crew,
         observer: Option<&'a Observer>,
@@ -131,7 +147,7 @@ impl<'a> Watch<'a> {
 
     /// A watch over a part of this search, whose time counts from the same moment.
     pub fn with_limits(&self, limits: Limits) -> Watch<'_> {
-        let mut part = Watch::since(self.began, limits, self.crew, self.observer);
+        let mut part = Watch::since(self.start().into(), limits, self.crew, self.observer);
         (part.whole, part.called_off) = (Some(self.whole()), self.called_off);
         part.note(self.cost.load(Relaxed), self.states.load(Relaxed), self.bytes.load(Relaxed));
         part
@@ -186,7 +202,7 @@ impl<'a> Watch<'a> {
     }
 
     pub fn elapsed(&self) -> Duration {
-        self.began.elapsed()
+        self.start().elapsed()
     }
 
     /// Notes how far the search is, and tells whether it may go on.
@@ -325,7 +341,7 @@ impl Share {
     /// A watch over one piece of work within the limits.
     pub fn watch(&self) -> Watch<'_> {
         let Budget { limits, crew, observer, began, .. } = &*self.budget;
-        Watch::since(*began, *limits, crew, Some(&*observer.0))
+        Watch::since((*began).into(), *limits, crew, Some(&*observer.0))
     }
 
     /// Whether the limits still hold.

@@ -52,7 +52,7 @@ where
             if engine.settles_before(index) {
                 engine.guidance.library.settle(true);
             }
-            each(&level, engine.solve_level(worker, &level, &engine.watch(&crew)))
+            each(&level, engine.solve_level(worker, &level, &engine.level_watch(&crew)))
         });
         return;
     }
@@ -127,7 +127,7 @@ where
     fn solve(&self, worker: &mut Worker, level: &Level) -> Answer {
         let mut attempt = || {
             let _seat = self.crew.sit();
-            let watch = self.engine.watch(&self.crew).until(&self.is_over);
+            let watch = self.engine.level_watch(&self.crew).until(&self.is_over);
             (self.engine.solve_level(worker, level, &watch), watch.was_crowded())
         };
         let shared = self.memory.read();
@@ -151,7 +151,7 @@ where
     fn deliver(&self, index: usize, level: Level, answer: Answer) {
         let mut results = lock(&self.results);
         if index != results.next {
-            results.waiting_cells += level.board.glyphs.len();
+            results.waiting_cells += level.0.board.glyphs.len();
             results.waiting.insert(index, (level, answer));
             while self.is_full(&results) && !self.is_over.load(Relaxed) {
                 results = self.has_room.wait(results).unwrap_or_else(PoisonError::into_inner);
@@ -167,7 +167,8 @@ where
             results.next += 1;
             let next = results.next;
             due = results.waiting.remove(&next);
-            results.waiting_cells -= due.as_ref().map_or(0, |(level, _)| level.board.glyphs.len());
+            results.waiting_cells -=
+                due.as_ref().map_or(0, |(level, _)| level.0.board.glyphs.len());
         }
         if was_full || results.is_awaited {
             self.has_room.notify_all();

@@ -166,6 +166,13 @@ impl Engine {
         Watch::new(self.options.limits, crew, self.observer.as_deref())
     }
 
+    /// [`Self::solve_level`] starts it before any work that can take long.
+    fn level_watch<'a>(&'a self, crew: &'a Crew) -> Watch<'a> {
+        let watch = Watch::unstarted(self.options.limits, crew, self.observer.as_deref());
+        self.options.exact_counts.then(|| watch.start());
+        watch
+    }
+
     #[inline]
     pub(crate) fn solve_level(
         &self,
@@ -177,12 +184,15 @@ impl Engine {
         let redrawing = self.redrawing.filter(|_| Redrawing::suits(level));
         let is_redrawn = worker.may_redraw
             && redrawing
-                .is_some_and(|it| it.redraw(&self.puzzle, &level.board, &mut opening, watch));
+                .is_some_and(|it| it.redraw(&self.puzzle, &level.0.board, &mut opening, watch));
         let (rules, prepared) = (self.puzzle.rules(), self.puzzle.prepared());
         let status = match is_redrawn {
             true => Ok(Status::Playing),
-            false => interpret::set_up(rules, prepared, level, Some(watch), &mut opening)
-                .map(Status::after),
+            false => {
+                watch.start();
+                interpret::set_up(rules, prepared, level, Some(watch), &mut opening)
+                    .map(Status::after)
+            }
         };
         let is_playing = matches!(status, Ok(Status::Playing));
         let is_kept = opening.world.bytes() <= MAX_KEPT_BYTES;
@@ -197,9 +207,10 @@ impl Engine {
             && let Some(searched) = self.search_small(worker, origin, watch)
         {
             worker.opening = Some(opening);
-            return Ok(self.report_small(searched, paths, level.number, watch));
+            return Ok(self.report_small(searched, paths, level.0.number, watch));
         }
-        let mut report = self.answer_set_up(worker, (origin, status), level.number, watch);
+        watch.start();
+        let mut report = self.answer_set_up(worker, (origin, status), level.0.number, watch);
         worker.opening = is_kept.then_some(opening);
         report.iter_mut().for_each(|it| it.stats.fast_paths = it.stats.fast_paths.union(paths));
         report

@@ -38,7 +38,8 @@ pub struct Options {
     pub paths: bool,
     /// Whether [`Stats::states`] is the same on every back end, as it is by default. Without this,
     /// [`Self::paths`] and a limit on states, some puzzles are searched much faster, and the count
-    /// for a solved level may then leave out the positions that cost as much as its solution.
+    /// for a solved level may then leave out the positions that cost as much as its solution. Without
+    /// it, [`Stats::search_time`] may also leave out a few microseconds.
     pub exact_counts: bool,
     /// Whether a decided level comes with [`Report::output`], if the spec has an `output`.
     pub output: bool,

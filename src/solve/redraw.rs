@@ -26,7 +26,7 @@ impl Redrawing {
     }
 
     pub fn suits(level: &Level) -> bool {
-        let glyphs = &level.board.glyphs;
+        let glyphs = &level.0.board.glyphs;
         level.is_just_a_board()
             && (1..=MAX_CELLS).contains(&glyphs.len())
             && glyphs[0] != Board::BLANK

@@ -97,7 +97,7 @@ impl Engine {
         let stats = Stats {
             states,
             bytes,
-            search_time: watch.elapsed(),
+            search_time: watch.measured(),
             backend: Backend::Native,
             fast_paths: fast_paths.union(paths),
             ..Stats::default()

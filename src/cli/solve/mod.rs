@@ -129,8 +129,8 @@ fn solve(args: &SolveArgs) -> Result<Exit, Failure> {
         {
             largest = Some((report.stats.states, level.clone()));
         }
-        let result = result.map_err(|error| Failure::fault(&puzzle, level, &error));
-        match result.and_then(|report| answers.print(level, &report)) {
+        let report = result.as_ref().map_err(|error| Failure::fault(&puzzle, level, error));
+        match report.and_then(|report| answers.print(level, report)) {
             Ok(flow) => flow,
             Err(failure) => {
                 fault = Some(failure);

@@ -26,9 +26,9 @@ pub(super) fn drawn_bytes(prepared: &Prepared, board: &Board) -> u64 {
 impl Setup<'_> {
     /// Gives the level its board and its params.
     pub(super) fn lay_out(&mut self, level: &Level) -> Result<(), Abort> {
-        let given = (&level.params[..], &level.data[..]);
-        self.draw(&level.board);
-        if let Some(sides) = self.rules.sides.as_ref().filter(|_| level.board.glyphs.is_empty()) {
+        let given = (&level.0.params[..], &level.0.data[..]);
+        self.draw(&level.0.board);
+        if let Some(sides) = self.rules.sides.as_ref().filter(|_| level.0.board.glyphs.is_empty()) {
             self.params_without_board(given, sides)?;
             let mut size = [0; 3];
             for (number, side) in size.iter_mut().zip(sides) {
@@ -40,7 +40,7 @@ impl Setup<'_> {
             self.claim((self.stage.geometry.len() * size_of::<Ground>()) as u64)?;
             self.world.tiles = vec![Ground::default(); self.stage.geometry.len()].into();
         }
-        self.params(given, level.goal.as_deref().or(self.prepared.goal.as_deref()), |_| true)
+        self.params(given, level.0.goal.as_deref().or(self.prepared.goal.as_deref()), |_| true)
     }
 
     fn draw(&mut self, board: &Board) {

@@ -41,7 +41,7 @@ pub fn output_line(
     facts: &OutputFacts,
     out: &mut String,
 ) -> Result<(), Abort> {
-    let geometry = level.board.geometry(rules.lattice);
+    let geometry = level.0.board.geometry(rules.lattice);
     if rules.params.is_empty() && rules.sides.is_none() {
         let stage = &Stage { geometry, ..Stage::default() };
         static NOTHING: LazyLock<World> = LazyLock::new(World::default);

@@ -42,7 +42,7 @@ pub fn set_up(
     watch: Option<&Watch>,
     opening: &mut Opening,
 ) -> Result<Ending, Abort> {
-    let (board, Opening { stage, world, drawn_fields, knows_fields }) = (&level.board, opening);
+    let (board, Opening { stage, world, drawn_fields, knows_fields }) = (&level.0.board, opening);
     if !*knows_fields {
         stage.kinds.clear();
         drawn_fields.clear();

@@ -24,6 +24,8 @@ pub use tables::{Constant, SlotFact, Table};
 
 use std::time::Duration;
 
+use wide::{i16x8, i32x8};
+
 use super::bits::bits_for;
 use crate::analysis::{Analysis, Part};
 use crate::geometry::Grid;
@@ -41,8 +43,6 @@ const MAX_BUILT_IN_VALUES: usize = 8;
 const FRAME_BITS: std::ops::RangeInclusive<usize> = 26..=32;
 /// About how long laying a level out takes, for each cell and each index of its grid.
 const NANOS_PER_PLACE: u64 = 20;
-/// How many cells of a row are laid at a time.
-const RUN: usize = 8;
 const NEGLIGIBLE_CELLS: usize = 1 << 10;
 const NEGLIGIBLE_TIME: Duration = Duration::from_millis(10);
 
@@ -60,16 +60,12 @@ pub struct Layout<'a> {
     /// The cells whose tile can change, by their place in reading order.
     changing: Vec<usize>,
     pools: Box<Pools>,
-    /// All that the plan depends on, or nothing if that is not known. Planning clears it as soon as it
-    /// asks where pieces can reach.
-    outline: Vec<u32>,
 }
 
 /// What a layout leaves for the next level of its puzzle, which often has the same plan.
 #[derive(Default)]
 pub struct Spare {
     plan: Box<Plan>,
-    outline: Vec<u32>,
     ground: Vec<u16>,
     pools: Box<Pools>,
 }
@@ -88,7 +84,7 @@ impl<'a> Layout<'a> {
             let mut layout = Self::begin(game, analysis, start, spare.unwrap_or_default());
             let mut outline = Vec::new();
             layout.tell_outline(|number| outline.push(number));
-            (layout.outline, layout.kept_plan) = (outline, false);
+            (layout.pools.outline, layout.kept_plan) = (outline, false);
             layout.plan.grid = Grid::of(&game.stage.geometry);
             layout.plan.outside =
                 game.rules.tiles.len().try_into().expect("a spec has fewer kinds");
@@ -107,8 +103,8 @@ impl<'a> Layout<'a> {
         spare: &mut Option<Spare>,
     ) -> Option<Self> {
         let mut layout =
-            Self::begin(game, analysis, start, spare.take_if(|it| !it.outline.is_empty())?);
-        let (mut last, mut is_same) = (layout.outline.iter(), true);
+            Self::begin(game, analysis, start, spare.take_if(|it| !it.pools.outline.is_empty())?);
+        let (mut last, mut is_same) = (layout.pools.outline.iter(), true);
         layout.tell_outline(|number| is_same &= last.next() == Some(&number));
         if !is_same || last.len() > 0 {
             *spare = Some(layout.into_spare());
@@ -121,10 +117,10 @@ impl<'a> Layout<'a> {
 
     #[inline(always)]
     fn begin(game: Game<'a>, analysis: &'a Analysis, start: &'a World, spare: Spare) -> Self {
-        let (Spare { plan, outline, ground, mut pools }, changing) = (spare, Vec::new());
+        let (Spare { plan, ground, mut pools }, changing) = (spare, Vec::new());
         pools.members.resize_with(game.rules.kinds.len(), Default::default);
         let mut layout =
-            Self { game, analysis, plan, kept_plan: true, start, ground, changing, pools, outline };
+            Self { game, analysis, plan, kept_plan: true, start, ground, changing, pools };
         layout.list_members();
         layout
     }
@@ -147,8 +143,8 @@ impl<'a> Layout<'a> {
     }
 
     pub fn into_spare(self) -> Spare {
-        let Self { plan, outline, ground, pools, .. } = self;
-        Spare { plan, outline, ground, pools }
+        let Self { plan, ground, pools, .. } = self;
+        Spare { plan, ground, pools }
     }
 
     /// The fast paths that follow from the plan alone.
@@ -227,7 +223,7 @@ impl<'a> Layout<'a> {
             self.plan.frame = Some(key.take(width as u32, 1));
             self.plan.row = RowPlan::new(self, frame.used.div_ceil(64));
         }
-        self.plan.words = key.used.div_ceil(64).max(1);
+        (self.plan.bits, self.plan.words) = (key.used, key.used.div_ceil(64).max(1));
         self.plan.in_registers = !self.pools.classes.is_empty()
             || analysis.optimisations.registers && self.plan.words <= MAX_WORDS_IN_REGISTERS;
     }
@@ -248,20 +244,19 @@ impl<'a> Layout<'a> {
         self.ground.resize(grid.len, 0);
         self.ground.as_chunks_mut::<64>().0.fill([self.plan.outside; 64]);
         if matches!(geometry.lattice, Lattice::Square | Lattice::Wraps { .. }) {
+            let are_few = i16::try_from(self.plan.outside).is_ok();
             let rows = self.ground[grid.index(0, 0)..].chunks_exact_mut(1 << grid.shift);
             for (codes, tiles) in rows.zip(self.start.tiles.chunks_exact(geometry.cols.max(1))) {
-                let (codes, code) =
-                    (&mut codes[..tiles.len()], |ground: Ground| ground.tile as u16);
+                let codes = &mut codes[..tiles.len()];
                 let (Some(last), Some(to)) =
-                    (tiles.last_chunk::<RUN>(), codes.last_chunk_mut::<RUN>())
+                    (tiles.last_chunk().filter(|_| are_few), codes.last_chunk_mut())
                 else {
-                    codes.iter_mut().zip(tiles).for_each(|(to, &ground)| *to = code(ground));
+                    codes.iter_mut().zip(tiles).for_each(|(to, ground)| *to = ground.tile as u16);
                     continue;
                 };
-                *to = last.map(code);
-                let runs =
-                    codes.as_chunks_mut::<RUN>().0.iter_mut().zip(tiles.as_chunks::<RUN>().0);
-                runs.for_each(|(to, run)| *to = run.map(code));
+                *to = tiles_of(last);
+                let runs = codes.as_chunks_mut().0.iter_mut().zip(tiles.as_chunks().0);
+                runs.for_each(|(to, run)| *to = tiles_of(run));
             }
         } else {
             for (cell, ground) in geometry.cells().zip(self.start.tiles.iter()) {
@@ -358,6 +353,14 @@ impl Allocator {
         self.used += width as usize * count;
         fields
     }
+}
+
+/// The tiles of eight cells, if each fits in 15 bits.
+#[inline(always)]
+fn tiles_of(cells: &[Ground; 8]) -> [u16; 8] {
+    let [left, right]: [i32x8; 2] = bytemuck::cast(*cells);
+    let pairs: i32x8 = bytemuck::cast([left, right].map(i16x8::from_i32x8_saturate));
+    bytemuck::cast(i16x8::from_i32x8_saturate(pairs & i32x8::splat(0xffff)))
 }
 
 /// Rounds a count up by at most an eighth, so that levels of much the same size share a plan.

@@ -18,7 +18,8 @@ pub struct Plan {
     /// Whether shapes are moved by [`Table::Footprints`](super::Table::Footprints).
     pub has_footprints: bool,
     pub shapes: Shapes,
-    /// The words in a state.
+    /// The bits in a state, and its words.
+    pub bits: usize,
     pub words: usize,
     pub in_registers: bool,
     /// One for each kind.

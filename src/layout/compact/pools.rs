@@ -26,6 +26,9 @@ const SPARE_SLOTS: usize = 1 << 14;
 pub struct Pools {
     pub members: Vec<Members>,
     pub classes: Vec<Class>,
+    /// All that the plan depends on, or nothing if that is not known. Planning clears it as soon as it
+    /// asks where pieces can reach.
+    pub outline: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -64,7 +67,7 @@ impl Layout<'_> {
         let is_wide = total(self) > NARROW_ENOUGH
             && (self.plan.grid.len <= MAX_NUMBERED_GRID || total(self) > MAX_NUMBERED_BITS);
         if analysis.optimisations.reach && is_wide {
-            self.outline.clear();
+            self.pools.outline.clear();
             kinds().filter(|&kind| !is_clocked(kind)).for_each(|kind| self.number_places(kind));
         }
 
@@ -114,7 +117,7 @@ impl Layout<'_> {
 
     /// Begins the pools anew, each with its pieces.
     pub(super) fn list_members(&mut self) {
-        let (all, Pools { members, classes }) = (&self.start.pieces, &mut *self.pools);
+        let (all, Pools { members, classes, .. }) = (&self.start.pieces, &mut *self.pools);
         classes.clear();
         for Members { pieces, places } in members.iter_mut() {
             pieces.clear();
@@ -276,7 +279,7 @@ impl Layout<'_> {
     /// Sorts a kind into classes with patterns, if that takes no more words than `sorted_bits` do.
     /// Gives the bits that the state then has, with the `other_bits` of everything else.
     fn patterned(&mut self, kind: KindId, other_bits: usize, sorted_bits: usize) -> Option<usize> {
-        self.outline.clear();
+        self.pools.outline.clear();
         let (facts, optimisations) = (&self.analysis.kinds[kind.0], self.analysis.optimisations);
         let pieces = &self.pools.members[kind.0].pieces;
         let is_small =

@@ -48,6 +48,8 @@ pub enum Table {
         tiles: Tiles,
         or_changing: bool,
     },
+    /// Four times as long as the grid. From its middle on, 64 entries have one bit each, and all others none.
+    SingleBits,
     /// By index: as in `Board::walls`.
     Walls,
     /// By index: the value of the tile that it starts with.
@@ -111,6 +113,11 @@ pub enum Table {
 }
 
 impl Table {
+    /// Whether it is the same in every level.
+    pub fn is_universal(&self) -> bool {
+        matches!(self, Self::SingleBits | Self::Constants(_))
+    }
+
     /// Whether code gains much from knowing its entries: it tells what the pieces or the cells are like.
     pub fn is_descriptive(&self) -> bool {
         use Table::*;
@@ -209,6 +216,7 @@ impl Layout<'_> {
             ),
             Table::Footprints { .. } => (8, plan.shapes.count * plan.grid.len),
             Table::Bitboard { .. } => (8, plan.grid.words()),
+            Table::SingleBits => (8, 4 * plan.grid.len),
             Table::PieceBits(_) => (8, 1),
             Table::Walls => (1, plan.grid.len),
             Table::Data => (8, plan.data),
@@ -353,6 +361,7 @@ impl Layout<'_> {
                     }
                 }
             }
+            Table::SingleBits => (0..64).for_each(|bit| out[2 * grid.len + bit] = entry(1 << bit)),
             Table::Walls => stage
                 .walls
                 .iter()

@@ -123,7 +123,7 @@ impl<R: Read> Cases<'_, R> {
         let is_all = self.last_block.take() == Some(header)
             && header.end + 1 + level.rows() * (level.cols() + 1) == self.lines.last().end + 1
             && matches!(self.input.items.last(), Some(InputItem::Grid(_)))
-            && level.board.layers == 0
+            && level.0.board.layers == 0
             && level.is_just_a_board();
         self.known.line.clear();
         if is_all {

@@ -131,7 +131,8 @@ impl<'a, R: Read> Cases<'a, R> {
         };
         self.count += 1;
         let Case { header, params, data, goal, .. } = case;
-        let level = Level { params, data, goal, ..Level::bare(self.count, origin, board) };
+        let mut level = Level::bare(self.count, origin, board);
+        (level.0.params, level.0.data, level.0.goal) = (params, data, goal);
         self.note_header(header, &level);
         // Whoever feeds cases one by one waits for this answer, so it cannot wait for more input.
         self.may_have_extra_row =

@@ -104,6 +104,24 @@ impl Builder {
             {
                 a
             }
+            (Bin::And, Some(mask), _) if self.possible_ones(a) & mask == 0 => self.constant(0),
+            (Bin::And, Some(mask), Op::Binary(Bin::And, inner, other)) => {
+                let masked = self.and(inner, self.known(other)? & mask);
+                self.assume(masked, range)
+            }
+            // A field is cleared before the others are put in, and often need not be then.
+            (Bin::And, Some(mask @ ..0), Op::Binary(Bin::Or, one, other)) => {
+                let mut sides = [(one, other), (other, one)].into_iter();
+                let (kept, rest) = sides.find(|side| self.possible_ones(side.0) & !mask == 0)?;
+                let rest = self.and(rest, mask);
+                let masked = self.or(kept, rest);
+                self.assume(masked, range)
+            }
+            (Bin::Eq | Bin::Ne, Some(0), Op::Binary(Bin::Xor, one, other))
+                if left != Range::TRUTH =>
+            {
+                self.binary(op, one, other)
+            }
             (Bin::Sub, Some(number), _) => self.add(a, number.wrapping_neg()),
             (Bin::Mul, Some(number), _) if number > 0 && number.count_ones() == 1 => {
                 self.shl(a, i64::from(number.ilog2()))
@@ -153,6 +171,16 @@ impl Builder {
             }
             _ => return None,
         })
+    }
+
+    /// The bits that a value may have.
+    fn possible_ones(&self, value: Val) -> i64 {
+        let Range { low, high } = self.range(value);
+        let ones = if low < 0 { -1 } else { Range::of_bits(Range::new(0, high).bits()).high };
+        match *self.function.op(value) {
+            Op::Binary(Bin::Shl, _, by) => ones & -1 << (self.known(by).unwrap_or(0) & 63),
+            _ => ones,
+        }
     }
 
     pub fn not(&mut self, truth: Val) -> Val {

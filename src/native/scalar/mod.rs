@@ -248,6 +248,20 @@ impl Function {
         value
     }
 
+    /// For each value, how many instructions and ends take it.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn uses(&self) -> Vec<usize> {
+        let mut uses = vec![0; self.nodes.len()];
+        let mut count = |value: &mut Val| uses[self.original(*value).0] += 1;
+        let ops = self.ops().filter(|op| !matches!(op, Op::Same(_)));
+        ops.for_each(|op| op.clone().operands_mut().for_each(&mut count));
+        for mut end in self.order.iter().map(|&block| self.blocks[block].end.clone()) {
+            end.operand_mut().map(&mut count);
+            end.edges_mut().iter_mut().flat_map(|edge| &mut edge.args).for_each(&mut count);
+        }
+        uses
+    }
+
     /// Every instruction in the blocks that are in use.
     pub fn ops(&self) -> impl Iterator<Item = &Op> {
         self.order.iter().flat_map(|&block| &self.blocks[block].body).map(|&value| self.op(value))

@@ -2,7 +2,7 @@
 //! few dozen instructions in vain costs less than guessing wrong.
 //!
 //! What is run in vain must leave no trace. A load has its index clamped, a return has its condition
-//! narrowed, and a store is sent to the [sink](SINK_WORDS).
+//! narrowed, and a store is sent to the [sink](SINK_WORDS), or writes what was there.
 
 use super::prune::drop_unused_values;
 use super::{Access, Bin, Edge, End, Function, Op, Range, SINK_WORDS, Sharing, Val};
@@ -104,7 +104,7 @@ impl Merger<'_> {
         let body = &self.function.blocks[edge.to].body;
         let is_harmless = |&value: &Val| match self.function.op(value) {
             Op::Load(access) => access.array.len > 0,
-            Op::Store(access, _) => self.fits_sink(access),
+            Op::Store(access, _) => self.fits_sink(access) || self.is_within_array(access),
             Op::Binary(Bin::Div, ..) | Op::UndoableStore(..) | Op::Undo { .. } | Op::Call(..) => {
                 false
             }
@@ -122,6 +122,10 @@ impl Merger<'_> {
         array.sharing == Sharing::Output && end <= 8 * SINK_WORDS
     }
 
+    fn is_within_array(&self, Access { array, index, .. }: &Access) -> bool {
+        matches!(*self.function.op(*index), Op::Const(index) if (index as usize) < array.len)
+    }
+
     /// Moves a block's instructions to the end of `into`, and gives its end. With a `guard`, they
     /// are made harmless for when it does not hold.
     fn take(&mut self, into: usize, edge: &Edge, guard: Option<Val>) -> End {
@@ -137,6 +141,11 @@ impl Merger<'_> {
                         self.push(into, Op::Binary(Bin::And, guard, condition), Range::TRUTH);
                     self.function.nodes[value.0].op = Op::ReturnIf(both, result);
                 }
+                (Op::Store(access, stored), Some(guard)) if self.is_within_array(&access) => {
+                    let old = self.push(into, Op::Load(access), Range::ANY);
+                    let new = self.push(into, Op::Select(guard, stored, old), Range::ANY);
+                    self.function.nodes[value.0].op = Op::Store(access, new);
+                }
                 (Op::Store(access, stored), Some(guard)) => {
                     let workspace = self.function.blocks[0].params[0];
                     let (guard, base) = self
@@ -146,7 +155,8 @@ impl Merger<'_> {
                     self.function.nodes[value.0].op = Op::Store(Access { base, ..access }, stored);
                 }
                 (Op::Load(access), Some(_))
-                    if !std::mem::replace(&mut self.clamped[value.0], true) =>
+                    if !self.is_within_array(&access)
+                        && !std::mem::replace(&mut self.clamped[value.0], true) =>
                 {
                     let index = self.clamp(into, access);
                     self.function.nodes[value.0].op = Op::Load(Access { index, ..access });
@@ -161,9 +171,6 @@ impl Merger<'_> {
     /// An index that lies within its array even where the guard of its load does not hold.
     fn clamp(&mut self, block: usize, Access { array, index, .. }: Access) -> Val {
         let last = array.len as i64 - 1;
-        if matches!(*self.function.op(index), Op::Const(index) if (0..=last).contains(&index)) {
-            return index;
-        }
         let bound = self.function.add(Op::Const(last), Range::exactly(last));
         if array.len.is_power_of_two() {
             return self.push(block, Op::Binary(Bin::And, index, bound), Range::ANY);

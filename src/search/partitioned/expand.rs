@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Bucket, Origin, Run, Search, Win, records};
 use crate::search::least_cost::TOO_COSTLY;
-use crate::search::{Expanded, Halt, Intake, Pipeline, Reason, Sieve, Space, Successors};
+use crate::search::{Expanded, Halt, Intake, Pipeline, Reason, Sieve, Space};
 
 /// What a list of successors takes beside them, in words.
 const WORDS_PER_LIST: usize = 16;
@@ -44,7 +44,7 @@ impl Search<'_> {
         let origin = Origin { layer, moves: self.layers[layer].origin.moves + 1 };
         let mut successors = self.successors();
         let (mut pipeline, mut reader) =
-            (Pipeline::new(space, &mut successors, setting.watch), run.reader());
+            (Pipeline::new(&mut successors, setting.watch), run.reader());
         let (parents, collected, words, is_last) = Default::default();
         let mut collector = Collector {
             search: self,
@@ -57,20 +57,22 @@ impl Search<'_> {
             cheapest_win: u64::MAX,
             is_last,
         };
-        loop {
-            collector.parents.clear();
-            while collector.parents.len() < setting.buffer_words / PARENTS_SHARE
-                && let states @ [_, ..] = reader.next_block()?
-            {
-                collector.parents.extend_from_slice(states);
+        pipeline.run(space, None, |expander| {
+            loop {
+                collector.parents.clear();
+                while collector.parents.len() < setting.buffer_words / PARENTS_SHARE
+                    && let states @ [_, ..] = reader.next_block()?
+                {
+                    collector.parents.extend_from_slice(states);
+                }
+                let places = 0..collector.parents.len() / setting.words;
+                match expander.expand(&mut collector, places) {
+                    Err(Cut::Stop(reason)) => return Err(reason),
+                    Ok(()) if !collector.parents.is_empty() => {}
+                    Ok(()) | Err(Cut::LastLayer) => return Ok(()),
+                }
             }
-            let places = 0..collector.parents.len() / setting.words;
-            match pipeline.expand(space, &mut collector, places, Successors::fill) {
-                Err(Cut::Stop(reason)) => return Err(reason),
-                Ok(()) if !collector.parents.is_empty() => {}
-                Ok(()) | Err(Cut::LastLayer) => break,
-            }
-        }
+        })?;
         while !collector.deliver(true)? {}
         let Collector { cheapest_win: cost, is_last, .. } = collector;
         if cost < self.best.map_or(u64::MAX, |win| win.cost) {

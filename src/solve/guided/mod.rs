@@ -110,10 +110,10 @@ impl Engine {
 
 impl Pilot<'_> {
     /// Takes the blind search further. It gives none once rounds would do better.
-    fn without_ceiling<'s>(
+    fn without_ceiling(
         &mut self,
-        search: &mut Stepwise<LevelSpace<'s>>,
-        space: &mut LevelSpace<'s>,
+        search: &mut Stepwise,
+        space: &mut LevelSpace,
     ) -> Result<Option<Ending<()>>, Cut> {
         loop {
             self.at_least = self.at_least.max(search.at_least());
@@ -148,11 +148,7 @@ impl Pilot<'_> {
 
     /// Lets a search that is still small go on, though the tables show that it cannot win. It may
     /// yet count all the states, or catch the tables out. If a limit stops it, their verdict stands.
-    fn confirm<'s>(
-        &mut self,
-        search: &mut Stepwise<LevelSpace<'s>>,
-        space: &mut LevelSpace<'s>,
-    ) -> Option<Ending<()>> {
+    fn confirm(&mut self, search: &mut Stepwise, space: &mut LevelSpace) -> Option<Ending<()>> {
         let ending = search.advance(space, None, CONFIRMING * blind_states(self.checks));
         ending.filter(|it| !matches!(it, Ok(Outcome { verdict: Verdict::Undecided { .. }, .. })))
     }
@@ -211,11 +207,11 @@ impl Pilot<'_> {
     }
 
     /// Also gives the least that a win can cost by way of a state that was dropped.
-    fn round<'s>(
+    fn round(
         &mut self,
-        round: &mut Stepwise<LevelSpace<'s>>,
+        round: &mut Stepwise,
         ceiling: u64,
-        space: &mut LevelSpace<'s>,
+        space: &mut LevelSpace,
     ) -> Result<(Ending<()>, Option<u64>), Cut> {
         let mut least_dropped = None;
         loop {

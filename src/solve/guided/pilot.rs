@@ -198,7 +198,7 @@ impl<'a> Pilot<'a> {
     }
 
     /// Notes a search that is over.
-    pub fn count<S: Space>(&mut self, search: &Stepwise<S>) {
+    pub fn count(&mut self, search: &Stepwise) {
         self.visited += search.states();
         self.most_states = self.most_states.max(search.largest_part().unwrap_or(search.states()));
         self.most_bytes = self.most_bytes.max(search.bytes());

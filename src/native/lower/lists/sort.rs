@@ -48,6 +48,20 @@ impl Lower<'_> {
             (words[first], words[second]) = (self.code.min(a, b), self.code.max(a, b));
         }
     }
+
+    /// The same, for words that are in order but for the one at some place.
+    pub fn sort_in(&mut self, words: &mut [Val], place: usize) {
+        words[..=place].rotate_right(1);
+        let word = words[0];
+        for next in 1..words.len() {
+            let (lesser, other) = (self.code.min(word, words[next]), words[next]);
+            words[next - 1] =
+                if next == 1 { lesser } else { self.code.max(words[next - 1], lesser) };
+            if next + 1 == words.len() {
+                words[next] = self.code.max(word, other);
+            }
+        }
+    }
 }
 
 /// The places that Batcher's network compares, in turn, to sort `len` things.

@@ -57,7 +57,14 @@ impl Lower<'_> {
         };
         let mut records: Vec<_> = pool.slots().map(record).collect();
         classes.iter().fold(0, |first, size| {
-            self.sort_words(&mut records[first..first + size]);
+            let class = &mut records[first..first + size];
+            let mut changed =
+                (0..*size).filter(|nth| !self.is_slot_as_in_parent(kind, pool.first + first + nth));
+            match (changed.next(), changed.next()) {
+                (None, _) => {}
+                (Some(one), None) => self.sort_in(class, one),
+                _ => self.sort_words(class),
+            }
             first + size
         });
         let per_word = 63 / fields.width.max(1) as usize;

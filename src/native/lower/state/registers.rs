@@ -142,10 +142,12 @@ impl Lower<'_> {
 
     /// Whether the registers of a kind that has them are sure to hold what the parent gave them.
     pub fn is_as_in_parent(&self, kind: KindId) -> bool {
-        let pool = self.pool(kind);
-        let mut all = pool.slots().flat_map(|slot| {
-            pool.record.iter().map(move |&(column, _)| StateReg::Column(column, slot))
-        });
+        self.pool(kind).slots().all(|slot| self.is_slot_as_in_parent(kind, slot))
+    }
+
+    pub fn is_slot_as_in_parent(&self, kind: KindId, slot: usize) -> bool {
+        let mut all =
+            self.pool(kind).record.iter().map(|&(column, _)| StateReg::Column(column, slot));
         all.all(|which| self.read_register(which) == self.registers.before(which))
     }
 }

@@ -102,7 +102,15 @@ impl Lower<'_> {
             return Some(self.code.and(walkers.bits, ghosts));
         }
         let most = self.max_len(list);
-        (self.code.range(most).high <= MAX_MEMBERS && !self.are_shaped(kinds)).then_some(())?;
+        let len = self.plan.grid.len as i64;
+        (self.code.range(most).high <= MAX_MEMBERS
+            && !self.are_shaped(kinds)
+            && walkers.now.abs() <= len)
+            .then_some(())?;
+        // The walkers' offset goes into the address, so one index serves all the moves.
+        let table = self.table(Table::SingleBits);
+        let offset = table.offset + 8 * (len - walkers.now) as usize;
+        let bits = Array { offset, len: table.len / 2, ..table };
         let found = self.code.reg(0, Range::ANY);
         self.each_in_any_order(list, LoopKind::Read, 1, &mut |lower, member| {
             // No walker is off the board, where a removed piece is.
@@ -113,10 +121,9 @@ impl Lower<'_> {
                 lower.at_time(place.in_past, |lower| lower.read(&piece, Column::Place))
             };
             let first = lower.code.shl(walkers.word, 6);
-            let from_first = lower.code.sub(index, first);
-            let nth = lower.code.sub(from_first, walkers.now);
-            let is_here = lower.code.below(nth, 64);
-            let bit = lower.code.shl(is_here, nth);
+            let origin = lower.code.sub(len, first);
+            let entry = lower.code.add(index, origin);
+            let bit = lower.code.load(lower.workspace, bits, entry, Range::ANY);
             lower.code.or_into(found, bit);
         });
         let found = self.code.release(found);
