@@ -115,11 +115,19 @@ pub fn specs(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
 /// Whether something has been piped or redirected to standard input, as far as can be told
 /// without waiting for it.
 pub fn is_input_waiting() -> bool {
+    known_bytes(Path::new(STANDARD_INPUT)) > 0
+}
+
+/// How much a file or standard input holds, as far as can be told without waiting for it.
+pub fn known_bytes(path: &Path) -> u64 {
+    if path != Path::new(STANDARD_INPUT) {
+        return path.metadata().map_or(0, |metadata| metadata.len());
+    }
     #[cfg(unix)]
     if !io::stdin().is_terminal() {
-        return rustix::io::ioctl_fionread(io::stdin()).is_ok_and(|bytes| bytes > 0);
+        return rustix::io::ioctl_fionread(io::stdin()).unwrap_or(0);
     }
-    false
+    0
 }
 
 /// Writes a file, or replaces one that [may be](check_replaceable). If that fails, what was there

@@ -22,6 +22,7 @@ impl Grid {
     /// The rows before the first: one of margin, and one for the two indexes above.
     pub const TOP: usize = 2;
 
+    #[inline(always)]
     pub fn of(&Geometry { rows, cols, layers, lattice, .. }: &Geometry) -> Self {
         let layer_shift =
             if lattice == Lattice::Layers { (rows + 1).next_power_of_two().ilog2() } else { 0 };

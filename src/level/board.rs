@@ -83,37 +83,35 @@ impl Board {
 
     /// The cells of a board that is not blank whose glyph is `least` or a later one, each with that
     /// glyph. Few are, so they are sought 128 cells at a time.
+    #[inline(always)]
     pub fn cells_from_glyph(&self, least: u16) -> impl Iterator<Item = (usize, u16)> {
         let (mut end, mut found) = (0, 0u128);
-        std::iter::from_fn(move || {
-            while found == 0 {
-                let rest = self.glyphs.get(end..).filter(|rest| !rest.is_empty())?;
-                let late = |glyphs| bits_where(glyphs, |run| run.simd_ge(u16x16::splat(least)));
-                let further = rest.get(64..).filter(|it| !it.is_empty()).map_or(0, late);
-                (end, found) = (end + 128, u128::from(further) << 64 | u128::from(late(rest)));
-            }
-            let cell = end - 128 + found.trailing_zeros() as usize;
-            found &= found - 1;
-            Some((cell, self.glyphs[cell]))
-        })
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                while found == 0 {
+                    let rest = self.glyphs.get(end..).filter(|rest| !rest.is_empty())?;
+                    (end, found) = (end + 128, bits_from(rest, least));
+                }
+                let cell = end - 128 + found.trailing_zeros() as usize;
+                found &= found - 1;
+                Some((cell, self.glyphs[cell]))
+            },
+        )
     }
 }
 
-/// A bit for each of the first 64 codes that passes a test, the first lowest.
-#[inline(always)]
-pub fn bits_where(codes: &[u16], test: impl Fn(u16x16) -> u16x16) -> u64 {
-    let bits = |run: &[u16; 16]| u64::from(test(u16x16::from_array(*run)).to_bitmask());
-    let after = |last, runs: &[_]| runs.iter().rfold(last, |word: u64, run| word << 16 | bits(run));
-    let (runs, rest) = codes.as_chunks();
-    match (runs.first_chunk::<4>(), codes.last_chunk()) {
-        (Some(runs), _) => after(0, runs),
-        (None, Some(last)) => after(bits(last) >> (16 - rest.len()), runs),
-        (None, None) => {
-            let mut run = [0; 16];
-            run[..rest.len()].copy_from_slice(rest);
-            bits(&run) % (1 << rest.len())
-        }
-    }
+/// A bit for each of the first 128 glyphs that is `least` or a later one, the first lowest.
+#[inline(never)]
+fn bits_from(glyphs: &[u16], least: u16) -> u128 {
+    let glyphs = &glyphs[..glyphs.len().min(128)];
+    let Some(&last) = glyphs.last_chunk() else {
+        return glyphs.iter().rfold(0, |bits, &glyph| bits << 1 | u128::from(glyph >= least));
+    };
+    let late = |run| u16x16::from_array(run).simd_ge(u16x16::splat(least)).to_bitmask();
+    let (runs, rest) = glyphs.as_chunks();
+    let of_rest = u128::from(late(last) >> (16 - rest.len()));
+    runs.iter().rfold(of_rest, |bits, &run| bits << 16 | u128::from(late(run)))
 }
 
 #[cfg(test)]

@@ -24,7 +24,6 @@ mod thin;
 mod titles;
 
 pub use board::Board;
-pub use board::bits_where;
 pub use declared::{none_declared, read_common_goal, read_declared};
 pub use decode::{decode, saved_offsets};
 pub use file::LevelFile;
@@ -70,6 +69,7 @@ impl Level {
     }
 
     /// A level that has nothing but a board.
+    #[inline(always)]
     fn bare(number: usize, origin: (Arc<str>, usize), board: Board) -> Self {
         Self(Box::new(Contents {
             name: None,

@@ -18,7 +18,12 @@ impl Compiled<'_> {
             && !self.compiler.checks.passes;
         suits.then_some(())?;
         let start = || layout.start_state()[0];
-        let outcome = few.search(task, start, |layer, room| self.expand_into(layer, room));
+        let outcome = few.search(
+            task,
+            start,
+            #[inline(always)]
+            |layer, room| self.expand_into(layer, room),
+        );
         match outcome {
             Some(_) => self.had_few = true,
             None => self.workspace.sampler.gap = gap,

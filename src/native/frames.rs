@@ -1,7 +1,6 @@
 //! The frames of a clock, as far as they have been simulated.
 
 use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 use smallvec::SmallVec;
 
 use crate::geometry::Grid;
@@ -19,14 +18,19 @@ pub struct Frames {
     pub faulty: Option<usize>,
     /// As [`Layout::write_first_row`] gives them.
     pub classes: Vec<u64>,
-    /// Each frame, after its hash.
-    by_hash: HashTable<(u64, usize)>,
+    hashes: Vec<u64>,
+    /// A bit for the top byte of each hash. While most are clear, few frames need a closer look.
+    sieve: [u64; 4],
+    /// The frames up to the last that needed one.
+    by_hash: HashTable<usize>,
 }
 
 impl Frames {
     pub fn begin(&mut self, layout: &Layout) {
         let plan = &layout.plan.row;
         (self.len, self.cycle, self.faulty) = (0, None, None);
+        self.sieve = [0; 4];
+        self.hashes.clear();
         self.by_hash.clear();
         self.make_room(plan);
         self.rows[..plan.words].fill(0);
@@ -54,18 +58,30 @@ impl Frames {
     }
 
     /// Counts the draft as a row.
+    #[inline(always)]
     pub fn accept(&mut self, plan: &RowPlan) {
-        let frame = self.len;
+        let hash = self.hash(plan, self.len);
         self.len += 1;
-        let (hash, Self { rows, classes, by_hash, .. }) = (self.hash(plan, frame), &mut *self);
-        let row = |frame| &rows[frame * plan.words..][..plan.words];
-        let is_same = |&(other, earlier): &_| {
-            other == hash && are_one_state(plan, classes, [row(earlier), row(frame)])
-        };
-        match by_hash.entry(hash, is_same, |&(hash, _)| hash) {
-            Entry::Occupied(earlier) => self.cycle = Some((frame, earlier.get().1)),
-            Entry::Vacant(place) => _ = place.insert((hash, frame)),
+        self.hashes.push(hash);
+        let (word, bit) = (&mut self.sieve[(hash >> 62) as usize], 1 << (hash >> 56 & 63));
+        if std::mem::replace(word, *word | bit) & bit != 0 {
+            self.seek_cycle(plan);
         }
+    }
+
+    /// Only the last frame can be the same as an earlier one.
+    #[inline(never)]
+    fn seek_cycle(&mut self, plan: &RowPlan) {
+        let Self { rows, classes, hashes, by_hash, .. } = self;
+        let (last, hash) = (hashes.len() - 1, |&frame: &usize| hashes[frame]);
+        (by_hash.len()..last)
+            .for_each(|frame| _ = by_hash.insert_unique(hash(&frame), frame, hash));
+        let row = |frame| &rows[frame * plan.words..][..plan.words];
+        let is_same = |&earlier: &usize| {
+            hashes[earlier] == hashes[last]
+                && are_one_state(plan, classes, [row(earlier), row(last)])
+        };
+        self.cycle = by_hash.find(hashes[last], is_same).map(|&earlier| (last, earlier));
     }
 
     pub fn bytes(&self, plan: &RowPlan) -> u64 {
@@ -92,6 +108,7 @@ impl Frames {
     }
 
     /// A sum over the pieces, so that interchangeable ones may be in any slots.
+    #[inline(always)]
     fn hash(&self, plan: &RowPlan, frame: usize) -> u64 {
         let mix = |hash: u64, word: u64| {
             let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;

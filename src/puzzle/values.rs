@@ -18,6 +18,7 @@ pub struct Overrides {
 }
 
 impl Overrides {
+    #[inline(always)]
     pub fn apply(&self, level: &mut Level) {
         level.0.params.extend_from_slice(&self.numbers);
         level.0.data.extend_from_slice(&self.data);

@@ -46,6 +46,9 @@ pub struct Options {
     /// Whether paths come with [`Report::choices`]. For the workbench, and as unstable.
     #[doc(hidden)]
     pub choices: bool,
+    /// The bytes of the levels that are to come, as far as that is known. For the command line.
+    #[doc(hidden)]
+    pub input_bytes: u64,
     /// For this crate's own tests.
     #[doc(hidden)]
     pub optimisations: Optimisations,
@@ -66,6 +69,7 @@ impl Default for Options {
             exact_counts: true,
             output: false,
             choices: false,
+            input_bytes: 0,
             optimisations: Optimisations::ALL,
             checks: Checks::default(),
         }

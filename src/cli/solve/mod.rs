@@ -92,8 +92,7 @@ pub fn run(args: &SolveArgs) -> Result<Exit, Failure> {
         ));
     }
     if args.watch {
-        let input = file.or(args.judge.then_some(Path::new(files::STANDARD_INPUT)));
-        let paths: Vec<_> = [args.spec.spec.as_path()].into_iter().chain(input).collect();
+        let paths: Vec<_> = [args.spec.spec.as_path()].into_iter().chain(args.input()).collect();
         return watch::run(&paths, || solve(args));
     }
     let exit = solve(args)?;
@@ -152,6 +151,11 @@ fn solve(args: &SolveArgs) -> Result<Exit, Failure> {
 }
 
 impl SolveArgs {
+    /// Where the levels come from, unless they are the spec's own.
+    fn input(&self) -> Option<&Path> {
+        self.levels.file.as_deref().or(self.judge.then_some(Path::new(files::STANDARD_INPUT)))
+    }
+
     fn style(&self) -> Style {
         match self {
             Self { json: true, .. } => Style::Json,
@@ -168,6 +172,8 @@ impl SolveArgs {
         options.output = self.style() == Style::Judge || puzzle.shows_output();
         options.exact_counts = self.stats;
         options.any = self.any;
+        let input = self.input().filter(|_| self.levels.chosen.is_empty());
+        options.input_bytes = input.map_or(0, files::known_bytes);
         options.algorithm = match self.search {
             Search::Auto => Algorithm::Auto,
             Search::Bfs => Algorithm::Bfs,

@@ -243,20 +243,19 @@ impl<'a> Layout<'a> {
         let (grid, geometry) = (self.plan.grid, &self.game.stage.geometry);
         self.ground.resize(grid.len, 0);
         self.ground.as_chunks_mut::<64>().0.fill([self.plan.outside; 64]);
-        if matches!(geometry.lattice, Lattice::Square | Lattice::Wraps { .. }) {
-            let are_few = i16::try_from(self.plan.outside).is_ok();
+        let (cols, is_flat) =
+            (geometry.cols, matches!(geometry.lattice, Lattice::Square | Lattice::Wraps { .. }));
+        if is_flat && cols >= 8 && i16::try_from(self.plan.outside).is_ok() {
             let rows = self.ground[grid.index(0, 0)..].chunks_exact_mut(1 << grid.shift);
-            for (codes, tiles) in rows.zip(self.start.tiles.chunks_exact(geometry.cols.max(1))) {
-                let codes = &mut codes[..tiles.len()];
-                let (Some(last), Some(to)) =
-                    (tiles.last_chunk().filter(|_| are_few), codes.last_chunk_mut())
-                else {
-                    codes.iter_mut().zip(tiles).for_each(|(to, ground)| *to = ground.tile as u16);
-                    continue;
+            for (codes, tiles) in rows.zip(self.start.tiles.chunks_exact(cols)) {
+                let (codes, last) = (&mut codes[..cols], cols - 8);
+                // The last run of a row may overlap the one before it.
+                let mut lay = |first: usize| {
+                    codes[first..][..8].copy_from_slice(&tiles_of(&tiles[first..][..8]))
                 };
-                *to = tiles_of(last);
-                let runs = codes.as_chunks_mut().0.iter_mut().zip(tiles.as_chunks().0);
-                runs.for_each(|(to, run)| *to = tiles_of(run));
+                lay(0);
+                (1..cols / 8).for_each(|run| lay(8 * run));
+                lay(last);
             }
         } else {
             for (cell, ground) in geometry.cells().zip(self.start.tiles.iter()) {
@@ -357,8 +356,8 @@ impl Allocator {
 
 /// The tiles of eight cells, if each fits in 15 bits.
 #[inline(always)]
-fn tiles_of(cells: &[Ground; 8]) -> [u16; 8] {
-    let [left, right]: [i32x8; 2] = bytemuck::cast(*cells);
+fn tiles_of(cells: &[Ground]) -> [u16; 8] {
+    let [left, right]: [i32x8; 2] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(cells));
     let pairs: i32x8 = bytemuck::cast([left, right].map(i16x8::from_i32x8_saturate));
     bytemuck::cast(i16x8::from_i32x8_saturate(pairs & i32x8::splat(0xffff)))
 }

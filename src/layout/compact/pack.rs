@@ -43,11 +43,16 @@ impl Layout<'_> {
     }
 
     pub fn pack(&self, world: &World) -> SmallVec<[u64; 4]> {
-        let mut words = SmallVec::<[u64; 4]>::from_elem(0, self.plan.words);
+        let mut words = SmallVec::from_buf([0; 4]);
+        words.resize(self.plan.words, 0);
         let state = &mut words[..];
         self.pack_values(world, false, state);
         for (index, pool) in self.plan.pools.iter().enumerate() {
-            let pieces = world.pieces.iter().filter(|piece| piece.kind.0 == index);
+            let pieces = match self.game.rules.kinds[index].single {
+                true => &world.pieces[self.game.prepared.single(KindId(index))..][..1],
+                false => &world.pieces[..],
+            };
+            let pieces = pieces.iter().filter(|piece| piece.kind.0 == index);
             match &pool.packing {
                 Packing::Few { records, classes } => {
                     self.pack_few(KindId(index), pieces, *records, classes, state)
@@ -67,6 +72,7 @@ impl Layout<'_> {
     }
 
     /// Packs the vars and tiles of the clock, or else those of the state.
+    #[inline(always)]
     pub(super) fn pack_values(&self, world: &World, of_clock: bool, words: &mut [u64]) {
         for (var, setup) in self
             .plan
@@ -169,6 +175,7 @@ impl Layout<'_> {
     }
 
     /// A column of a piece, as a state holds it.
+    #[inline(always)]
     fn code(&self, piece: &PieceState, column: Column) -> u64 {
         let value = self.column(piece, column);
         match column {

@@ -92,22 +92,23 @@ impl Layout<'_> {
 /// Each pass doubles how far ahead the cells have looked.
 #[inline(always)]
 fn along_row<const BY: isize>(allowed: u8x16) -> u8x16 {
-    let next = ahead(allowed, BY);
-    let look = |steps: u8x16, far: isize| {
-        let lane =
-            |col: usize| if col.wrapping_add_signed(far * BY) < 16 { far as u8 } else { u8::MAX };
-        ahead(steps, far * BY)
-            .saturating_add(u8x16::from_array(std::array::from_fn(lane)))
-            .min(steps)
-    };
-    look(look(look(look(next, 1), 2), 4), 8)
+    let steps = ahead(allowed, BY, 0);
+    let steps = look(look(steps, BY), 2 * BY);
+    look(look(steps, 4 * BY), 8 * BY)
 }
 
-/// For each cell of a row, what lies so many columns on, or 0.
 #[inline(always)]
-fn ahead(row: u8x16, by: isize) -> u8x16 {
-    let row = row.to_array();
-    u8x16::from_array(std::array::from_fn(|col| {
-        *row.get(col.wrapping_add_signed(by)).unwrap_or(&0)
-    }))
+fn look(steps: u8x16, by: isize) -> u8x16 {
+    let between = ahead(u8x16::splat(by.unsigned_abs() as u8), by, u8::MAX);
+    ahead(steps, by, 0).saturating_add(between).min(steps)
+}
+
+/// For each cell of a row, what lies so many columns on. It comes to one instruction.
+#[inline(always)]
+fn ahead(row: u8x16, by: isize, beyond: u8) -> u8x16 {
+    let (row, mut moved) = (row.to_array(), [beyond; 16]);
+    for (col, cell) in moved.iter_mut().enumerate() {
+        *cell = *row.get(col.wrapping_add_signed(by)).unwrap_or(cell);
+    }
+    u8x16::from_array(moved)
 }

@@ -1,5 +1,9 @@
 //! A frame of the clock, unpacked, as a row of memory.
 
+use std::collections::BTreeMap;
+
+use smallvec::SmallVec;
+
 use super::{Column, Layout, Packing};
 use crate::interpret::PieceState;
 use crate::ir::{FieldId, KindId};
@@ -62,6 +66,33 @@ impl RowPlan {
     }
 }
 
+/// Numbers the classes of interchangeable pieces, from 1.
+#[derive(Default)]
+struct Classes<'a> {
+    /// Its class is 1. Most clocks have no other.
+    first: Option<&'a PieceState>,
+    by_traits: BTreeMap<(KindId, SmallVec<[i64; 4]>), u64>,
+    /// The last piece of each glyph, or of one that shares its place here, with its class.
+    latest: [Option<(&'a PieceState, u64)>; 8],
+}
+
+impl<'a> Classes<'a> {
+    #[inline(always)]
+    fn of(&mut self, piece: &'a PieceState, layout: &Layout) -> u64 {
+        let (latest, first) =
+            (&mut self.latest[piece.glyph.unwrap_or(0) % 8], *self.first.get_or_insert(piece));
+        let (other, class) = latest.unwrap_or((first, 1));
+        if other.is_like(piece) {
+            return class;
+        }
+        let [_, class] = [first, piece].map(|piece| {
+            let next = self.by_traits.len() as u64 + 1;
+            *self.by_traits.entry((piece.kind, layout.traits(piece))).or_insert(next)
+        });
+        latest.insert((piece, class)).1
+    }
+}
+
 impl Layout<'_> {
     /// Pieces that block each other share one cover, and each ghost kind has its own.
     pub fn cover_owner(&self, kind: KindId) -> Option<KindId> {
@@ -81,27 +112,12 @@ impl Layout<'_> {
         self.pack_values(self.start, true, row);
         classes.clear();
         classes.resize(plan.slots, 0);
-        let mut known = smallvec::SmallVec::<[_; 4]>::new();
-        // The last piece of each glyph, or of one that shares its place here, with its class.
-        let mut latest = [None::<(&PieceState, u64)>; 8];
+        let mut known = Classes::default();
         for kind in self.clock_kinds() {
             let pool = &self.plan.pools[kind.0];
             for (slot, &piece) in pool.slots().zip(&self.pools.members[kind.0].pieces) {
                 let piece = &self.start.pieces[piece];
-                let latest = &mut latest[piece.glyph.unwrap_or(0) % 8];
-                let class = match *latest {
-                    Some((other, class)) if other.is_like(piece) => class,
-                    _ => {
-                        let traits = (kind, self.traits(piece));
-                        let place = known
-                            .binary_search_by(|(other, _): &(_, u64)| Ord::cmp(other, &traits))
-                            .unwrap_or_else(|place| {
-                                known.insert(place, (traits, known.len() as u64 + 1));
-                                place
-                            });
-                        latest.insert((piece, known[place].1)).1
-                    }
-                };
+                let class = known.of(piece, self);
                 // The lowest bit says that the piece counts even when it is removed.
                 classes[slot] = class << 1 | u64::from(self.game.rules.kinds[kind.0].single);
                 plan.fields.iter().for_each(|&(field, at)| {

@@ -9,7 +9,6 @@ use crate::geometry::Grid;
 use crate::interpret::Domain;
 use crate::ir::{KindId, Kinds, ParamId, Scalar, Tiles, VarId};
 use crate::layout::bits;
-use crate::level::bits_where;
 
 /// A number that is fixed for a level.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -206,6 +205,7 @@ impl Layout<'_> {
 
     /// The bytes in an entry of a table, and the number of its entries. Only entries of 8 bytes
     /// can be negative.
+    #[inline(always)]
     pub fn measure(&self, table: &Table) -> (usize, usize) {
         let plan = &self.plan;
         match table {
@@ -357,7 +357,10 @@ impl Layout<'_> {
                 words.fill(0);
                 for code in tiles.iter().map(|tile| tile.0 as u16).chain(changing) {
                     for (word, ground) in words.iter_mut().zip(used) {
-                        *word |= bits_where(ground, |run| run.simd_eq(u16x16::splat(code)));
+                        let has_code = |run| u16x16::from_array(run).simd_eq(u16x16::splat(code));
+                        let runs = ground.as_chunks().0.iter().map(|&run| has_code(run));
+                        *word |=
+                            runs.rfold(0, |bits, run| bits << 16 | u64::from(run.to_bitmask()));
                     }
                 }
             }

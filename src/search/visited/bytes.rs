@@ -23,7 +23,7 @@ impl Bytes {
 
     /// Moves the new states to the front, and counts them. If one has too many bits it gives none,
     /// and the table must be cleared.
-    #[inline]
+    #[inline(always)]
     pub fn keep_short(&mut self, states: &mut [u64]) -> Option<usize> {
         let (seen, search, mut fresh, mut bits) = (&mut self.seen[..LEN], self.search, 0, 0);
         for index in 0..states.len() {
