@@ -105,6 +105,8 @@ fast_paths! {
     SlideInLine: motion,
     /// The length of a slide is looked up.
     Rays: motion,
+    /// Those lengths are worked out a row at a time.
+    RaysByRows: unroll,
     /// A slide of one piece takes one round.
     LoneSlide: motion,
     /// Pieces that have not moved are found by one mask.

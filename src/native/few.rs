@@ -17,7 +17,11 @@ impl Compiled<'_> {
             && FastPath::FewStates.is_allowed(layout.analysis.optimisations)
             && !self.compiler.checks.passes;
         suits.then_some(())?;
-        let start = || layout.start_state()[0];
+        let start = || {
+            let mut state = [0];
+            layout.pack_into(layout.start, &mut state);
+            state[0]
+        };
         let outcome = few.search(
             task,
             start,

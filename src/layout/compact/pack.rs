@@ -45,15 +45,20 @@ impl Layout<'_> {
     pub fn pack(&self, world: &World) -> SmallVec<[u64; 4]> {
         let mut words = SmallVec::from_buf([0; 4]);
         words.resize(self.plan.words, 0);
-        let state = &mut words[..];
+        self.pack_into(world, &mut words);
+        words
+    }
+
+    /// The state begins as zeros.
+    pub fn pack_into(&self, world: &World, state: &mut [u64]) {
         self.pack_values(world, false, state);
         for (index, pool) in self.plan.pools.iter().enumerate() {
-            let pieces = match self.game.rules.kinds[index].single {
-                true => &world.pieces[self.game.prepared.single(KindId(index))..][..1],
-                false => &world.pieces[..],
-            };
-            let pieces = pieces.iter().filter(|piece| piece.kind.0 == index);
+            let pieces = world.pieces.iter().filter(|piece| piece.kind.0 == index);
             match &pool.packing {
+                Packing::Few { records, .. } if self.game.rules.kinds[index].single => {
+                    let piece = &world.pieces[self.game.prepared.single(KindId(index))];
+                    bits::write(state, records.offset, self.record(piece))
+                }
                 Packing::Few { records, classes } => {
                     self.pack_few(KindId(index), pieces, *records, classes, state)
                 }
@@ -68,7 +73,6 @@ impl Layout<'_> {
                 Packing::Clock => {}
             }
         }
-        words
     }
 
     /// Packs the vars and tiles of the clock, or else those of the state.
@@ -99,6 +103,13 @@ impl Layout<'_> {
         }
     }
 
+    #[inline(always)]
+    fn record(&self, piece: &PieceState) -> u64 {
+        let columns = self.plan.pools[piece.kind.0].record.iter();
+        columns.fold(0, |record, &(column, width)| record << width | self.code(piece, column))
+    }
+
+    #[inline(never)]
     fn pack_few<'w>(
         &self,
         kind: KindId,
@@ -107,12 +118,7 @@ impl Layout<'_> {
         classes: &[usize],
         state: &mut [u64],
     ) {
-        let record = |piece: &PieceState| {
-            self.plan.pools[kind.0]
-                .record
-                .iter()
-                .fold(0, |record, &(column, width)| record << width | self.code(piece, column))
-        };
+        let record = |piece| self.record(piece);
         if classes.is_empty() {
             return pieces.for_each(|piece| bits::write(state, fields.offset, record(piece)));
         }

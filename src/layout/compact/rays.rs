@@ -6,6 +6,10 @@ use wide::{i8x16, i16x16, u8x16};
 
 use super::Layout;
 use crate::ir::{Scalar, Tiles};
+use crate::optimisations::FastPath;
+
+/// No column of such a grid is too long for a byte.
+pub(super) const MAX_GRID_FOR_BYTES: usize = 2048;
 
 impl Layout<'_> {
     /// Fills [`Table::Rays`](super::Table::Rays).
@@ -45,10 +49,11 @@ impl Layout<'_> {
         if self.is_solid_code(code) { Some(0) } else { stops() }
     }
 
-    /// Whether [`Self::fill_rays_by_rows`] can fill a table of bytes.
-    pub(super) fn has_short_rows(&self) -> bool {
+    /// Whether [`Self::fill_rays_by_rows`] can fill the table, which is then one of bytes.
+    pub fn has_short_rows(&self) -> bool {
         let plan = &self.plan;
-        self.analysis.optimisations.unroll
+        FastPath::RaysByRows.is_allowed(self.analysis.optimisations)
+            && plan.grid.len <= MAX_GRID_FOR_BYTES
             && plan.grid.shift == 4
             && !plan.has_walls
             && plan.changing() < 128

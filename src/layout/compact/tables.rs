@@ -4,6 +4,7 @@ use bytemuck::Pod;
 use wide::u16x16;
 
 use super::pools::Class;
+use super::rays::MAX_GRID_FOR_BYTES;
 use super::{Column, DomainId, DomainPlan, Layout, Shapes};
 use crate::geometry::Grid;
 use crate::interpret::Domain;
@@ -211,7 +212,7 @@ impl Layout<'_> {
         match table {
             Table::Ground => (if plan.changing() < 256 { 1 } else { 4 }, plan.grid.len),
             Table::Rays(_) => (
-                if plan.grid.len <= 2048 && plan.grid.shift < 8 { 1 } else { 4 },
+                if plan.grid.len <= MAX_GRID_FOR_BYTES && plan.grid.shift < 8 { 1 } else { 4 },
                 4 * plan.grid.len,
             ),
             Table::Footprints { .. } => (8, plan.shapes.count * plan.grid.len),

@@ -9,6 +9,7 @@ use crate::geometry::{Grid, LAYER};
 use crate::ir::{Lattice, Scalar, TileId};
 use crate::layout::compact::{Constant, Table};
 use crate::native::scalar::{Bin, Range, Val};
+use crate::optimisations::FastPath;
 
 /// No piece can move by a vector that is longer than this in either part.
 const MAX_SLIDE_VECTOR: i64 = 1 << 24;
@@ -401,6 +402,7 @@ impl Lower<'_> {
         let shift = if rows == 0 { 0 } else { i64::from(self.plan.grid.shift) };
         let longest = Range::new(0, if rows == 0 { last.1 } else { last.0 });
         let entry = self.code.add(from, (direction.0 * self.plan.grid.len) as i64);
+        self.takes(FastPath::RaysByRows, self.layout.has_short_rows());
         let steps = self.look_up(Table::Rays(stops.to_vec()), entry, longest);
         let next = self.code.add(from, (rows + cols) << shift);
         Ray { steps, from, next, shift, raises_index: direction.raises_index() }

@@ -265,6 +265,20 @@ impl Builder {
             .range(index)
             .intersection(Range::below(choices.len()))
             .unwrap_or(Range::exactly(0));
+        let ranges = choices.iter().map(|&choice| self.range(choice));
+        let (range, count) = (ranges.reduce(Range::union).unwrap_or(Range::ANY), choices.len());
+        // A few small numbers go in one word, which a loop over them makes only once.
+        if possible == Range::below(count)
+            && (4..=8).contains(&count)
+            && range.is_within(Range::of_bits(7))
+        {
+            let bytes = (0..).zip(choices).map(|(nth, &choice)| self.shl(choice, 8 * nth));
+            let (bytes, first) = (Vec::from_iter(bytes), self.shl(index, 3));
+            let word = self.any(bytes);
+            let rest = self.shr(word, first);
+            let byte = self.and(rest, 0xff);
+            return self.assume(byte, range);
+        }
         (possible.low..possible.high).rfold(choices[possible.high as usize], |later, place| {
             let is_this = self.eq(index, place);
             self.select(is_this, choices[place as usize], later)

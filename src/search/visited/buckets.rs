@@ -6,7 +6,7 @@
 use bytemuck::Pod;
 use foldhash::HashSet;
 
-use super::{afford, keep_new_prefetched};
+use super::{FAR_LOOKAHEAD, afford, keep_new_prefetched};
 use crate::search::Reason;
 use crate::search::pages::{Pages, prefetch};
 
@@ -185,6 +185,7 @@ impl<E: Entry, const N: usize> Buckets<E, N> {
         keep_new_prefetched(
             buckets,
             states,
+            FAR_LOOKAHEAD,
             locate,
             #[inline(always)]
             |buckets, state, hash| {

@@ -1,7 +1,7 @@
 //! A hash table from all but the low six bits of a state to a mask over those six. It is small and
 //! stays in the cache when one piece, kept in the low bits, makes most of the moves.
 
-use super::{afford, keep_new_prefetched};
+use super::{LOOKAHEAD, afford, keep_new_prefetched};
 use crate::search::Reason;
 use crate::search::pages::{Pages, prefetch};
 
@@ -65,13 +65,19 @@ impl Masks {
             prefetch(slots, home);
             home as u64
         };
-        let fresh = keep_new_prefetched(&mut *self.slots, states, locate, |slots, state, home| {
-            let slot = find(slots, state / 64, home as usize);
-            let mask = slot[1];
-            len += usize::from(mask == 0);
-            *slot = [state / 64, mask | 1 << (state % 64)];
-            mask >> (state % 64) & 1 == 0
-        });
+        let fresh = keep_new_prefetched(
+            &mut *self.slots,
+            states,
+            LOOKAHEAD,
+            locate,
+            |slots, state, home| {
+                let slot = find(slots, state / 64, home as usize);
+                let mask = slot[1];
+                len += usize::from(mask == 0);
+                *slot = [state / 64, mask | 1 << (state % 64)];
+                mask >> (state % 64) & 1 == 0
+            },
+        );
         self.len = len;
         fresh
     }

@@ -28,8 +28,10 @@ const LEAST_PER_MASK: usize = 8;
 const TIGHT_MEMORY: u64 = 1 << 30;
 /// A search that has outgrown the table of bytes with more states than this does not keep it.
 const MOST_BESIDE_SPARE: usize = 1 << 16;
-/// How many states ahead of the one being inserted a table starts to load.
+/// How many states ahead of the one being inserted a table starts to load: one that mostly stays in the
+/// cache, and one that does not.
 const LOOKAHEAD: usize = 48;
+const FAR_LOOKAHEAD: usize = 112;
 
 #[derive(Default)]
 enum Table {
@@ -282,10 +284,11 @@ fn states_in(high: u64, mask: u64) -> impl Iterator<Item = u64> {
 fn keep_new_prefetched<T: ?Sized>(
     table: &mut T,
     states: &mut [u64],
+    lookahead: usize,
     locate: impl Fn(&T, u64) -> u64,
     mut insert: impl FnMut(&mut T, u64, u64) -> bool,
 ) -> usize {
-    let mut places = [0; LOOKAHEAD.next_power_of_two()];
+    let mut places = [0; FAR_LOOKAHEAD.next_power_of_two()];
     // There a prefetch is a read, and reads overlap only if no insertion stands between them.
     if cfg!(target_family = "wasm") {
         let mut fresh = 0;
@@ -301,13 +304,13 @@ fn keep_new_prefetched<T: ?Sized>(
         }
         return fresh;
     }
-    for (place, &state) in places.iter_mut().zip(&*states).take(LOOKAHEAD) {
+    for (place, &state) in places.iter_mut().zip(&*states).take(lookahead) {
         *place = locate(table, state);
     }
     let mut fresh = 0;
     for index in 0..states.len() {
-        if let Some(&ahead) = states.get(index + LOOKAHEAD) {
-            places[(index + LOOKAHEAD) % places.len()] = locate(table, ahead);
+        if let Some(&ahead) = states.get(index + lookahead) {
+            places[(index + lookahead) % places.len()] = locate(table, ahead);
         }
         let state = states[index];
         states[fresh] = state;

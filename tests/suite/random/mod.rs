@@ -13,6 +13,8 @@
 //! `RANDOM_SPECS=5000 cargo test --test suite random:: -- --nocapture` is a long run.
 
 mod agreement;
+#[cfg(feature = "native")]
+mod batches;
 mod dice;
 mod formatting;
 mod grammar;

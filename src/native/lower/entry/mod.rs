@@ -159,7 +159,15 @@ impl Lower<'_> {
     fn any_holds(&mut self, conditions: &[Expr], may_change: &dyn Fn(&Part) -> bool) -> Val {
         conditions.iter().fold(self.code.constant(0), |earlier, condition| {
             let effects = self.analysis.effects(self.rules, [Node::Expr(condition)]);
-            let is_unchanged = !effects.reads_past && !effects.reads.iter().any(may_change);
+            let is_kept = |part: &Part| match *part {
+                _ if !may_change(part) => true,
+                Part::Kind(kind) => {
+                    matches!(self.pool(kind).packing, Packing::Few { .. })
+                        && self.is_as_in_parent(kind)
+                }
+                _ => false,
+            };
+            let is_unchanged = !effects.reads_past && effects.reads.iter().all(is_kept);
             if self.takes(FastPath::SkippedCondition, is_unchanged) {
                 return earlier;
             }

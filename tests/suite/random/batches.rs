@@ -1,0 +1,83 @@
+//! A judge's batch of levels that differ only in where things are, for which there are shorter ways
+//! through reading, set-up and the search.
+
+use puzzle_run::{Backend, FastPath, Level, Optimisations, Puzzle, Solver};
+
+use super::dice::Dice;
+use super::outcome::{Outcome, options};
+use super::{Family, seeds};
+use crate::support::Trickle;
+
+const CASES_PER_PICTURE: usize = 6;
+const FAST_PATHS: [FastPath; 2] = [FastPath::Redrawn, FastPath::SmallLevel];
+
+/// Each picture several times over, with its cells shuffled, and now and then one of them changed.
+fn cases(spec: &str, dice: &Dice) -> String {
+    let mut input = String::new();
+    for picture in spec.split("\"\"\"").skip(1).step_by(2) {
+        let rows: Vec<_> = picture.split_whitespace().collect();
+        let mut cells: Vec<_> = rows.concat().chars().collect();
+        for _ in 0..CASES_PER_PICTURE {
+            dice.shuffle(&mut cells);
+            // Losing or doubling a `piece` is a mistake, which ends the batch.
+            let is_harmless = !cells[..2].iter().any(|&cell| "SRB".contains(cell));
+            if dice.chance(if is_harmless { 0.3 } else { 0.03 }) {
+                cells[0] = dice.pick(&['.', '#', 'T', cells[1], cells[1]]);
+            }
+            input += &format!("{} {}\n", rows.len(), rows[0].len());
+            let lines = cells.chunks(rows[0].len()).map(|row| String::from_iter(row) + "\n");
+            input.extend(lines);
+        }
+    }
+    input
+}
+
+#[test]
+fn a_batch_agrees_with_its_levels_solved_one_by_one() {
+    let (mut levels, mut taken) = (0, [0; FAST_PATHS.len()]);
+    for seed in seeds(60) {
+        let (dice, families) = (Dice::new(seed), [Family::Marbles, Family::Walker, Family::Tiny]);
+        let spec = families[seed as usize % 3].generate(seed);
+        if spec.contains("thin walls") {
+            continue;
+        }
+        let output = dice.pick(&["", "output \"#{case}: {moves} {cost}\" else \"#{case}\""]);
+        let text = format!("{spec}\ninput rows cols grid\n{output}\n");
+        let (puzzle, input) = (Puzzle::parse("batch.puzzle", &text).unwrap(), cases(&spec, &dice));
+        let whole: Vec<_> = puzzle.read_cases("input", input.as_bytes()).collect();
+        let trickled: Vec<_> = puzzle.read_cases("input", Trickle(input.as_bytes(), 1)).collect();
+        let shown = |case: &Result<Level, _>| format!("{:?}", case.as_ref().map_err(|_| ()));
+        assert!(whole.iter().map(shown).eq(trickled.iter().map(shown)), "seed {seed}\n{input}");
+
+        let some = Optimisations::from_bits(dice.below(1 << 32) as u32);
+        let optimisations = dice.pick(&[Optimisations::ALL, Optimisations::ALL, some]);
+        let is_swept = families[seed as usize % 3] == Family::Walker;
+        let solver = |backend, optimisations| {
+            let mut options = options(backend, optimisations, 1, 300);
+            (options.paths, options.output) = (false, true);
+            if is_swept {
+                (options.limits.states, options.limits.moves) = (None, Some(8));
+                options.exact_counts = false;
+            }
+            let mut solver = Solver::new(&puzzle, options);
+            solver.on_warning(move |warning| panic!("seed {seed}: {}", warning.message()));
+            solver
+        };
+        let mut batch = solver(Backend::Native, optimisations);
+        for level in whole.iter().flatten() {
+            let alone = solver(Backend::Interpreter, Optimisations::NONE).solve(level);
+            let [(line, expected), (got_line, got)] = [alone, batch.solve(level)].map(|result| {
+                (result.as_ref().ok().and_then(|it| it.output.clone()), Outcome::of(result))
+            });
+            let place = format!("seed {seed}, case {}\n\n{text}\n{input}", level.number());
+            assert_eq!((&got.ending, got_line), (&expected.ending, line), "{place}");
+            assert!(got.states == expected.states || is_swept, "{place}");
+            levels += 1;
+            for (count, path) in taken.iter_mut().zip(FAST_PATHS) {
+                *count += usize::from(got.fast_paths.contains(path));
+            }
+        }
+    }
+    println!("of {levels} levels, {taken:?} took {FAST_PATHS:?}");
+    assert!(taken.iter().all(|count| 10 * count > levels), "too few levels took the short ways");
+}
