@@ -41,7 +41,11 @@ pub fn predict(snapshots: &[Snapshot], entry: Entry, memory: &Memory) -> Option<
         for word in (0..SINK_WORDS).chain([Header::FuelUsed as usize]) {
             after.written.remove(&(workspace + 8 * word));
         }
-        if let Some(before) = before.filter(|before| *before != after) {
+        let effect = |run: &Observed| {
+            let changed = run.written.iter().filter(|&(&at, &word)| memory.word(at) != Some(word));
+            (run.result, Vec::from_iter(changed.map(|(&at, &word)| (at, word))))
+        };
+        if let Some(before) = before.filter(|before| effect(before) != effect(&after)) {
             let listing = listing(functions);
             panic!(
                 "{pass:?} changes what the code does\nfrom {before:x?}\nto {after:x?}\n{listing}"

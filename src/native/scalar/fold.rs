@@ -268,7 +268,7 @@ impl Builder {
         let ranges = choices.iter().map(|&choice| self.range(choice));
         let (range, count) = (ranges.reduce(Range::union).unwrap_or(Range::ANY), choices.len());
         // A few small numbers go in one word, which a loop over them makes only once.
-        if possible == Range::below(count)
+        if self.range(index) == Range::below(count)
             && (4..=8).contains(&count)
             && range.is_within(Range::of_bits(7))
         {

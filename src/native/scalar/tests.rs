@@ -43,6 +43,27 @@ fn a_speculated_store_takes_effect_only_on_its_own_side() {
 }
 
 #[test]
+fn a_masked_or_picked_value_is_the_same_when_it_is_simplified() {
+    for mask in [!0xf, !0xf0, !0xff, !0x18, !0x100] {
+        let (mut code, [_, out, given]) = Builder::new([Range::ANY; 3]);
+        let (low, index) = (code.and(given, 0xf), code.and(given, 3));
+        let (high, kept) = (code.shl(low, 4), code.and(given, !0xf0));
+        let joined = code.or(kept, high);
+        let choices = [0, 1, 2, 3].map(|more| code.add(low, 9 * more));
+        let (masked, picked) = (code.and(joined, mask), code.pick(index, &choices));
+        let sum = code.add(masked, picked);
+        code.store(out, OUTPUT, 0, sum);
+        code.finish_with(given);
+        let function = code.finish();
+        for number in -300..300_i64 {
+            let masked = (number & !0xf0 | (number & 0xf) << 4) & mask;
+            let expected = masked + (number & 0xf) + 9 * (number & 3);
+            assert_eq!(run(&function, number), Ok(Some(expected as u64)), "{number} in {function}");
+        }
+    }
+}
+
+#[test]
 fn code_is_printed_block_by_block() {
     let text = two_stores().to_string();
     let expected = "block0(v0, v1, v2):

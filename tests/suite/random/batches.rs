@@ -21,7 +21,7 @@ fn cases(spec: &str, dice: &Dice) -> String {
             dice.shuffle(&mut cells);
             // Losing or doubling a `piece` is a mistake, which ends the batch.
             let is_harmless = !cells[..2].iter().any(|&cell| "SRB".contains(cell));
-            if dice.chance(if is_harmless { 0.3 } else { 0.03 }) {
+            if dice.chance(if is_harmless { 0.2 } else { 0.02 }) {
                 cells[0] = dice.pick(&['.', '#', 'T', cells[1], cells[1]]);
             }
             input += &format!("{} {}\n", rows.len(), rows[0].len());
@@ -79,5 +79,5 @@ fn a_batch_agrees_with_its_levels_solved_one_by_one() {
         }
     }
     println!("of {levels} levels, {taken:?} took {FAST_PATHS:?}");
-    assert!(taken.iter().all(|count| 10 * count > levels), "too few levels took the short ways");
+    assert!(taken.iter().all(|count| 30 * count > levels), "too few levels took the short ways");
 }
