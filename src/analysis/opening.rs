@@ -1,9 +1,10 @@
 //! What the set-up of a level can depend on.
 
-use crate::ir::{Binary, Expr, ExprKind, Fold, KindId, Lattice, Node, Read, Rules, Type, Unary};
+use crate::ir::{Binary, Expr, ExprKind, Fold, KindId, Lattice, Rules, Unary};
 
-/// Whether set-up reads nothing of a board but which pieces it has, their lists aside, and leaves
-/// each piece alone in the cell where it is drawn.
+/// Whether set-up reads nothing of a board but which pieces it has, and leaves each piece alone in the
+/// cell where it is drawn. It takes for granted that the lists of vars and fields, and the first values
+/// of fields, are the same in every level.
 pub fn only_draws(rules: &Rules) -> bool {
     let defaults = rules.params.iter().map(|param| &param.default);
     let mut numbers = defaults.chain(rules.vars.iter().map(|var| &var.first)).chain(&rules.limit);
@@ -13,15 +14,7 @@ pub fn only_draws(rules: &Rules) -> bool {
         && rules.start.is_empty()
         && rules.glyphs.iter().all(|glyph| glyph.pieces.len() <= 1)
         && rules.kinds.iter().all(|kind| !kind.shaped && kind.at.is_none() && kind.up_to.is_none())
-        && !numbers.any(reads_board)
-}
-
-fn reads_board(expr: &Expr) -> bool {
-    let is_param = matches!(expr.kind, ExprKind::Param(_) | ExprKind::Data(_));
-    let reads = |node| matches!(node, Node::Expr(inner) if reads_board(inner));
-    !(is_param || matches!(expr.read(), Read::Nothing | Read::Local(_)))
-        || matches!(expr.ty.member(), Type::Cell | Type::Piece(_))
-        || Node::Expr(expr).children().into_iter().any(reads)
+        && !numbers.any(|number| number.reads_level(false))
 }
 
 /// Whether no board of a spec that [only draws](only_draws) is won or lost as it is drawn.

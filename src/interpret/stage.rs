@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Domain, Ground, Value, World};
 use crate::geometry::Geometry;
-use crate::ir::{Action, Expr, KindId, Node, Output, Question, Read, Rules, Scalar, Trait, Type};
+use crate::ir::{Action, KindId, Node, Output, Question, Read, Rules, Scalar, Trait};
 use crate::level::Board;
 
 /// What follows from a spec alone, worked out once for all its levels.
@@ -112,20 +112,10 @@ impl Prepared {
 fn lists_are_fixed(rules: &Rules) -> bool {
     let fields = rules.kinds.iter().flat_map(|kind| &kind.fields);
     let drawn = rules.glyphs.iter().flat_map(|glyph| &glyph.pieces).flat_map(|piece| &piece.fields);
-    let roots = (fields.flat_map(|field| field.first.iter().chain([&field.list])))
+    let mut roots = (fields.flat_map(|field| field.first.iter().chain([&field.list])))
         .chain(drawn.flatten())
         .chain(rules.vars.iter().flat_map(|var| var.indexes.iter().chain([&var.list])));
-    // Whatever else reads a level does so through a cell or a piece.
-    let reads_level = |expr: &Expr| {
-        !matches!(expr.read(), Read::Nothing | Read::Local(_))
-            || matches!(expr.ty.member(), Type::Cell | Type::Piece(_))
-    };
-    let mut are_fixed = true;
-    for root in roots {
-        Node::Expr(root)
-            .walk(&mut |node| are_fixed &= !matches!(node, Node::Expr(expr) if reads_level(expr)));
-    }
-    are_fixed
+    !roots.any(|root| root.reads_level(true))
 }
 
 /// The cells of a piece as offsets from its first, in reading order.

@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{
     Binary, Expr, ExprKind, FieldId, KindId, Local, Node, Selection, Stmt, StmtKind, TileId, Tiles,
-    Unary, VarId,
+    Type, Unary, VarId,
 };
 
 /// What an expression reads by itself. One whose type is a piece, or a list of them, also reads the
@@ -95,6 +95,22 @@ pub enum Flow<'a> {
 }
 
 impl Expr {
+    /// Whether any part of it depends on the board or the state or, `with_params`, on a number that
+    /// a level sets.
+    pub fn reads_level(&self, with_params: bool) -> bool {
+        let mut reads = false;
+        Node::Expr(self).walk(&mut |node| match node {
+            Node::Expr(Expr { kind: ExprKind::Param(_), .. }) => reads |= with_params,
+            // Whatever else reads a level does so through a cell or a piece.
+            Node::Expr(expr) => {
+                reads |= !matches!(expr.read(), Read::Nothing | Read::Local(_))
+                    || matches!(expr.ty.member(), Type::Cell | Type::Piece(_))
+            }
+            Node::Stmt(_) => {}
+        });
+        reads
+    }
+
     pub fn read(&self) -> Read<'_> {
         match &self.kind {
             ExprKind::Local(local) => Read::Local(*local),

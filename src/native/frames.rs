@@ -19,9 +19,9 @@ pub struct Frames {
     /// As [`Layout::write_first_row`] gives them.
     pub classes: Vec<u64>,
     hashes: Vec<u64>,
-    /// A bit for the top byte of each hash. While most are clear, few frames need a closer look.
+    /// A bit for the top byte of each hash. A frame whose bit is clear is new.
     sieve: [u64; 4],
-    /// The frames up to the last that needed one.
+    /// The first frames. It is brought up to date only for a frame whose bit is set.
     by_hash: HashTable<usize>,
 }
 

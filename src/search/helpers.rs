@@ -54,6 +54,11 @@ impl<F: Send> Helpers<F> {
         self.count
     }
 
+    /// What they hold, if they work on forks of this space.
+    pub fn bytes(&self, space: &impl Space) -> u64 {
+        self.count as u64 * (space.bytes() + self.repeats_bytes)
+    }
+
     /// If the system refuses the thread, the others do its share.
     pub fn hire<'scope, S: Space<Fault = F> + 'scope>(
         &mut self,
@@ -120,8 +125,8 @@ impl<F: Send> Helpers<F> {
             };
             let ((done, halt), first) = (std::mem::take(&mut job.filled), places.start);
             self.repeats_bytes = self.repeats_bytes.max(job.repeats_bytes);
-            let helpers_bytes = self.count as u64 * (space.bytes() + self.repeats_bytes);
-            let (successors, space_bytes) = (&mut job.successors, space.bytes() + helpers_bytes);
+            let (successors, space_bytes) =
+                (&mut job.successors, space.bytes() + self.bytes(space));
             pace.measure(done, successors);
             intake.accept(Expanded { first, done, successors, halt, space_bytes })?;
             places.start += done;

@@ -55,7 +55,6 @@ mod watch;
 
 use std::time::Duration;
 
-#[cfg(feature = "native")]
 pub(crate) use clock::Instant;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use clock::set_clock;

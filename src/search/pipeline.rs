@@ -45,8 +45,8 @@ pub trait Intake<F> {
         0
     }
 
-    /// It has one only if it ignores every successor but the first of each state, and has each batch
-    /// expanded only once.
+    /// Lets helpers leave repeats out. The intake must then ignore every successor but the first of
+    /// each state, and have each batch expanded only once.
     fn density(&self) -> Option<Density> {
         None
     }
@@ -125,7 +125,8 @@ impl<S: Space> Expander<'_, '_, S> {
             let parents = intake.parents(first..first + size);
             let (done, halt) = fill(successors, (self.space, self.sieve), parents, intake.depth());
             self.pace.measure(done, successors);
-            let space_bytes = self.space.bytes() + successors.bytes();
+            let helpers_bytes = self.helpers.as_ref().map_or(0, |it| it.bytes(self.space));
+            let space_bytes = self.space.bytes() + successors.bytes() + helpers_bytes;
             intake.accept(Expanded { first, done, successors, halt, space_bytes })?;
             places.start += done;
         }

@@ -169,7 +169,9 @@ impl Engine {
     /// [`Self::solve_level`] starts it before any work that can take long.
     fn level_watch<'a>(&'a self, crew: &'a Crew) -> Watch<'a> {
         let watch = Watch::unstarted(self.options.limits, crew, self.observer.as_deref());
-        self.options.exact_counts.then(|| watch.start());
+        if self.options.exact_counts {
+            watch.start();
+        }
         watch
     }
 

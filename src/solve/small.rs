@@ -10,14 +10,13 @@ use crate::layout::compact::Layout;
 use crate::native::Compiled;
 use crate::optimisations::{FastPath, FastPaths};
 use crate::puzzle::Puzzle;
-use crate::search::{Few, Outcome, Solution, Task, Verdict, Watch};
+use crate::search::{Few, Outcome, Reason, Solution, Task, Verdict, Watch};
 
 /// What a level and its tables may take without being counted.
 const MAX_BYTES: u64 = 1 << 16;
 
-/// A search that has decided its level.
 pub struct Searched {
-    cost: Option<u64>,
+    verdict: Verdict<Vec<String>>,
     states: u64,
     bytes: u64,
     fast_paths: FastPaths,
@@ -63,12 +62,17 @@ impl Engine {
             let mut space = Compiled::new(&layout, compiler, program, words, watch);
             let outcome = space.sweep(&task).or_else(|| space.search_few(&task, few));
             searched = outcome.and_then(|Outcome { verdict, states, bytes }| {
-                let cost = match verdict {
-                    Verdict::Solved(solution) => Some(solution.cost),
-                    Verdict::Unsolvable => None,
-                    Verdict::Undecided { .. } => return None,
+                let verdict = match verdict {
+                    Verdict::Solved(Solution { cost, moves, .. }) => {
+                        Verdict::Solved(Solution { cost, moves, path: Vec::new() })
+                    }
+                    Verdict::Unsolvable => Verdict::Unsolvable,
+                    Verdict::Undecided { reason, at_least } => {
+                        (reason != Reason::Memory && !compiler.is_distrusted()).then_some(())?;
+                        Verdict::Undecided { reason, at_least }
+                    }
                 };
-                Some(Searched { cost, states, bytes, fast_paths: space.fast_paths() })
+                Some(Searched { verdict, states, bytes, fast_paths: space.fast_paths() })
             });
             few.note(searched.as_ref().map_or(u64::MAX, |searched| searched.states));
             *workspace = Some(space.into_workspace());
@@ -80,13 +84,11 @@ impl Engine {
     #[inline(always)]
     pub(super) fn report_small(
         &self,
-        Searched { cost, states, bytes, fast_paths }: Searched,
+        Searched { verdict, states, bytes, fast_paths }: Searched,
         mut paths: FastPaths,
         case: usize,
         watch: &Watch,
     ) -> Report {
-        let solved = |cost| Verdict::Solved(Solution { cost, moves: cost, path: Vec::new() });
-        let verdict = cost.map_or(Verdict::Unsolvable, solved);
         let output = self.puzzle.rules().output.as_ref().filter(|_| self.options.output);
         let output = output.and_then(|output| output.line(case, &verdict)).map(|(line, facts)| {
             let mut text = String::with_capacity(32);

@@ -223,7 +223,8 @@ impl<'a> Layout<'a> {
             self.plan.frame = Some(key.take(width as u32, 1));
             self.plan.row = RowPlan::new(self, frame.used.div_ceil(64));
         }
-        (self.plan.bits, self.plan.words) = (key.used, key.used.div_ceil(64).max(1));
+        self.plan.words = key.used.div_ceil(64).max(1);
+        self.plan.bits = if self.pools.classes.is_empty() { key.used.min(64) as u32 } else { 64 };
         self.plan.in_registers = !self.pools.classes.is_empty()
             || analysis.optimisations.registers && self.plan.words <= MAX_WORDS_IN_REGISTERS;
     }

@@ -18,8 +18,9 @@ pub struct Plan {
     /// Whether shapes are moved by [`Table::Footprints`](super::Table::Footprints).
     pub has_footprints: bool,
     pub shapes: Shapes,
-    /// The bits in a state, and its words.
-    pub bits: usize,
+    /// No word of a state has more bits.
+    pub bits: u32,
+    /// The words in a state.
     pub words: usize,
     pub in_registers: bool,
     /// One for each kind.

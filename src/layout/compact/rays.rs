@@ -61,12 +61,11 @@ impl Layout<'_> {
 
     /// As [`Self::fill_rays`], with a whole row in each vector. A batch does this for each level.
     pub(super) fn fill_rays_by_rows(&self, stops: &Tiles, out: &mut [u8]) {
-        let (grid, rows, outside) =
-            (self.plan.grid, self.game.stage.geometry.rows, self.plan.outside);
+        let (grid, rows) = (self.plan.grid, self.game.stage.geometry.rows);
         let limit =
             |code| Some([code as u8, !(self.allowed(code, stops)? as u8)].map(u8x16::splat));
         let mut limits = SmallVec::<[_; 4]>::new();
-        (0..outside).filter_map(limit).for_each(|limit| limits.push(limit));
+        (0..=self.plan.changing()).filter_map(limit).for_each(|limit| limits.push(limit));
         let mut tables = out.chunks_exact_mut(grid.len);
         let [up, down, left, right] = [(); 4].map(|()| {
             &mut tables.next().expect("each direction has a table")[grid.index(0, 0)..]
@@ -78,8 +77,7 @@ impl Layout<'_> {
         let behind = |steps: u8x16, allowed| steps.saturating_add(u8x16::ONE).min(allowed);
         for row in 0..rows {
             let codes = i8x16::from_i16x16_saturate(bytemuck::cast::<_, i16x16>(ground[row]));
-            let inside = codes.simd_lt(i8x16::splat(outside as i8)).cast_unsigned();
-            let allowed = limits.iter().fold(inside, |allowed, &[code, cleared]| {
+            let allowed = limits.iter().fold(u8x16::splat(u8::MAX), |allowed, &[code, cleared]| {
                 allowed & !(codes.cast_unsigned().simd_eq(code) & cleared)
             });
             left[row] = along_row::<-1>(allowed).to_array();

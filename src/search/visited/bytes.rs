@@ -6,6 +6,7 @@ use crate::search::pages::Pages;
 const LEN: usize = 1 << Bytes::BITS;
 
 /// A byte holds the number of the last search that saw its state, so most searches clear nothing.
+/// None holds a greater number than this search's.
 pub struct Bytes {
     seen: Pages<u8>,
     search: u8,

@@ -12,8 +12,8 @@ impl Lower<'_> {
         self.refuel();
         let parent = Array::of_words(0, Sharing::Other);
         self.copy_words(|lower, word| {
-            let bits = if lower.plan.words == 1 { lower.plan.bits as u32 } else { 64 };
-            let value = lower.code.load(lower.parent, parent, word, Range::of_bits(bits));
+            let value =
+                lower.code.load(lower.parent, parent, word, Range::of_bits(lower.plan.bits));
             match lower.code.known(word).filter(|_| lower.plan.in_registers) {
                 Some(word) => {
                     lower.code.set(lower.registers.reg(StateReg::Word(word as usize)), value)
