@@ -123,6 +123,8 @@ fast_paths! {
     Screening: shortcuts,
     /// A piece whose removal ends the game is taken to be there.
     PresumedPlaying: shortcuts,
+    /// The one piece of a class that has moved is put in among the others, which are in order.
+    SortedIn: shortcuts,
     /// A `win` or `lose` is not tested after a move that cannot change it.
     SkippedCondition: shortcuts,
     /// A move that changes nothing is not listed.

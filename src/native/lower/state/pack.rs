@@ -4,6 +4,7 @@ use crate::ir::KindId;
 use crate::layout::compact::{Column, Fields, Packing, Table};
 use crate::native::lower::{List, LoopKind, Lower, PieceRef};
 use crate::native::scalar::{Range, Val};
+use crate::optimisations::FastPath;
 
 impl Lower<'_> {
     /// Brings the packed state up to date with the pieces of the kinds that may have changed.
@@ -61,8 +62,9 @@ impl Lower<'_> {
             let mut changed =
                 (0..*size).filter(|nth| !self.is_slot_as_in_parent(kind, pool.first + first + nth));
             match (changed.next(), changed.next()) {
-                (None, _) => {}
-                (Some(one), None) => self.sort_in(class, one),
+                (one, None) if self.takes(FastPath::SortedIn, *size > 1) => {
+                    one.into_iter().for_each(|one| self.sort_in(class, one))
+                }
                 _ => self.sort_words(class),
             }
             first + size
