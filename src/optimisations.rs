@@ -111,6 +111,8 @@ fast_paths! {
     LoneSlide: motion,
     /// Pieces that have not moved are found by one mask.
     UnmovedMask: motion,
+    /// A judge's case that has the header line of the last is read as a block.
+    RepeatedHeader: shortcuts,
     /// A level is set up by moving the last one's pieces.
     Redrawn: shortcuts,
     /// A small level that keeps the last one's code goes straight to its search.

@@ -232,6 +232,14 @@ impl<R> LevelReader<'_, R> {
             Reader::Judge(cases) => cases.leftover.as_ref(),
         }
     }
+
+    /// Sets its switches, and gives the fast paths that it has taken. For this crate's own tests.
+    #[doc(hidden)]
+    pub fn optimise(&mut self, optimisations: crate::Optimisations) -> crate::FastPaths {
+        let Reader::Judge(cases) = &mut self.reader else { return Default::default() };
+        cases.optimisations = optimisations;
+        cases.fast_paths
+    }
 }
 
 impl<R: Read> Iterator for LevelReader<'_, R> {

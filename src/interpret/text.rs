@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::fault::{FaultKind, MAX_LIST};
 use super::{Abort, Choice, Machine, PieceState, Value};
-use crate::ir::{Expr, ExprKind, Joined, Local, Output, Scalar, Text, Type};
+use crate::ir::{Expr, Joined, Local, Output, Scalar, Text, Type};
 
 /// What an output line may tell of a case.
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl OutputFacts<'_> {
                 *out += literal;
                 true
             }
-            Text::Value(Expr { kind: ExprKind::Local(local), .. }) => {
+            Text::Value(Expr { kind: crate::ir::ExprKind::Local(local), .. }) => {
                 let number = self.numbers().into_iter().find(|(other, _)| other == local);
                 number.inspect(|&(_, number)| *out += itoa::Buffer::new().format(number)).is_some()
             }

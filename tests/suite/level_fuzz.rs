@@ -1,9 +1,11 @@
 //! Damaged level files, judge input and pictures give levels or messages, and never a panic.
 
+use std::io::Read;
+
 use puzzle_run::{Diagnostic, Level, Puzzle};
 
 use crate::mutate::{Mutator, runs};
-use crate::support::{Trickle, read, stems};
+use crate::support::{read, stems};
 
 const WORDS: &[&str] = &[
     "Title: A",
@@ -56,6 +58,16 @@ const RARER_FORMATS: &[(&str, &str)] = &[
     ),
     ("tile n 1..9\npiece gap '.'\nboard on one line as 2 by 2", "1 2 3 .\n[1,2,.,3]\n12.3 40\n"),
 ];
+
+/// Hands over a few bytes at a time.
+struct Trickle<'a>(&'a [u8], usize);
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let length = self.1.min(buffer.len());
+        self.0.read(&mut buffer[..length])
+    }
+}
 
 fn samples() -> Vec<(String, Puzzle, String)> {
     let gallery = stems("tests/gallery", "in").into_iter().map(|name| {

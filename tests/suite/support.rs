@@ -50,13 +50,3 @@ pub fn snapshot(topic: &str, name: &str, text: &str) {
     settings.set_omit_expression(true);
     settings.bind(|| insta::assert_snapshot!(name, text));
 }
-
-/// Hands over a few bytes at a time.
-pub struct Trickle<'a>(pub &'a [u8], pub usize);
-
-impl std::io::Read for Trickle<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        let length = self.1.min(buffer.len());
-        self.0.read(&mut buffer[..length])
-    }
-}

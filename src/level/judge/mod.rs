@@ -16,6 +16,7 @@ use super::{Board, Level};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::geometry::MAX_LAYERS;
 use crate::ir::{Datum, Expr, Input, InputItem, ParamId, Type};
+use crate::optimisations::{FastPath, FastPaths, Optimisations};
 pub use lists::MAX_MEMBERS;
 use lists::{Stops, stop_before};
 
@@ -53,6 +54,8 @@ pub struct Cases<'a, R> {
     /// The line above the rows that were last read as a block.
     last_block: Option<Span>,
     known: grid::Header,
+    pub optimisations: Optimisations,
+    pub fast_paths: FastPaths,
     /// A warning about text after the promised cases, once they have been read.
     pub leftover: Option<Diagnostic>,
 }
@@ -98,6 +101,8 @@ impl<'a, R: Read> Cases<'a, R> {
             ended: false,
             last_block: None,
             known: grid::Header::default(),
+            optimisations: Optimisations::ALL,
+            fast_paths: FastPaths::default(),
             leftover: None,
         }
     }
@@ -450,7 +455,10 @@ impl<R: Read> Iterator for Cases<'_, R> {
     fn next(&mut self) -> Option<Self::Item> {
         (!self.ended).then_some(())?;
         self.rest = self.rest.moved_down(self.lines.release());
-        if let Some(level) = self.read_like_last() {
+        if FastPath::RepeatedHeader.is_allowed(self.optimisations)
+            && let Some(level) = self.read_like_last()
+        {
+            self.fast_paths.note(FastPath::RepeatedHeader, true);
             return Some(Ok(level));
         }
         let case = self.read_case();

@@ -249,7 +249,7 @@ mod tests {
             let mut table = Buckets::<E, N>::new(0, u64::MAX).unwrap();
             assert_eq!(table.keep_new(&mut states.clone()), states.len());
             table.grow(states.len() * 2, u64::MAX).unwrap();
-            assert_eq!(table.keep_new(&mut states.clone()), 0);
+            assert_eq!(table.keep_new_anywhere(&mut states.clone()), 0);
             let mut listed: Vec<_> = table.states().collect();
             listed.sort_unstable();
             assert!(listed == states);

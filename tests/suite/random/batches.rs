@@ -1,15 +1,15 @@
 //! A judge's batch of levels that differ only in where things are, for which there are shorter ways
 //! through reading, set-up and the search.
 
-use puzzle_run::{Backend, FastPath, Level, Optimisations, Puzzle, Solver};
+use puzzle_run::{Backend, FastPath, Optimisations, Puzzle, Solver};
 
 use super::dice::Dice;
 use super::outcome::{Outcome, options};
 use super::{Family, seeds};
-use crate::support::Trickle;
 
 const CASES_PER_PICTURE: usize = 6;
-const FAST_PATHS: [FastPath; 2] = [FastPath::Redrawn, FastPath::SmallLevel];
+const FAST_PATHS: [FastPath; 3] =
+    [FastPath::RepeatedHeader, FastPath::Redrawn, FastPath::SmallLevel];
 
 /// Each picture several times over, with its cells shuffled, and now and then one of them changed.
 fn cases(spec: &str, dice: &Dice) -> String {
@@ -44,10 +44,13 @@ fn a_batch_agrees_with_its_levels_solved_one_by_one() {
         let output = dice.pick(&["", "output \"#{case}: {moves} {cost}\" else \"#{case}\""]);
         let text = format!("{spec}\ninput rows cols grid\n{output}\n");
         let (puzzle, input) = (Puzzle::parse("batch.puzzle", &text).unwrap(), cases(&spec, &dice));
-        let whole: Vec<_> = puzzle.read_cases("input", input.as_bytes()).collect();
-        let trickled: Vec<_> = puzzle.read_cases("input", Trickle(input.as_bytes(), 1)).collect();
-        let shown = |case: &Result<Level, _>| format!("{:?}", case.as_ref().map_err(|_| ()));
-        assert!(whole.iter().map(shown).eq(trickled.iter().map(shown)), "seed {seed}\n{input}");
+        let [(plainly_read, _), (read, reading)] =
+            [Optimisations::NONE, Optimisations::ALL].map(|switches| {
+                let mut reader = puzzle.read_cases("input", input.as_bytes());
+                reader.optimise(switches);
+                (Vec::from_iter(&mut reader), reader.optimise(switches))
+            });
+        assert_eq!(format!("{read:?}"), format!("{plainly_read:?}"), "seed {seed}\n{input}");
 
         let some = Optimisations::from_bits(dice.below(1 << 32) as u32);
         let optimisations = dice.pick(&[Optimisations::ALL, Optimisations::ALL, some]);
@@ -64,7 +67,7 @@ fn a_batch_agrees_with_its_levels_solved_one_by_one() {
             solver
         };
         let mut batch = solver(Backend::Native, optimisations);
-        for level in whole.iter().flatten() {
+        for level in read.iter().flatten() {
             let alone = solver(Backend::Interpreter, Optimisations::NONE).solve(level);
             let [(line, expected), (got_line, got)] = [alone, batch.solve(level)].map(|result| {
                 (result.as_ref().ok().and_then(|it| it.output.clone()), Outcome::of(result))
@@ -74,7 +77,7 @@ fn a_batch_agrees_with_its_levels_solved_one_by_one() {
             assert!(got.states == expected.states || is_swept, "{place}");
             levels += 1;
             for (count, path) in taken.iter_mut().zip(FAST_PATHS) {
-                *count += usize::from(got.fast_paths.contains(path));
+                *count += usize::from(got.fast_paths.union(reading).contains(path));
             }
         }
     }

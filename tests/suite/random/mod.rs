@@ -111,11 +111,11 @@ fn every_way_of_solving_agrees() {
     assert!(failed.is_empty(), "see {}:\n{}", folder().display(), failed.join("\n"));
     if is_whole {
         assert!(tallies[&Family::Draft].is_telling(), "the drafts are too dull to guard anything");
-        // A sweep and guidance need options of their own, and their tests see to their paths.
+        // A sweep, a batch and guidance need inputs or options of their own, and their tests see to their paths.
         let missed: Vec<_> = (FastPath::ALL.iter())
             .filter(|&&path| {
                 cfg!(feature = "native")
-                    && ![FastPath::Sweep, FastPath::Drift].contains(&path)
+                    && ![FastPath::Sweep, FastPath::Drift, FastPath::RepeatedHeader].contains(&path)
                     && !guidance::FAST_PATHS.contains(&path)
             })
             .filter(|&&path| !tallies.values().any(|tally| tally.has_reached(path)))
