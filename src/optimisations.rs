@@ -111,12 +111,14 @@ fast_paths! {
     LoneSlide: motion,
     /// Pieces that have not moved are found by one mask.
     UnmovedMask: motion,
-    /// A judge's case that has the header line of the last is read as a block.
+    /// A judge's case that has the header line of an earlier one is read as a block.
     RepeatedHeader: shortcuts,
     /// A level is set up by moving the last one's pieces.
     Redrawn: shortcuts,
     /// A small level that keeps the last one's code goes straight to its search.
     SmallLevel: shortcuts,
+    /// Those two also serve a level that is like an earlier one.
+    Shelf: memory,
     /// A level keeps the last one's plan.
     KeptPlan: shortcuts,
     /// What given pieces and cells of the level are like is built into the code.

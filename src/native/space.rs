@@ -66,6 +66,18 @@ impl Workspace {
         self.sampler.gap = 0;
     }
 
+    /// Goes on where another has left off, so that together they keep to one share of the time.
+    pub fn take_over_checks(&mut self, last: &Self) {
+        self.sampler.clone_from(&last.sampler);
+    }
+
+    /// About how many bytes it holds, in use or not.
+    pub fn capacity(&self) -> usize {
+        let Self { words, trail, arena, frames, boards, drift, .. } = self;
+        let all = [words, trail, arena, &frames.rows, &boards.seen, &drift.boards];
+        all.iter().map(|words| 8 * words.capacity()).sum()
+    }
+
     /// Gives `work` all the memory that code may use, with the workspace's own words first.
     fn with_memory<T>(
         &self,

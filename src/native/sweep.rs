@@ -31,7 +31,7 @@ pub struct Boards {
     pub layer: Vec<u64>,
     pub next: Vec<u64>,
     /// For each frame so far, the places that the walker has had in it.
-    seen: Vec<u64>,
+    pub seen: Vec<u64>,
     /// The words of the layer outside which it has no bit.
     span: Range<usize>,
 }

@@ -35,6 +35,8 @@ pub struct Worker {
     pub(super) buffers: Buffers,
     #[cfg(feature = "native")]
     pub(super) native: super::native::Cache,
+    #[cfg(feature = "native")]
+    pub(super) shelf: super::shelf::Shelf,
 }
 
 /// What a state space is wanted for.

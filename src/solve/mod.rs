@@ -11,6 +11,8 @@ mod profile;
 mod redraw;
 mod replay;
 #[cfg(feature = "native")]
+mod shelf;
+#[cfg(feature = "native")]
 mod small;
 mod space;
 
@@ -182,12 +184,21 @@ impl Engine {
         level: &Level,
         watch: &Watch,
     ) -> Result<Report, Error> {
-        let mut opening = worker.opening.take().unwrap_or_default();
-        let redrawing = self.redrawing.filter(|_| Redrawing::suits(level));
-        let is_redrawn = worker.may_redraw
-            && redrawing
-                .is_some_and(|it| it.redraw(&self.puzzle, &level.0.board, &mut opening, watch));
         let (rules, prepared) = (self.puzzle.rules(), self.puzzle.prepared());
+        let (board, mut paths) = (&level.0.board, FastPaths::default());
+        let redrawing = self.redrawing.filter(|_| Redrawing::suits(level));
+        #[cfg(feature = "native")]
+        if worker.shelf.is_needed && redrawing.is_some() {
+            paths.note(FastPath::Shelf, worker.turn_to(board, prepared));
+        }
+        let mut opening = worker.opening.take().unwrap_or_default();
+        let attempt = redrawing.filter(|_| worker.may_redraw);
+        let is_redrawn =
+            attempt.is_some_and(|it| it.redraw(&self.puzzle, board, &mut opening, watch));
+        #[cfg(feature = "native")]
+        if attempt.is_some() && !is_redrawn && self.native.has_small_levels {
+            worker.shelf.is_needed = FastPath::Shelf.is_allowed(self.options.optimisations);
+        }
         let status = match is_redrawn {
             true => Ok(Status::Playing),
             false => {
@@ -201,7 +212,6 @@ impl Engine {
         worker.may_redraw = redrawing.is_some() && is_playing && is_kept;
         let game = Game { rules, prepared, stage: &opening.stage };
         let origin = Origin { game, world: &opening.world, position: None };
-        let mut paths = FastPaths::default();
         paths.note(FastPath::Redrawn, is_redrawn);
         #[cfg(feature = "native")]
         if is_playing

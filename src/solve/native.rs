@@ -17,8 +17,8 @@ const RECENT_PROGRAMS: usize = 8;
 /// With more, the interpreter takes longer over a few positions than compiling does.
 const MOST_INTERPRETED_PIECES: usize = 1000;
 
-/// The least that interpreting takes for each byte of the levels. The first program need not wait for
-/// work that is sure to come.
+/// The least that interpreting takes for each byte of the levels. The first programs need not wait for
+/// work that is sure to come: each counts on half as much of it as the last.
 const NANOS_PER_INPUT_BYTE: u64 = 50;
 
 /// What all the threads of a solver share of the native back end.
@@ -103,7 +103,7 @@ impl Engine {
         if let Some(recent) = recent {
             programs.swap(0, recent);
         } else {
-            let is_first = programs.is_empty();
+            let earlier = programs.len();
             worker.native.workspace.get_or_insert_default().expect_new_code();
             let found = compiler.find(&layout, mode);
             if let (Err(patience), Backend::Auto) = (&found, self.options.backend)
@@ -118,7 +118,8 @@ impl Engine {
                 if !watch.limits.time.is_none_or(has_time) {
                     return Ok(None);
                 }
-                let foreseen = if is_first { self.options.input_bytes } else { 0 };
+                let foreseen =
+                    if earlier < RECENT_PROGRAMS { self.options.input_bytes >> earlier } else { 0 };
                 let foreseen = Duration::from_nanos(foreseen.saturating_mul(NANOS_PER_INPUT_BYTE));
                 let deadline = began + patience.saturating_sub(foreseen);
                 let time = Some(watch.limits.time.map_or(deadline, |most| most.min(deadline)));

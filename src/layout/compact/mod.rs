@@ -246,9 +246,14 @@ impl<'a> Layout<'a> {
         self.ground.as_chunks_mut::<64>().0.fill([self.plan.outside; 64]);
         let (cols, is_flat) =
             (geometry.cols, matches!(geometry.lattice, Lattice::Square | Lattice::Wraps { .. }));
-        if is_flat && cols >= 8 && i16::try_from(self.plan.outside).is_ok() {
+        if is_flat {
+            let has_runs = cols >= 8 && i16::try_from(self.plan.outside).is_ok();
             let rows = self.ground[grid.index(0, 0)..].chunks_exact_mut(1 << grid.shift);
-            for (codes, tiles) in rows.zip(self.start.tiles.chunks_exact(cols)) {
+            for (codes, tiles) in rows.zip(self.start.tiles.chunks_exact(cols.max(1))) {
+                if !has_runs {
+                    codes.iter_mut().zip(tiles).for_each(|(code, it)| *code = it.tile as u16);
+                    continue;
+                }
                 let (codes, last) = (&mut codes[..cols], cols - 8);
                 // The last run of a row may overlap the one before it.
                 let mut lay = |first: usize| {

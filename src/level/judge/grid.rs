@@ -11,13 +11,8 @@ use crate::level::mistake::{Item, Mistake};
 use crate::level::picture::{self, MAX_LINES, Picture, cells};
 use crate::level::{Board, Level, singles};
 
-/// A line, with its end, that says only how large the grid under it is. It is empty if none is known.
-#[derive(Default)]
-pub struct Header {
-    line: Vec<u8>,
-    rows: usize,
-    cols: usize,
-}
+/// The most header lines that are remembered.
+const MAX_HEADERS: usize = 1 << 10;
 
 impl<R: Read> Cases<'_, R> {
     /// `rows` are those of one layer. `words_after` is the number of items that follow the grid in a case.
@@ -125,25 +120,25 @@ impl<R: Read> Cases<'_, R> {
             && matches!(self.input.items.last(), Some(InputItem::Grid(_)))
             && level.0.board.layers == 0
             && level.is_just_a_board();
-        self.known.line.clear();
-        if is_all {
-            self.known.line.extend(&self.lines.text().as_bytes()[header.start..=header.end]);
-            (self.known.rows, self.known.cols) = (level.rows(), level.cols());
+        if is_all
+            && self.sizes.len() < MAX_HEADERS
+            && let Some((line, _)) = short_line(&self.lines.text().as_bytes()[header.start..])
+        {
+            self.sizes.insert(line, (level.rows(), level.cols()));
         }
     }
 
-    /// Reads a case that has the very header of the last, which then needs no second look. It reads
-    /// nothing unless the case is plainly right, and a number follows it.
+    /// Reads a case that has the very header of an earlier one, which then needs no second look. It
+    /// reads nothing unless the case is plainly right, and a number follows it.
     #[inline]
-    pub(super) fn read_like_last(&mut self) -> Option<Level> {
-        let &Header { ref line, rows, cols } = &self.known;
-        (!line.is_empty() && !self.may_have_extra_row && self.promised != Some(self.count))
-            .then_some(())?;
-        let text = self.lines.ahead().strip_prefix(&line[..])?;
+    pub(super) fn read_like_earlier(&mut self) -> Option<Level> {
+        (!self.may_have_extra_row && self.promised != Some(self.count)).then_some(())?;
+        let (line, length) = short_line(self.lines.ahead())?;
+        let (&(rows, cols), text) = (self.sizes.get(&line)?, &self.lines.ahead()[length + 1..]);
         let board = block(&self.legend, text, rows, cols)?;
         leading_number(&text[rows * (cols + 1)..])?;
         singles::are_plainly_right(&self.legend, &board).then_some(())?;
-        self.lines.skip_block(1, line.len() - 1);
+        self.lines.skip_block(1, length);
         let origin = self.lines.origin();
         self.pass_block(&board);
         self.count += 1;
@@ -249,6 +244,14 @@ impl<R: Read> Cases<'_, R> {
             _ => mistake,
         }
     }
+}
+
+/// The first line of a text, with its end, as one number, and its length, if that is under eight bytes.
+#[inline(always)]
+fn short_line(text: &[u8]) -> Option<(u64, usize)> {
+    let bytes = text.first_chunk::<8>()?;
+    let length = bytes.iter().position(|&byte| byte == b'\n')?;
+    Some((u64::from_le_bytes(*bytes) << (56 - 8 * length), length))
 }
 
 /// The board in some lines of one length at the start of a text. It may hold [`NO_GLYPH`].

@@ -53,7 +53,8 @@ pub struct Cases<'a, R> {
     ended: bool,
     /// The line above the rows that were last read as a block.
     last_block: Option<Span>,
-    known: grid::Header,
+    /// For short lines that say only how large the grid under them is, its rows and columns.
+    sizes: foldhash::HashMap<u64, (usize, usize)>,
     pub optimisations: Optimisations,
     pub fast_paths: FastPaths,
     /// A warning about text after the promised cases, once they have been read.
@@ -100,7 +101,7 @@ impl<'a, R: Read> Cases<'a, R> {
             is_in_line: false,
             ended: false,
             last_block: None,
-            known: grid::Header::default(),
+            sizes: Default::default(),
             optimisations: Optimisations::ALL,
             fast_paths: FastPaths::default(),
             leftover: None,
@@ -456,7 +457,7 @@ impl<R: Read> Iterator for Cases<'_, R> {
         (!self.ended).then_some(())?;
         self.rest = self.rest.moved_down(self.lines.release());
         if FastPath::RepeatedHeader.is_allowed(self.optimisations)
-            && let Some(level) = self.read_like_last()
+            && let Some(level) = self.read_like_earlier()
         {
             self.fast_paths.note(FastPath::RepeatedHeader, true);
             return Some(Ok(level));

@@ -8,12 +8,12 @@ use super::outcome::{Outcome, options};
 use super::{Family, seeds};
 
 const CASES_PER_PICTURE: usize = 6;
-const FAST_PATHS: [FastPath; 3] =
-    [FastPath::RepeatedHeader, FastPath::Redrawn, FastPath::SmallLevel];
+const FAST_PATHS: [FastPath; 4] =
+    [FastPath::RepeatedHeader, FastPath::Redrawn, FastPath::SmallLevel, FastPath::Shelf];
 
 /// Each picture several times over, with its cells shuffled, and now and then one of them changed.
 fn cases(spec: &str, dice: &Dice) -> String {
-    let mut input = String::new();
+    let mut cases = Vec::new();
     for picture in spec.split("\"\"\"").skip(1).step_by(2) {
         let rows: Vec<_> = picture.split_whitespace().collect();
         let mut cells: Vec<_> = rows.concat().chars().collect();
@@ -24,12 +24,14 @@ fn cases(spec: &str, dice: &Dice) -> String {
             if dice.chance(if is_harmless { 0.2 } else { 0.02 }) {
                 cells[0] = dice.pick(&['.', '#', 'T', cells[1], cells[1]]);
             }
-            input += &format!("{} {}\n", rows.len(), rows[0].len());
             let lines = cells.chunks(rows[0].len()).map(|row| String::from_iter(row) + "\n");
-            input.extend(lines);
+            cases.push(format!("{} {}\n{}", rows.len(), rows[0].len(), String::from_iter(lines)));
         }
     }
-    input
+    if dice.chance(0.5) {
+        dice.shuffle(&mut cases);
+    }
+    cases.concat()
 }
 
 #[test]

@@ -115,7 +115,13 @@ fn every_way_of_solving_agrees() {
         let missed: Vec<_> = (FastPath::ALL.iter())
             .filter(|&&path| {
                 cfg!(feature = "native")
-                    && ![FastPath::Sweep, FastPath::Drift, FastPath::RepeatedHeader].contains(&path)
+                    && ![
+                        FastPath::Sweep,
+                        FastPath::Drift,
+                        FastPath::RepeatedHeader,
+                        FastPath::Shelf,
+                    ]
+                    .contains(&path)
                     && !guidance::FAST_PATHS.contains(&path)
             })
             .filter(|&&path| !tallies.values().any(|tally| tally.has_reached(path)))
