@@ -9,15 +9,16 @@ use crate::interpret::{Opening, Prepared};
 use crate::level::Board;
 
 const MAX_KEPT: usize = 8;
-/// No limit counts what is on the shelf.
-const MAX_WORKSPACE_BYTES: usize = 1 << 17;
+/// No limit counts what is on the shelf, so neither a level nor a workspace there has had more.
+const MAX_BYTES: u64 = 1 << 17;
 
 #[derive(Default)]
 pub struct Shelf {
     /// Whether a level has had other pieces than the one before.
     pub is_needed: bool,
-    /// That of what the worker has in hand.
+    /// Those of what the worker has in hand: its census, and its largest level so far.
     census: u64,
+    most_bytes: u64,
     kept: Vec<Kept>,
 }
 
@@ -29,6 +30,13 @@ struct Kept {
     opening: Option<Box<Opening>>,
     may_redraw: bool,
     native: Cache,
+}
+
+impl Shelf {
+    /// Hears how large a level in hand is. Its memory is not given back when a smaller one follows.
+    pub fn note(&mut self, bytes: u64) {
+        self.most_bytes = self.most_bytes.max(bytes);
+    }
 }
 
 impl Worker {
@@ -55,7 +63,11 @@ impl Worker {
         if let Some(last) = &mut kept.native.workspace {
             native.workspace.get_or_insert_default().take_over_checks(last);
         }
-        kept.native.workspace.take_if(|workspace| workspace.capacity() > MAX_WORKSPACE_BYTES);
+        let workspace = kept.native.workspace.as_ref().map_or(0, |it| it.capacity() as u64);
+        if std::mem::take(&mut shelf.most_bytes).max(workspace) > MAX_BYTES {
+            (kept.opening, kept.may_redraw) = (None, false);
+            (kept.native.spare, kept.native.workspace) = (None, None);
+        }
         found.is_some()
     }
 }

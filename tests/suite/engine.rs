@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use puzzle_run::{Backend, Level, Options, Puzzle, Report, Solver, Verdict};
+use puzzle_run::{Backend, FastPath, Level, Options, Puzzle, Report, Solver, Verdict};
 
 use crate::support::read;
 
@@ -89,4 +89,25 @@ fn pieces_slide_over_more_kinds_of_tile_than_fit_a_byte() {
     let puzzle = Puzzle::parse("tiles.puzzle", spec).unwrap();
     let report = solver(&puzzle, Backend::Native, 1).solve(&puzzle.levels()[0]).unwrap();
     assert_eq!(cost(&report), Some(2));
+}
+
+#[test]
+fn only_a_small_set_up_is_kept_for_later_levels() {
+    for (last, is_kept) in [(9, true), (299, false)] {
+        let spec = format!(
+            "tile floor '.'; piece hero 'S'; pieces box 'b'
+            var toll[0..{last}][0..{last}] in 0..9 = 0
+            move walk(d in orthogonal) {{ require toll[0][0] == 0; step hero d }}
+            win when hero.col == 1
+            input rows cols grid"
+        );
+        let (puzzle, mut options) = (Puzzle::parse("spec", &spec).unwrap(), Options::default());
+        options.paths = false;
+        let (mut solver, input) =
+            (Solver::new(&puzzle, options), "1 4\nS..b\n1 4\nS.bb\n".repeat(3));
+        let cases = puzzle.read_cases("input", input.as_bytes());
+        let reports = Vec::from_iter(cases.map(|case| solver.solve(&case.unwrap()).unwrap()));
+        assert!(reports.iter().all(|report| cost(report) == Some(1)));
+        assert_eq!(reports[5].stats.fast_paths.contains(FastPath::Redrawn), is_kept);
+    }
 }

@@ -69,9 +69,11 @@ fn a_batch_agrees_with_its_levels_solved_one_by_one() {
             solver
         };
         let mut batch = solver(Backend::Native, optimisations);
-        for level in read.iter().flatten() {
+        // With pauses between its levels, a batch would check them all, and leave the short way for that.
+        let results: Vec<_> = read.iter().flatten().map(|level| batch.solve(level)).collect();
+        for (level, result) in read.iter().flatten().zip(results) {
             let alone = solver(Backend::Interpreter, Optimisations::NONE).solve(level);
-            let [(line, expected), (got_line, got)] = [alone, batch.solve(level)].map(|result| {
+            let [(line, expected), (got_line, got)] = [alone, result].map(|result| {
                 (result.as_ref().ok().and_then(|it| it.output.clone()), Outcome::of(result))
             });
             let place = format!("seed {seed}, case {}\n\n{text}\n{input}", level.number());
