@@ -220,8 +220,12 @@ impl Emitter<'_> {
             Op::Undo { mark, .. } => self.undo(mark),
             Op::ReturnIf(condition, result) => {
                 // A win is rare even where it is tested in vain, so its guard can wait.
-                let won = Op::Const(Status::Won as i64);
-                let is_win = matches!(*self.function.op(result), Op::Binary(Bin::Add, _, status) if *self.function.op(status) == won);
+                let is_win = match *self.function.op(result) {
+                    Op::Binary(Bin::Add, _, status) => {
+                        *self.function.op(status) == Op::Const(Status::Won as i64)
+                    }
+                    _ => false,
+                };
                 let (condition, also) =
                     if is_win { self.conjuncts(condition) } else { (self.raw(condition), None) };
                 self.return_if(condition, also, |emitter| emitter.word(result));

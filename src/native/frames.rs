@@ -20,7 +20,7 @@ pub struct Frames {
     pub classes: Vec<u64>,
     hashes: Vec<u64>,
     /// A bit for the top byte of each hash. A frame whose bit is clear is new.
-    sieve: [u64; 4],
+    top_bytes: [u64; 4],
     /// The first frames. It is brought up to date only for a frame whose bit is set.
     by_hash: HashTable<usize>,
 }
@@ -29,7 +29,7 @@ impl Frames {
     pub fn begin(&mut self, layout: &Layout) {
         let plan = &layout.plan.row;
         (self.len, self.cycle, self.faulty) = (0, None, None);
-        self.sieve = [0; 4];
+        self.top_bytes = [0; 4];
         self.hashes.clear();
         self.by_hash.clear();
         self.make_room(plan);
@@ -63,7 +63,7 @@ impl Frames {
         let hash = self.hash(plan, self.len);
         self.len += 1;
         self.hashes.push(hash);
-        let (word, bit) = (&mut self.sieve[(hash >> 62) as usize], 1 << (hash >> 56 & 63));
+        let (word, bit) = (&mut self.top_bytes[(hash >> 62) as usize], 1 << (hash >> 56 & 63));
         if std::mem::replace(word, *word | bit) & bit != 0 {
             self.seek_cycle(plan);
         }

@@ -15,6 +15,7 @@ use crate::search::{Few, Outcome, Reason, Solution, Task, Verdict, Watch};
 /// What a level and its tables may take without being counted.
 const MAX_BYTES: u64 = 1 << 16;
 
+/// How a search on this way has ended.
 pub struct Searched {
     verdict: Verdict<Vec<String>>,
     states: u64,

@@ -21,7 +21,7 @@ const MAX_PATTERNS: usize = 1 << 18;
 /// Slots for the pieces that one turn adds: a slot is never used twice within a turn.
 const SPARE_SLOTS: usize = 1 << 14;
 
-/// The data behind the plan's pools.
+/// The data behind the plan's pools, and what decides the plan.
 #[derive(Default)]
 pub struct Pools {
     pub members: Vec<Members>,

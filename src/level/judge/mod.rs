@@ -55,6 +55,7 @@ pub struct Cases<'a, R> {
     last_block: Option<Span>,
     /// For short lines that say only how large the grid under them is, its rows and columns.
     sizes: foldhash::HashMap<u64, (usize, usize)>,
+    /// The switches that tests may set, and the fast paths that it has taken.
     pub optimisations: Optimisations,
     pub fast_paths: FastPaths,
     /// A warning about text after the promised cases, once they have been read.

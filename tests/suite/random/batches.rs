@@ -11,12 +11,31 @@ const CASES_PER_PICTURE: usize = 6;
 const FAST_PATHS: [FastPath; 4] =
     [FastPath::RepeatedHeader, FastPath::Redrawn, FastPath::SmallLevel, FastPath::Shelf];
 
+/// What keeps a level from being set up like the last, or from being in play, and some near misses.
+const OPENINGS: [&str; 7] = [
+    "var odd = count(goal) % 2 == 1; win when odd",
+    "var wide = cols > 5; lose when wide",
+    "param quota = count(fire); win when quota == 2",
+    "param quota = 2; var left in 0..3 = quota; lose when left == 1",
+    "var late = false; start { late = cell(0, 0) on floor }; lose when late",
+    "piece mark ghost at cell(0, 0); lose when mark on goal",
+    "win when cell(0, 1) on goal",
+];
+/// The last needs the interpreter.
+const OUTPUTS: [&str; 4] = [
+    "",
+    "",
+    "output \"#{case}: {moves} {cost}\" else \"#{case}\"",
+    "output \"{cost + rows}\" else \"{cols}\"",
+];
+
 /// Each picture several times over, with its cells shuffled, and now and then one of them changed.
 fn cases(spec: &str, dice: &Dice) -> String {
-    let mut cases = Vec::new();
+    // With few pieces a state is short, and its plan can be kept.
+    let (mut cases, left_out) = (Vec::new(), dice.pick(&[&[][..], &['G', 'P'], &['G', 'P']]));
     for picture in spec.split("\"\"\"").skip(1).step_by(2) {
         let rows: Vec<_> = picture.split_whitespace().collect();
-        let mut cells: Vec<_> = rows.concat().chars().collect();
+        let mut cells: Vec<_> = rows.concat().replace(left_out, ".").chars().collect();
         for _ in 0..CASES_PER_PICTURE {
             dice.shuffle(&mut cells);
             // Losing or doubling a `piece` is a mistake, which ends the batch.
@@ -37,15 +56,17 @@ fn cases(spec: &str, dice: &Dice) -> String {
 #[test]
 fn a_batch_agrees_with_its_levels_solved_one_by_one() {
     let (mut levels, mut taken) = (0, [0; FAST_PATHS.len()]);
-    for seed in seeds(60) {
+    for seed in seeds(120) {
         let (dice, families) = (Dice::new(seed), [Family::Marbles, Family::Walker, Family::Tiny]);
         let spec = families[seed as usize % 3].generate(seed);
         if spec.contains("thin walls") {
             continue;
         }
-        let output = dice.pick(&["", "output \"#{case}: {moves} {cost}\" else \"#{case}\""]);
-        let text = format!("{spec}\ninput rows cols grid\n{output}\n");
-        let (puzzle, input) = (Puzzle::parse("batch.puzzle", &text).unwrap(), cases(&spec, &dice));
+        let opening = if seed % 2 == 0 { "" } else { OPENINGS[seed as usize / 2 % OPENINGS.len()] };
+        let output = dice.pick(&OUTPUTS[..OUTPUTS.len() - usize::from(opening.is_empty())]);
+        let text = format!("{spec}\n{opening}\ninput rows cols grid\n{output}\n");
+        let (puzzle, input) =
+            (Puzzle::parse("batch.puzzle", &text).expect(&text), cases(&spec, &dice));
         let [(plainly_read, _), (read, reading)] =
             [Optimisations::NONE, Optimisations::ALL].map(|switches| {
                 let mut reader = puzzle.read_cases("input", input.as_bytes());
@@ -79,9 +100,10 @@ fn a_batch_agrees_with_its_levels_solved_one_by_one() {
             let place = format!("seed {seed}, case {}\n\n{text}\n{input}", level.number());
             assert_eq!((&got.ending, got_line), (&expected.ending, line), "{place}");
             assert!(got.states == expected.states || is_swept, "{place}");
-            levels += 1;
+            levels += usize::from(opening.is_empty());
             for (count, path) in taken.iter_mut().zip(FAST_PATHS) {
-                *count += usize::from(got.fast_paths.union(reading).contains(path));
+                *count +=
+                    usize::from(opening.is_empty() && got.fast_paths.union(reading).contains(path));
             }
         }
     }

@@ -51,15 +51,11 @@ impl Lower<'_> {
 
     /// The same, for words that are in order but for the one at some place.
     pub fn sort_in(&mut self, words: &mut [Val], place: usize) {
-        words[..=place].rotate_right(1);
-        let word = words[0];
-        for next in 1..words.len() {
-            let (lesser, other) = (self.code.min(word, words[next]), words[next]);
-            words[next - 1] =
-                if next == 1 { lesser } else { self.code.max(words[next - 1], lesser) };
-            if next + 1 == words.len() {
-                words[next] = self.code.max(word, other);
-            }
+        let mut others = words.to_vec();
+        let word = others.remove(place);
+        for (nth, sorted) in words.iter_mut().enumerate() {
+            let at_most = others.get(nth).map_or(word, |&next| self.code.min(word, next));
+            *sorted = others[..nth].last().map_or(at_most, |&last| self.code.max(last, at_most));
         }
     }
 }
