@@ -16,7 +16,7 @@ const OPENINGS: [&str; 7] = [
     "var odd = count(goal) % 2 == 1; win when odd",
     "var wide = cols > 5; lose when wide",
     "param quota = count(fire); win when quota == 2",
-    "param quota = 2; var left in 0..3 = quota; lose when left == 1",
+    "param quota = 2; var stock in 0..3 = quota; lose when stock == 1",
     "var late = false; start { late = cell(0, 0) on floor }; lose when late",
     "piece mark ghost at cell(0, 0); lose when mark on goal",
     "win when cell(0, 1) on goal",
